@@ -1,0 +1,166 @@
+"""The routes that adapters call: messages, members, stimuli and the outbox."""
+
+import threading
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from athena.api.access import ADAPTERS, access_of
+from athena.api.doorway import CALLER_LEFT
+from athena.api.parsing import validated
+from athena.mind import stimuli
+from athena.mind.models import Attention
+from channels_app import chats, inbox, outbox, people
+from channels_app.models import Channel, Delivery
+from channels_app.serializers import KeyField, MessageSerializer, Serializer, as_incoming, id_field, text_field
+from personas.errors import Invalid
+
+MAX_WAIT = 120
+MAX_MEMBERS = 5000
+
+
+class InChannel(Serializer):
+    persona = serializers.CharField(help_text="Her slug.")
+    channel = KeyField()
+
+
+class PostedMessage(InChannel, MessageSerializer):
+    kind = serializers.ChoiceField(Channel.Kind.values)
+
+
+class AttentionSerializer(serializers.ModelSerializer[Attention]):
+    class Meta:
+        model = Attention
+        fields = ["wake", "score", "reasons"]
+
+
+class StoredMessage(Serializer):
+    id = serializers.CharField()
+    attention = AttentionSerializer()
+
+
+class Messages(APIView):
+    scopes = ADAPTERS
+
+    @extend_schema(request=PostedMessage, responses={201: StoredMessage, 200: StoredMessage})
+    def post(self, request: Request) -> Response:
+        """Store a message. An id that the channel has seen before gets 200 and changes nothing."""
+        data = validated(PostedMessage, request.data)
+        persona = access_of(request).reach(data["persona"], data["channel"])
+        message, is_new = inbox.receive(persona, as_incoming(data, channel=data["channel"], kind=data["kind"]))
+        attention = getattr(message, "attention", Attention(wake=False, score=0, reasons=["already known"]))
+        return Response(StoredMessage({"id": data["id"], "attention": attention}).data, 201 if is_new else 200)
+
+
+class MemberChange(InChannel):
+    joined = serializers.ListField(child=id_field(), default=list, max_length=MAX_MEMBERS)
+    left = serializers.ListField(child=id_field(), default=list, max_length=MAX_MEMBERS)
+
+
+class MemberCount(Serializer):
+    channel = serializers.CharField()
+    members = serializers.IntegerField()
+
+
+class Members(APIView):
+    scopes = ADAPTERS
+
+    @extend_schema(request=MemberChange, responses=MemberCount)
+    def post(self, request: Request) -> Response:
+        """Say who joined or left a group. Membership decides where she may repeat what was said in it."""
+        data = validated(MemberChange, request.data)
+        persona = access_of(request).reach(data["persona"], data["channel"])
+        channel = people.change_members(persona=persona, key=data["channel"], joined=data["joined"], left=data["left"])
+        return Response({"channel": str(channel.key), "members": channel.memberships.count()})
+
+
+class PostedStimulus(Serializer):
+    persona = serializers.CharField(help_text="Her slug.")
+    kind = serializers.RegexField(r"^\w[\w.:-]*\Z", max_length=64, help_text="Any word, such as `doorbell`.")
+    text = text_field()
+    channel = KeyField(required=False, allow_null=True)
+    data = serializers.JSONField(required=False, allow_null=True)  # type: ignore[assignment]
+
+
+class StoredStimulus(Serializer):
+    id = serializers.IntegerField()
+
+
+class Stimuli(APIView):
+    scopes = ADAPTERS
+
+    @extend_schema(request=PostedStimulus, responses={201: StoredStimulus})
+    def post(self, request: Request) -> Response:
+        """Tell her that something happened, in a channel or in none."""
+        data, access = validated(PostedStimulus, request.data), access_of(request)
+        key = data.get("channel")
+        persona = access.reach(data["persona"], key) if key else access.get_persona(data["persona"])
+        channel = chats.get_channel(persona, key) if key else None
+        stimulus = stimuli.raise_event(
+            persona_id=persona.pk, channel=channel, kind=data["kind"], text=data["text"], data=data.get("data")
+        )
+        return Response({"id": stimulus.pk}, 201)
+
+
+class OutboxQuery(Serializer):
+    platform = serializers.CharField(required=False, help_text="The default is the token's own.")
+    wait = serializers.FloatField(default=0, min_value=0, help_text=f"Seconds to wait, at most {MAX_WAIT}.")
+
+
+class DeliverySerializer(serializers.ModelSerializer[Delivery]):
+    persona = serializers.CharField(source="message.channel.persona.slug")
+    channel = serializers.CharField(source="message.channel.key")
+    kind = serializers.CharField(source="message.channel.kind")
+    text = serializers.CharField(source="message.text")
+
+    class Meta:
+        model = Delivery
+        fields = ["id", "persona", "channel", "kind", "text", "state"]
+
+
+class ClaimedDeliveries(Serializer):
+    results = DeliverySerializer(many=True)
+
+
+class Outbox(APIView):
+    scopes = ADAPTERS
+    http_method_names = ["get", "options"]  # a HEAD would claim deliveries and throw them away
+
+    @extend_schema(parameters=[OutboxQuery], responses=ClaimedDeliveries)
+    def get(self, request: Request) -> Response:
+        """Claim waiting deliveries, oldest first. Each is handed out once; post its receipt after sending it."""
+        query, access = validated(OutboxQuery, request.query_params), access_of(request)
+        platform = query.get("platform") or access.platform
+        if not platform:
+            raise Invalid("This field is required.", field="platform")
+        access.check_platform(platform)
+        scope: dict[str, Any] = getattr(request, "scope", {})
+        deliveries = outbox.wait_and_claim(
+            platform=platform,
+            persona_id=access.persona.pk if access.persona else None,
+            seconds=min(MAX_WAIT, query["wait"]),
+            caller_left=scope.get(CALLER_LEFT, threading.Event()).is_set,
+        )
+        return Response(ClaimedDeliveries({"results": deliveries}).data, headers={"Cache-Control": "no-store"})
+
+
+class PostedReceipt(Serializer):
+    status = serializers.ChoiceField(["delivered", "failed", "unknown"])
+    message_id = id_field(default="", allow_blank=True, help_text="The platform's id, so that quotes of it wake her.")
+    detail = serializers.CharField(default="", allow_blank=True, max_length=1000, help_text="Why it failed.")
+
+
+class Receipt(APIView):
+    scopes = ADAPTERS
+
+    @extend_schema(request=PostedReceipt, responses=DeliverySerializer)
+    def post(self, request: Request, id: str) -> Response:
+        """Report what became of a delivery. A late receipt still counts."""
+        data = validated(PostedReceipt, request.data)
+        return Response(
+            DeliverySerializer(outbox.record_receipt(access=access_of(request), delivery_id=id, **data)).data
+        )

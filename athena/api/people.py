@@ -1,0 +1,75 @@
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema, extend_schema_view
+from rest_framework import mixins, serializers, viewsets
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from athena.api.access import access_of, within_reach
+from athena.api.parsing import validated
+from athena.api.schema import BY_PERSONA
+from channels_app import chats, people
+from channels_app.models import Channel, Person, Role
+from channels_app.serializers import MAX_NAME, KeyField, Serializer
+from personas.options import check_time_zone
+
+
+class PostedPerson(Serializer):
+    persona = serializers.CharField(help_text="Her slug.")
+    identity = KeyField()
+    role = serializers.ChoiceField(Role.values)
+    name = serializers.CharField(default="", allow_blank=True, max_length=MAX_NAME)
+
+
+class PersonSerializer(serializers.ModelSerializer[Person]):
+    persona = serializers.CharField(source="persona.slug")
+    identities: "serializers.StringRelatedField[Person]" = serializers.StringRelatedField(many=True)
+
+    class Meta:
+        model = Person
+        fields = ["id", "persona", "name", "role", "identities"]
+
+
+@extend_schema_view(list=extend_schema(parameters=[BY_PERSONA]))
+class People(viewsets.ReadOnlyModelViewSet[Person]):
+    queryset = Person.objects.select_related("persona").prefetch_related("identities")
+    serializer_class = PersonSerializer
+
+    def get_queryset(self) -> QuerySet[Person]:
+        return within_reach(self.request, super().get_queryset())
+
+    @extend_schema(request=PostedPerson, responses={200: PersonSerializer, 201: PersonSerializer})
+    def create(self, request: Request) -> Response:
+        """Give someone a role, whether or not she has met them."""
+        data = validated(PostedPerson, request.data)
+        persona = access_of(request).get_persona(data["persona"])
+        person, is_new = people.set_role(persona=persona, key=data["identity"], role=data["role"], name=data["name"])
+        return Response(PersonSerializer(person).data, 201 if is_new else 200)
+
+
+class ChannelSerializer(serializers.ModelSerializer[Channel]):
+    persona = serializers.CharField(source="persona.slug", read_only=True)
+    channel = serializers.CharField(source="key", read_only=True)
+
+    class Meta:
+        model = Channel
+        fields = ["id", "persona", "channel", "kind", "name", "topic", "privacy", "time_zone"]
+        read_only_fields = ["kind", "name", "topic"]
+
+    def validate_time_zone(self, name: str) -> str:
+        try:
+            return name and check_time_zone(name)
+        except ValueError as error:
+            raise serializers.ValidationError(f"{error}.") from None
+
+    def update(self, channel: Channel, changes: dict[str, str]) -> Channel:
+        return chats.change_settings(channel, **changes)
+
+
+@extend_schema_view(list=extend_schema(parameters=[BY_PERSONA]))
+class Channels(mixins.UpdateModelMixin, viewsets.ReadOnlyModelViewSet[Channel]):
+    queryset = Channel.objects.select_related("persona")
+    serializer_class = ChannelSerializer
+    http_method_names = ["get", "patch", "head", "options"]
+
+    def get_queryset(self) -> QuerySet[Channel]:
+        return within_reach(self.request, super().get_queryset())

@@ -1,0 +1,106 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers, viewsets
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from athena.api.access import access_of, require_every_persona, within_reach
+from athena.api.parsing import validated
+from athena.api.schema import BY_PERSONA
+from athena.mind.prompt.preview import system_prompt
+from athena.upkeep import configuring, persona_files
+from channels_app.serializers import Serializer
+from personas.formats.native import TEXT_FILES
+from personas.models import Persona, SoulRevision
+
+
+class PersonaSerializer(serializers.ModelSerializer[Persona]):
+    soul = serializers.CharField()
+
+    class Meta:
+        model = Persona
+        fields = ["slug", "name", "aliases", "language", "soul", "files", "created_at"]
+
+
+class PersonaChange(Serializer):
+    files = serializers.DictField(
+        child=serializers.CharField(allow_blank=True, trim_whitespace=False),
+        help_text=f"Text by path: {', '.join(TEXT_FILES)}.",
+    )
+    reason = serializers.CharField(default="", allow_blank=True, max_length=1000)
+
+
+class NewPersona(PersonaChange):
+    slug = serializers.CharField()
+
+
+class RevisionSerializer(serializers.ModelSerializer[SoulRevision]):
+    class Meta:
+        model = SoulRevision
+        fields = ["number", "author", "reason", "files", "created_at"]
+
+
+class SystemPrompt(Serializer):
+    text = serializers.CharField()
+
+
+class Personas(viewsets.ReadOnlyModelViewSet[Persona]):
+    queryset = Persona.objects.all()
+    serializer_class = PersonaSerializer
+    lookup_field = "slug"
+
+    def get_queryset(self) -> QuerySet[Persona]:
+        return within_reach(self.request, super().get_queryset(), "pk")
+
+    def get_object(self) -> Persona:
+        return access_of(self.request).get_persona(self.kwargs["slug"])
+
+    @extend_schema(request=NewPersona, responses={201: PersonaSerializer})
+    def create(self, request: Request) -> Response:
+        require_every_persona(request)
+        persona = persona_files.create(author=self._author(), **validated(NewPersona, request.data))
+        return Response(PersonaSerializer(persona).data, 201)
+
+    @extend_schema(request=PersonaChange)
+    def partial_update(self, request: Request, slug: str) -> Response:
+        """Replace the files that are given, as a new revision."""
+        persona, data = self.get_object(), validated(PersonaChange, request.data)
+        persona_files.edit(persona, changes=data["files"], author=self._author(), reason=data["reason"])
+        return Response(PersonaSerializer(persona).data)
+
+    @extend_schema(responses=RevisionSerializer(many=True))
+    @action(detail=True)
+    def revisions(self, request: Request, slug: str) -> Response:
+        page: Any = self.paginate_queryset(self.get_object().revisions.all())  # type: ignore[arg-type]
+        return self.get_paginated_response(RevisionSerializer(page, many=True).data)
+
+    @extend_schema(responses=SystemPrompt)
+    @action(detail=True)
+    def prompt(self, request: Request, slug: str) -> Response:
+        return Response({"text": system_prompt(self.get_object())})
+
+    def _author(self) -> str:
+        return f"token {access_of(self.request).name}"
+
+
+class Config(APIView):
+    @extend_schema(parameters=[BY_PERSONA], responses=OpenApiTypes.OBJECT)
+    def get(self, request: Request) -> Response:
+        """The options in force for a persona or, with none, for the installation."""
+        return Response(configuring.current(self._persona()))
+
+    @extend_schema(parameters=[BY_PERSONA], request=OpenApiTypes.OBJECT, responses=OpenApiTypes.OBJECT)
+    def patch(self, request: Request) -> Response:
+        """Change options. A value of null resets one."""
+        persona = self._persona()
+        configuring.configure(persona, request.data)
+        return Response(configuring.current(persona))
+
+    def _persona(self) -> Persona | None:
+        access, slug = access_of(self.request), self.request.query_params.get("persona")
+        return access.get_persona(slug) if slug else access.persona

@@ -1,0 +1,31 @@
+import click
+
+from athena.launch import installation
+
+
+@click.command("login-link")
+def login_link() -> None:
+    """Print a one-time URL that signs an operator in."""
+    with installation.opened() as servers:
+        from athena.console.signing_in import new_link
+
+        click.echo(f"Sign in (works once): {servers.home.address}{new_link()}")
+
+
+@click.command()
+@click.argument("name")
+@click.option("--scope", type=click.Choice(["operator", "adapter", "client"]), default="adapter", show_default=True)
+@click.option("--persona", "slug", metavar="SLUG", help="Reach this persona only.")
+@click.option("--platform", default="", help="An adapter's platform, if it is not NAME.")
+def token(name: str, scope: str, slug: str | None, platform: str) -> None:
+    """Print a new API token. It is shown only this once."""
+    with installation.opened():
+        from channels_app import tokens
+        from channels_app.models import Token
+        from personas.services import get_persona
+
+        persona = get_persona(slug) if slug else None
+        click.echo(tokens.issue(Token(name=name, scope=scope, persona=persona, platform=platform)))
+
+
+COMMANDS = [login_link, token]

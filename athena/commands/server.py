@@ -1,0 +1,68 @@
+import click
+
+from athena.commands import print_json
+from athena.home import DEFAULT_PORT, Home
+from athena.launch import installation, supervisor
+from athena.launch.locks import is_held
+from personas.text import parse_json
+
+
+@click.command()
+@click.option("--host", default="127.0.0.1", show_default=True)
+@click.option("--port", default=DEFAULT_PORT, show_default=True, type=click.IntRange(0, 65535))
+def serve(host: str, port: int) -> None:
+    """Start everything. Ctrl-C or SIGTERM stops it all."""
+    supervisor.serve(host=host, port=port, on_ready=_greet)
+
+
+def _greet(home: Home) -> None:
+    from athena.console.signing_in import new_link
+    from personas.llm import routing
+    from personas.llm.models import Task
+
+    click.echo(f"\nAthena is running at {home.address}/")
+    click.echo(f"Data:  {home.path}")
+    click.echo(f"Model: {routing.describe(Task.REPLY, None)[1]}")
+    click.echo(f"Sign in (works once): {home.address}{new_link()}\n")
+
+
+@click.command()
+@click.option("--persona", "slug", metavar="SLUG")
+def status(slug: str | None) -> None:
+    """Print the state of the server and of each persona."""
+    with installation.opened() as servers:
+        from athena.upkeep import health
+        from athena.upkeep.status import persona_status, safety_problem
+        from personas.models import Persona
+        from personas.services import get_persona
+
+        running = is_held(servers.home.run / "serve.lock")
+        print_json(
+            {
+                "running": running,
+                "address": servers.home.address if running else None,
+                "healthy": all(health.checks().values()),
+                "home": str(servers.home.path),
+                "safety_problem": safety_problem() or None,
+                "personas": [persona_status(each) for each in ([get_persona(slug)] if slug else Persona.objects.all())],
+            }
+        )
+
+
+@click.command()
+@click.option("--persona", "slug", metavar="SLUG", help="Her own options, instead of the installation's.")
+@click.argument("changes", metavar="[JSON]", required=False)
+def config(slug: str | None, changes: str | None) -> None:
+    """Print or change options. A value of null resets one."""
+    parsed = None if changes is None else parse_json(changes)
+    with installation.opened():
+        from athena.upkeep import configuring
+        from personas.services import get_persona
+
+        persona = get_persona(slug) if slug else None
+        if changes is not None:
+            configuring.configure(persona, parsed)
+        print_json(configuring.current(persona))
+
+
+COMMANDS = [serve, status, config]

@@ -1,0 +1,76 @@
+"""Getting an installation ready for a command: its folder, Django, its servers and its tables."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import django
+import psycopg
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+from django.db import connection
+from redis import Redis, RedisError
+
+from athena.home import Home
+from athena.launch.embedded import EmbeddedServers
+from personas.errors import AthenaError
+
+
+def report(line: str) -> None:
+    """Progress goes to stderr, so that a command's own output can be piped."""
+    print(line, file=sys.stderr, flush=True)
+
+
+def set_up_django() -> Home:
+    home = Home.from_environment()
+    home.prepare()
+    # Children must find the same installation, wherever they are started.
+    os.environ.update(
+        ATHENA_HOME=str(home.path), ATHENA_CACHE=str(home.cache), DJANGO_SETTINGS_MODULE="athena.settings"
+    )
+    url = os.environ.get("DATABASE_URL")
+    if url and not url.startswith(("postgres://", "postgresql://")):
+        raise AthenaError("DATABASE_URL must start with postgres://. Athena needs PostgreSQL with pgvector.")
+    if not (os.environ.get("ATHENA_CONTEXT_WINDOW") or "0").isdecimal():
+        raise AthenaError("ATHENA_CONTEXT_WINDOW must be a number of tokens, such as 32768.")
+    try:
+        django.setup()
+    except (ValueError, ImproperlyConfigured) as error:
+        raise AthenaError(f"A setting in the environment is not valid: {error}") from None
+
+    from athena.safety import policy
+
+    policy.install_default()
+    return home
+
+
+@contextmanager
+def opened(*, prepare: bool = True) -> Iterator[EmbeddedServers]:
+    """Works whether or not `athena serve` is running."""
+    with EmbeddedServers(set_up_django(), report) as servers:
+        from athena.upkeep.preparation import prepare_database
+
+        try:
+            _check_connections()
+            if prepare:
+                prepare_database(report)
+            yield servers
+        finally:
+            connection.close()
+            connection.close_pool()  # type: ignore[attr-defined]
+
+
+def _check_connections() -> None:
+    """Directly, because the pool would only say that it timed out."""
+    try:
+        parameters: dict[str, Any] = {"connect_timeout": 10, **connection.get_connection_params()}
+        psycopg.connect(**parameters).close()
+    except psycopg.Error as error:
+        raise AthenaError(f"Cannot connect to PostgreSQL. Check DATABASE_URL: {' '.join(str(error).split())}") from None
+    try:
+        with Redis.from_url(settings.REDIS_URL, socket_connect_timeout=10) as client:
+            client.ping()
+    except (RedisError, ValueError) as error:
+        raise AthenaError(f"Cannot connect to Redis. Check REDIS_URL: {error}") from None

@@ -1,0 +1,103 @@
+"""The processes that the supervisor runs: `python -m athena.launch.roles ROLE`."""
+
+import os
+import signal
+import socket
+import sys
+import threading
+import time
+import warnings
+from typing import Any
+
+import django
+from celery import bootsteps
+from celery.exceptions import SecurityWarning
+
+from athena.celery import app
+
+# Turns wait seconds for their model and hold nothing meanwhile, so there can be many.
+THREADS = {"turns": 128, "background": 4}
+
+
+def web(descriptor: str) -> None:
+    from daphne.server import Server  # first: it installs Twisted's reactor
+    from django.urls import get_resolver
+    from twisted.internet import reactor
+
+    from athena.asgi import application
+    from athena.upkeep import health
+
+    class OnOurSocket(Server):  # type: ignore[misc]
+        def run(self) -> None:
+            self.endpoints: list[str] = []
+            super().run()
+
+    def listen() -> None:
+        listener.setblocking(False)
+        reactor.adoptStreamPort(listener.fileno(), listener.family, server.http_factory)
+        health.pulse("web")
+
+    listener = socket.socket(fileno=int(descriptor))
+    get_resolver().check()  # loads the views now, not on the first request
+    server = OnOurSocket(application, endpoints=["the supervisor's socket"], ready_callable=listen)
+    server.run()
+
+
+def worker(queue: str) -> None:
+    from athena.upkeep import health
+
+    class Pulse(bootsteps.StartStopStep):
+        """Beats from the consumer's own loop, so it stops if the worker stops taking tasks."""
+
+        requires = ("celery.worker.consumer.tasks:Tasks",)
+        timer: Any = None
+
+        def start(self, consumer: Any) -> None:
+            health.pulse(queue)
+            self.timer = consumer.timer.call_repeatedly(health.PULSE_SECONDS, health.pulse, (queue,))
+
+        def stop(self, consumer: Any) -> None:
+            if self.timer:
+                self.timer.cancel()
+
+    if queue == "turns":
+        import personas.llm.client  # noqa: F401  (slow to load, and the first reply should not wait for it)
+    else:
+        os.nice(10)
+    app.steps["consumer"].add(Pulse)
+    warnings.simplefilter("ignore", SecurityWarning)  # about root with pickled tasks; ours are JSON
+    options = [f"--queues={queue}", f"--hostname={queue}@%h", "--pool=threads", f"--concurrency={THREADS[queue]}"]
+    solitary = ["--without-gossip", "--without-mingle", "--without-heartbeat", "--prefetch-multiplier=0"]
+    app.start(["--quiet", "--skip-checks", "worker", *options, *solitary])
+
+
+def beat() -> None:
+    app.start(["--quiet", "--skip-checks", "beat"])
+
+
+def local_model() -> None:
+    from athena.launch import local_model
+
+    local_model.run()
+
+
+def _leave_with_supervisor() -> None:
+    while os.read(0, 1):
+        pass
+    os.killpg(0, signal.SIGTERM)
+    time.sleep(3)
+    os.killpg(0, signal.SIGKILL)
+
+
+def main(role: str, *arguments: str) -> None:
+    threading.Thread(target=_leave_with_supervisor, name="lifeline", daemon=True).start()
+    django.setup()
+    if role in THREADS:
+        worker(role)
+    else:
+        {"web": web, "beat": beat, "local-model": local_model}[role](*arguments)  # type: ignore[operator]
+    os._exit(0)  # threads that still wait, as long polls do, must not hold up the exit
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,166 @@
+"""`athena serve`: start every process, restart what dies, and stop them all in order."""
+
+import ipaddress
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from types import FrameType
+
+from django.db import connection
+
+from athena.home import Home
+from athena.launch import installation, processes
+from athena.launch.embedded import EmbeddedServers
+from athena.launch.installation import report
+from athena.launch.locks import try_lock
+from personas.errors import AthenaError
+
+ALWAYS_RUNNING = ("web", "turns", "background", "beat")
+LOCAL_MODEL = "local-model"
+READY_SECONDS = 180
+STOP_SECONDS = 6
+
+
+class Stop(BaseException):
+    """Raised by SIGTERM, wherever the supervisor is, so that every `with` unwinds."""
+
+
+class Child(processes.Recorded):
+    def __init__(self, home: Home, name: str) -> None:
+        super().__init__(home.run, name)
+        self.started_at = 0.0
+        self.pause = 0.0
+
+    def keep_running(self, listener: socket.socket) -> None:
+        if self.child and self.child.poll() is None:
+            return
+        age = time.monotonic() - self.started_at
+        if self.child:
+            if age < self.pause:
+                return
+            report(f"The {self.name} process ended with status {self.child.returncode}. Starting it again.")
+            self.pause = 1 if age > 120 else min(self.pause * 2 + 1, 30)
+        self.started_at = time.monotonic()
+        sockets = [listener.fileno()] if self.name == "web" else []
+        command = [sys.executable, "-P", "-m", "athena.launch.roles", self.name, *map(str, sockets)]
+        # Its stdin is a lifeline: when we die, however we die, it reads the end and leaves.
+        self.start(command, stdin=subprocess.PIPE, stdout=sys.stderr, pass_fds=sockets)
+
+
+def serve(*, host: str, port: int, on_ready: Callable[[Home], None]) -> None:
+    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        if number == signal.SIGTERM or signal.getsignal(number) is not signal.SIG_IGN:  # nohup is respected
+            signal.signal(number, _stop)
+    _allow_host(host)
+    try:
+        home = installation.set_up_django()
+        with _sole_server(home):
+            _check_safety_file()
+            children = [Child(home, name) for name in (*ALWAYS_RUNNING, LOCAL_MODEL)]
+            processes.stop(children, seconds=2)
+            with _listen(host, port) as listener, installation.opened() as servers:
+                (home.run / "address").write_text(_address(host, listener))
+                try:
+                    _supervise(children, servers, listener, lambda: on_ready(home))
+                finally:
+                    _ignore_signals()
+                    processes.stop(children, seconds=STOP_SECONDS)
+    except Stop:
+        report("Athena has stopped.")
+
+
+def _supervise(
+    children: list[Child], servers: EmbeddedServers, listener: socket.socket, on_ready: Callable[[], None]
+) -> None:
+    from athena.safety import policy
+    from athena.upkeep import health
+    from personas.llm import local
+
+    policy.in_force()
+    local.reset()
+    health.forget_pulses()
+    deadline: float | None = time.monotonic() + READY_SECONDS
+    while True:
+        _revive(servers)
+        for child in children:
+            if child.name != LOCAL_MODEL or local.is_wanted():
+                child.keep_running(listener)
+        if deadline and not (missing := health.silent_processes()):
+            deadline = None
+            on_ready()
+        elif deadline and time.monotonic() > deadline:
+            raise AthenaError(f"These did not start within {READY_SECONDS} s: {', '.join(missing)}.")
+        connection.close()
+        time.sleep(0.1 if deadline else 0.5)
+
+
+def _revive(servers: EmbeddedServers) -> None:
+    if stopped := servers.stopped():
+        report(f"{' and '.join(stopped)} stopped. Starting again.")
+        try:
+            servers.ensure_running()
+        except AthenaError as error:
+            report(str(error))
+            time.sleep(5)
+
+
+def _stop(number: int, frame: FrameType | None) -> None:
+    _ignore_signals()
+    raise Stop
+
+
+def _ignore_signals() -> None:
+    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, signal.SIG_IGN)
+
+
+def _check_safety_file() -> None:
+    from athena.safety import policy
+
+    policy.read_file()
+
+
+@contextmanager
+def _sole_server(home: Home) -> Iterator[None]:
+    with (home.run / "serve.lock").open("a") as lock:
+        # `athena status` holds the lock for an instant to see whether it is free.
+        if not any(try_lock(lock) or time.sleep(0.1) for _ in range(5)):  # type: ignore[func-returns-value]
+            raise AthenaError(f"Athena is already running for {home.path}, at {home.address}.")
+        yield
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    """We own the socket, so a taken port fails at once and requests wait through a restart of the web process."""
+    try:
+        return socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=1024
+        )
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else str(error)
+        raise AthenaError(
+            f"Cannot listen on {host} port {port}: {cause}. Choose another with --host or --port."
+        ) from None
+
+
+def _is_every_address(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_unspecified
+    except ValueError:
+        return False
+
+
+def _in_url(host: str) -> str:
+    return f"[{host}]" if ":" in host else host
+
+
+def _address(host: str, listener: socket.socket) -> str:
+    return f"http://{'localhost' if _is_every_address(host) else _in_url(host)}:{listener.getsockname()[1]}"
+
+
+def _allow_host(host: str) -> None:
+    os.environ.setdefault("ATHENA_ALLOWED_HOSTS", "*" if _is_every_address(host) else _in_url(host))

@@ -1,0 +1,170 @@
+"""Running the tool calls of one turn: checked, judged, recorded before they are attempted."""
+
+import logging
+import time
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import Error, transaction
+from pydantic import ValidationError
+
+from athena.mind import registry
+from athena.mind.leases import Held
+from athena.mind.models import Step, ToolCall
+from athena.mind.registry import Arguments, Result, Scene, Tool
+from athena.safety import confirmations, policy
+from athena.safety.models import Confirmation
+from athena.safety.verdicts import Call, Code, Verdict, judge
+from personas.errors import AthenaError, Invalid
+from personas.llm.markup import UNREADABLE_CALL
+from personas.text import parse_json, quoted, storable
+
+State = ToolCall.State
+logger = logging.getLogger(__name__)
+
+# For the model alone. They say what happened and never which rule did it.
+_REFUSALS = {
+    Code.FORBIDDEN: "It was not done, and it cannot be done. Say so in your own way; do not try a way around it.",
+    Code.UNAUTHORIZED: "It was not done: this is not something you can do for this person. Say so in your own way.",
+    Code.NEED_CONFIRMATION: "It was not done yet. In your own way, tell the person exactly what you would do and ask "
+    "for a plain yes. If they give one it is done for you; do not call it again.",
+}
+_OPERATOR_DECIDES = "It was not done yet: it waits for your operator's approval. Do not call it again."
+_ONE_AT_A_TIME = "It was not done: another action is already waiting for a yes. Ask about that one first."
+
+
+@dataclass(frozen=True)
+class Outcome:
+    result: str  # JSON, for the model
+    ends_turn: bool = False
+
+
+class Actor:
+    def __init__(self, scene: Scene, lease: Held) -> None:
+        self.scene = scene
+        self.lease = lease
+        self.held: Confirmation | None = None
+        self.held_in: Step | None = None
+
+    def attempt(self, step: Step, name: str, written: str) -> Outcome:
+        record = ToolCall(turn=self.scene.turn, step=step, name=name, arguments=written)
+        tool = registry.find(name, self.scene)
+        try:
+            raw, arguments = _read_arguments(tool, name, written)
+        except Invalid as error:
+            verdict = self._judge(tool.as_call() if tool else Call(name))
+            if verdict.code is Code.FORBIDDEN and name != registry.SEND_MESSAGE:
+                return self._refuse(record, verdict, _REFUSALS[verdict.code])
+            return self._store(record, State.INVALID, _failure("INVALID_CALL", name, f"{error} Nothing was run."))
+        assert tool is not None
+        verdict = self._judge(tool.refine(self.scene, arguments, tool.as_call(raw)))
+        if verdict.code is Code.NEED_CONFIRMATION:
+            return self._hold(record, verdict, raw)
+        if verdict.code is not Code.ALLOWED:
+            return self._refuse(record, verdict, _REFUSALS[verdict.code])
+        record.verdict, record.verdict_reason = verdict.code, verdict.reason
+        return self._run(record, tool, arguments)
+
+    def run_confirmed(self, confirmation: Confirmation) -> Outcome:
+        """The stored call, exactly. It is judged again, as the rules or the person's role may have changed."""
+        name, written = confirmation.tool, quoted(confirmation.arguments)
+        record = ToolCall(turn=self.scene.turn, name=name, arguments=written, confirmation=confirmation)
+        tool = registry.find(name, self.scene)
+        try:
+            raw, arguments = _read_arguments(tool, name, written)
+        except Invalid as error:
+            return self._store(record, State.INVALID, _failure("INVALID_CALL", name, str(error)))
+        assert tool is not None
+        role = confirmation.requester.role if confirmation.requester else None
+        verdict = judge(policy.in_force().rules, tool.refine(self.scene, arguments, tool.as_call(raw)), role=role)
+        if verdict.code in (Code.FORBIDDEN, Code.UNAUTHORIZED):
+            return self._refuse(record, verdict, _REFUSALS[verdict.code])
+        record.verdict, record.verdict_reason = Code.ALLOWED, f"confirmed by {confirmation.decided_by}"
+        return self._run(record, tool, arguments)
+
+    def _judge(self, call: Call) -> Verdict:
+        return judge(policy.in_force().rules, call, role=self.scene.turn.role or None)
+
+    def _hold(self, record: ToolCall, verdict: Verdict, arguments: dict[str, Any]) -> Outcome:
+        # A second call must not take the first one's place: the yes would go to a question about another call.
+        if self.held:
+            return self._refuse(record, verdict, _ONE_AT_A_TIME)
+        requester = self.scene.turn.requester if self.scene.channel else None
+        with self.lease.fence():
+            self.held = record.confirmation = confirmations.hold(
+                persona_id=self.scene.persona.pk,
+                channel=self.scene.channel,
+                requester=requester,
+                tool=record.name,
+                arguments=arguments,
+                seconds=self.scene.options.confirmation_seconds,
+            )
+            self.held_in = record.step
+            return self._refuse(record, verdict, _REFUSALS[verdict.code] if requester else _OPERATOR_DECIDES)
+
+    def _refuse(self, record: ToolCall, verdict: Verdict, message: str) -> Outcome:
+        record.verdict, record.verdict_reason = verdict.code, verdict.reason
+        return self._store(record, State.REFUSED, _failure(verdict.code, record.name, message))
+
+    def _run(self, record: ToolCall, tool: Tool, arguments: Arguments) -> Outcome:
+        record.state, record.has_effect = State.RUNNING, not tool.is_read_only
+        with self.lease.fence():
+            if record.confirmation and not confirmations.use(record.confirmation):
+                return self._store(record, State.INVALID, _failure("INVALID_CALL", tool.name, "It has already run."))
+            if tool.is_transactional:
+                return self._complete(record, tool, arguments)
+            record.save()
+        return self._complete(record, tool, arguments)
+
+    def _complete(self, record: ToolCall, tool: Tool, arguments: Arguments) -> Outcome:
+        started = time.monotonic()
+        try:
+            result = (
+                transaction.atomic(tool.run)(self.scene, arguments)
+                if tool.is_transactional
+                else tool.run(self.scene, arguments)
+            )
+        except Error:
+            raise
+        except Exception as error:
+            record.seconds = time.monotonic() - started
+            record.has_effect = record.has_effect and not tool.is_transactional
+            return self._store(record, State.FAILED, _failure("FAILED", tool.name, _explain(tool, error)))
+        record.seconds, record.delivery = time.monotonic() - started, result.delivery
+        self._note_question(record, result)
+        return self._store(record, State.DONE, {"success": True, **result.data}, ends_turn=result.ends_turn)
+
+    def _note_question(self, record: ToolCall, result: Result) -> None:
+        """Her question is the first thing that she says here after learning that the call was held."""
+        is_said_here = result.delivery and result.delivery.message.channel == self.scene.channel
+        if self.held and result.delivery and is_said_here and record.step != self.held_in:
+            confirmations.note_question(self.held, result.delivery)
+
+    def _store(self, record: ToolCall, state: str, result: dict[str, Any], *, ends_turn: bool = False) -> Outcome:
+        record.state, record.result = state, storable(quoted(result))
+        record.save()
+        return Outcome(record.result, ends_turn)
+
+
+def _read_arguments(tool: Tool | None, name: str, written: str) -> tuple[dict[str, Any], Arguments]:
+    if tool is None:
+        raise Invalid("The call could not be read." if name == UNREADABLE_CALL else f"There is no tool {name} here.")
+    raw = parse_json(written.strip() or "{}")
+    if not isinstance(raw, dict):
+        raise Invalid("The arguments must be a JSON object.")
+    try:
+        return raw, tool.arguments.model_validate(raw)
+    except ValidationError as error:
+        causes = (f"{'.'.join(map(str, item['loc'])) or 'arguments'}: {item['msg']}." for item in error.errors())
+        raise Invalid(" ".join(causes)) from None
+
+
+def _failure(code: str, tool: str, message: str) -> dict[str, Any]:
+    return {"success": False, "error_code": code, "tool_name": tool, "internal_message": message}
+
+
+def _explain(tool: Tool, error: Exception) -> str:
+    if isinstance(error, AthenaError):
+        return str(error)
+    logger.error("The tool %s failed", tool.name, exc_info=error)
+    return "The tool broke. It may or may not have had its effect."

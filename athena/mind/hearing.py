@@ -1,0 +1,67 @@
+"""From a stored message to a stimulus, inside the message's own transaction."""
+
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.db.models import F, Value
+from django.db.models.functions import Greatest, Least
+from django.utils import timezone
+
+from athena.mind import attention, stimuli
+from athena.mind.models import Attention, Stimulus, Turn
+from athena.safety import confirmations
+from channels_app.models import Channel, Message, Person
+from personas.config import options_for
+
+LONGEST_BURST = timedelta(seconds=12)
+_MINUTE = timedelta(minutes=1)
+
+
+def on_message_stored(message: Message, **_: Any) -> None:
+    if message.sender:
+        hear(message, message.sender.person)
+
+
+def hear(message: Message, sender: Person) -> None:
+    channel = message.channel
+    if confirmation := confirmations.hear(message):
+        Attention.objects.create(message=message, wake=True, score=1, reasons=["it answers her question"])
+        stimuli.raise_answer(confirmation, message=message)
+        return
+    decision = attention.decide(
+        text=message.text,
+        names=channel.persona.names,
+        is_private=channel.kind == Channel.Kind.PRIVATE,
+        is_mention=message.mentions_persona,
+        quotes_her=bool(message.reply_to and message.reply_to.is_hers),
+    )
+    Attention.objects.create(message=message, wake=decision.wake, score=decision.score, reasons=decision.reasons)
+    _schedule(message, sender, wake=decision.wake)
+
+
+def _schedule(message: Message, sender: Person, *, wake: bool) -> None:
+    """Any further message from someone she is about to answer, addressed or not, is part of their burst."""
+    channel = message.channel
+    burst = stimuli.waiting(channel.persona_id, channel.pk).filter(person=sender, kind=Stimulus.MESSAGE)
+    is_in_burst = burst.exists()
+    if not (wake or is_in_burst):
+        return
+    options = options_for(channel.persona_id)
+    pause = timedelta(seconds=options.burst_seconds)
+    due_at = timezone.now() + pause
+    if is_in_burst:
+        burst.update(due_at=Greatest(F("due_at"), Least(Value(due_at), F("created_at") + max(LONGEST_BURST, pause))))
+    if wake:
+        due_at = max(due_at, _next_turn_allowed(sender, options.turns_per_minute))
+        stimulus = Stimulus(channel=channel, kind=Stimulus.MESSAGE, message=message, person=sender, due_at=due_at)
+        stimuli.raise_stimulus(channel.persona_id, stimulus, ring=not is_in_burst)
+
+
+def _next_turn_allowed(sender: Person, turns_per_minute: int) -> datetime:
+    """Messages over the limit are not dropped: they wait, and one turn answers them together."""
+    now = timezone.now()
+    if not turns_per_minute:
+        return now
+    turns = Turn.objects.filter(stimuli__person=sender, started_at__gt=now - _MINUTE).order_by("-started_at")
+    starts = list(turns.values_list("started_at", flat=True).distinct())
+    return starts[turns_per_minute - 1] + _MINUTE if len(starts) >= turns_per_minute else now

@@ -1,0 +1,100 @@
+"""One turn: model call, tools, model call, until she has spoken or chosen silence."""
+
+import re
+from collections.abc import Sequence
+
+from athena.mind import registry, traces
+from athena.mind.acting import Actor, Outcome
+from athena.mind.drafts import Drafts
+from athena.mind.leases import Held
+from athena.mind.models import Step, Stimulus, Turn
+from athena.mind.observing import observe
+from athena.mind.prompt.builder import Prompt, build_prompt
+from athena.mind.prompt.overrides import read_overrides
+from athena.mind.registry import SEND_MESSAGE, Scene
+from athena.safety import policy
+from athena.safety.models import Confirmation
+from personas.config import options_for
+from personas.errors import AthenaError
+from personas.llm import gateway
+from personas.llm.models import ModelCall, Task
+from personas.llm.types import Exchange, ModelError, Profile, Reply, Request
+from personas.text import quoted
+
+MAX_CALLS_IN_A_REPLY = 16
+_SILENCE = re.compile(r"\W*\[(silent|silence|沉默)\]\W*", re.I)  # how a model with no tools says nothing
+
+
+def run(turn: Turn, stimuli: Sequence[Stimulus], lease: Held, profiles: list[Profile]) -> None:
+    drafts = Drafts(turn.channel)
+    try:
+        Heartbeat(turn, stimuli, lease, drafts).run(profiles)
+    finally:
+        drafts.typing(on=False)
+
+
+class Heartbeat(gateway.Observer):
+    prompt: Prompt
+    step: Step
+
+    def __init__(self, turn: Turn, stimuli: Sequence[Stimulus], lease: Held, drafts: Drafts) -> None:
+        self.scene = Scene(turn.persona, turn.channel, turn, options_for(turn.persona_id))
+        self.lease = lease
+        self.drafts = drafts
+        self.actor = Actor(self.scene, lease)
+        self.overrides = read_overrides(self.scene.options)
+        self.tools = [tool.definition for tool in registry.offered(self.scene, policy.in_force().rules)]
+        self.exchanges: list[Exchange] = []
+        self.world = observe(self.scene, stimuli, self._run_confirmed_calls(stimuli))
+
+    def run(self, profiles: list[Profile]) -> None:
+        scene = self.scene
+        channel = str(scene.channel.key) if scene.channel else ""
+        job = gateway.Job(scene.persona.pk, Task.REPLY, profiles, self._compose, channel, self)
+        for _ in range(scene.options.max_model_calls):
+            reply = gateway.complete(job)
+            traces.record_reply(self.step, reply)
+            if self._act_on(reply):
+                return
+        raise AthenaError(f"She was still using tools after {scene.options.max_model_calls} model calls.")
+
+    def started(self, call: ModelCall, profile: Profile) -> None:
+        with self.lease.fence():
+            self.step = traces.record_request(self.scene.turn, call, self.prompt)
+        self.drafts.typing(on=True)
+
+    def progressed(self, so_far: Reply, profile: Profile) -> None:
+        self.drafts.update(so_far, profile)
+
+    def _run_confirmed_calls(self, stimuli: Sequence[Stimulus]) -> dict[int, str]:
+        return {
+            stimulus.pk: self.actor.run_confirmed(stimulus.confirmation).result
+            for stimulus in stimuli
+            if stimulus.confirmation and stimulus.confirmation.state != Confirmation.State.DECLINED
+        }
+
+    def _compose(self, profile: Profile) -> Request:
+        is_last = 0 < len(self.exchanges) == self.scene.options.max_model_calls - 1
+        self.prompt = build_prompt(self.world, profile, self.tools, self.overrides, self.exchanges, is_last=is_last)
+        return self.prompt.request()
+
+    def _act_on(self, reply: Reply) -> bool:
+        """Return whether the turn is over."""
+        if not reply.tool_requests:
+            self._speak(reply)
+            return True
+        del reply.tool_requests[MAX_CALLS_IN_A_REPLY:]
+        outcomes: list[Outcome] = [
+            self.actor.attempt(self.step, request.name, request.arguments) for request in reply.tool_requests
+        ]
+        self.exchanges.append(Exchange(reply, [outcome.result for outcome in outcomes]))
+        return all(outcome.ends_turn for outcome in outcomes)
+
+    def _speak(self, reply: Reply) -> None:
+        """Plain text is one `send_message`. With no channel to say it in, it stays a thought."""
+        if not reply.text and reply.finish_reason in ("length", "content_filter"):
+            raise ModelError(f"The model stopped before it said anything (finish_reason: {reply.finish_reason}).")
+        if reply.text and self.scene.channel and not _SILENCE.fullmatch(reply.text):
+            outcome = self.actor.attempt(self.step, SEND_MESSAGE, quoted({"text": reply.text}))
+            if not outcome.ends_turn:
+                raise AthenaError(f"Her reply could not be sent: {outcome.result}")

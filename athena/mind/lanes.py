@@ -1,0 +1,123 @@
+"""Working through one lane's stimuli, turn by turn, and picking up after turns that were cut off."""
+
+import logging
+
+from django.db import Error
+from django.db.models import F, Min
+from django.utils import timezone
+
+from athena.mind import heartbeat, leases, stimuli
+from athena.mind.leases import Held, LeaseLost
+from athena.mind.models import Stimulus, ToolCall, Turn
+from channels_app.models import Channel, Role
+from personas.errors import AthenaError
+from personas.llm import routing
+from personas.llm.models import ModelCall, Task
+from personas.llm.types import ModelNotReady
+from personas.models import Persona
+
+MAX_INTERRUPTIONS = 3
+logger = logging.getLogger(__name__)
+
+
+def run_lane(persona_id: int, channel_id: int | None) -> None:
+    """A worker that finds the lane held just leaves: the holder looks again after letting go."""
+    while True:
+        with leases.hold(persona_id, channel_id) as lease:
+            if lease is None:
+                return
+            try:
+                _recover(lease, persona_id, channel_id)
+                if _is_due(persona_id, channel_id):
+                    _take_turn(lease, persona_id, channel_id)
+            except (LeaseLost, ModelNotReady):
+                return
+        due_at = stimuli.waiting(persona_id, channel_id).aggregate(first=Min("due_at"))["first"]
+        if due_at is None:
+            return
+        if due_at > timezone.now():
+            stimuli.ring_lane(persona_id, channel_id, due_at)
+            return
+
+
+def unattended_lanes() -> set[tuple[int, int | None]]:
+    due = Stimulus.objects.filter(turn=None, due_at__lte=timezone.now()).order_by()
+    running = Turn.objects.filter(state=Turn.State.RUNNING).order_by()
+    lanes: set[tuple[int, int | None]] = set(
+        due.values_list("persona_id", "channel_id").union(running.values_list("persona_id", "channel_id"))
+    )
+    return lanes - leases.held_lanes() if lanes else lanes
+
+
+def _is_due(persona_id: int, channel_id: int | None) -> bool:
+    return stimuli.waiting(persona_id, channel_id).filter(due_at__lte=timezone.now()).exists()
+
+
+def _take_turn(lease: Held, persona_id: int, channel_id: int | None) -> None:
+    try:
+        profiles = routing.profiles_for(Task.REPLY, persona_id)
+    except ModelNotReady:
+        raise
+    except AthenaError as error:
+        _finish(lease, _begin(lease, persona_id, channel_id)[0], error=str(error))
+        return
+    turn, taken = _begin(lease, persona_id, channel_id)
+    try:
+        heartbeat.run(turn, taken, lease, profiles)
+    except (LeaseLost, Error):
+        raise  # the next holder of the lease decides whether it is safe to run again
+    except AthenaError as error:
+        logger.warning("Turn %s failed: %s", turn.pk, error)
+        _finish(lease, turn, error=str(error))
+    except Exception as error:
+        logger.exception("Turn %s failed", turn.pk)
+        _finish(lease, turn, error=f"An internal error ({type(error).__name__}). The server's log has the details.")
+    else:
+        _finish(lease, turn)
+
+
+def _begin(lease: Held, persona_id: int, channel_id: int | None) -> tuple[Turn, list[Stimulus]]:
+    with lease.fence():
+        # Under the channel's lock, the messages that she sees are exactly those whose stimuli she takes.
+        channel = Channel.objects.select_for_update(no_key=True).get(pk=channel_id) if channel_id else None
+        persona = Persona.objects.get(pk=persona_id)
+        taken = list(
+            stimuli.waiting(persona_id, channel_id).select_related("person", "message__sender", "confirmation")
+        )
+        senders = [stimulus.person for stimulus in reversed(taken) if stimulus.person]
+        requester = min(senders, key=lambda person: Role(person.role).rank, default=None)
+        if channel:
+            channel.persona = persona
+        turn = persona.turns.create(
+            channel=channel,
+            position=channel.last_position if channel else 0,
+            requester=requester,
+            role=requester.role if requester else "",
+        )
+        Stimulus.objects.filter(pk__in=[stimulus.pk for stimulus in taken]).update(turn=turn)
+    return turn, taken
+
+
+def _finish(lease: Held, turn: Turn, *, error: str = "") -> None:
+    with lease.fence():
+        _close(turn, Turn.State.FAILED if error else Turn.State.DONE, error)
+
+
+def _close(turn: Turn, state: str, error: str) -> None:
+    Turn.objects.filter(pk=turn.pk).update(state=state, error=error, finished_at=timezone.now())
+
+
+def _recover(lease: Held, persona_id: int, channel_id: int | None) -> None:
+    """We hold the lease, so a turn that is still marked as running has lost its worker."""
+    for turn in Turn.objects.filter(persona=persona_id, channel=channel_id, state=Turn.State.RUNNING):
+        with lease.fence():
+            turn.tool_calls.filter(state=ToolCall.State.RUNNING).update(state=ToolCall.State.UNKNOWN)
+            open_calls = ModelCall.objects.filter(pk__in=turn.steps.values("call"), state=ModelCall.State.RUNNING)
+            open_calls.update(state=ModelCall.State.FAILED, error="Its worker stopped.")
+            if turn.tool_calls.filter(has_effect=True).exists():
+                _close(turn, Turn.State.UNKNOWN, "It was cut off after it had begun to act, so it is not repeated.")
+            elif turn.stimuli.filter(interruptions__gte=MAX_INTERRUPTIONS - 1).exists():
+                _close(turn, Turn.State.FAILED, f"It was cut off {MAX_INTERRUPTIONS} times.")
+            else:
+                turn.stimuli.update(turn=None, interruptions=F("interruptions") + 1)
+                _close(turn, Turn.State.INTERRUPTED, "It was cut off before any effect, and is run again.")

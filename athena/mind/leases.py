@@ -1,0 +1,75 @@
+"""One turn at a time in each lane, on any number of workers. Time is the database's, so clocks need not agree."""
+
+import threading
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.db import Error, connection, transaction
+from django.db.models import QuerySet
+from django.db.models.functions import Now
+
+from athena.mind.models import Lease
+
+DURATION = timedelta(seconds=15)
+RENEW_SECONDS = 4
+
+_TAKE = """
+INSERT INTO mind_lease (persona_id, channel_id, holder, expires_at)
+VALUES (%s, %s, %s, statement_timestamp() + make_interval(secs => %s))
+ON CONFLICT (persona_id, channel_id) DO UPDATE SET holder = excluded.holder, expires_at = excluded.expires_at
+WHERE mind_lease.expires_at <= statement_timestamp()
+RETURNING id
+"""
+
+
+class LeaseLost(Exception):
+    """Another worker has the lane now, so this one may record and do nothing more."""
+
+
+@dataclass(frozen=True)
+class Held:
+    id: int
+    holder: uuid.UUID
+
+    def row(self) -> QuerySet[Lease]:
+        return Lease.objects.filter(pk=self.id, holder=self.holder)
+
+    @contextmanager
+    def fence(self) -> Iterator[None]:
+        """A transaction that commits only if the lease is still ours, and keeps it ours until then."""
+        with transaction.atomic():
+            if not self.row().update(expires_at=Now() + DURATION):
+                raise LeaseLost
+            yield
+
+
+@contextmanager
+def hold(persona_id: int, channel_id: int | None) -> Iterator[Held | None]:
+    holder = uuid.uuid4()
+    with connection.cursor() as cursor:
+        cursor.execute(_TAKE, [persona_id, channel_id, holder, DURATION.seconds])
+        row = cursor.fetchone()
+    if row is None:
+        yield None
+        return
+    held, finished = Held(row[0], holder), threading.Event()
+    threading.Thread(target=_renew, args=(held, finished), name="lease", daemon=True).start()
+    try:
+        yield held
+    finally:
+        finished.set()
+        held.row().delete()
+
+
+def held_lanes() -> set[tuple[int, int | None]]:
+    return set(Lease.objects.filter(expires_at__gt=Now()).values_list("persona_id", "channel_id"))
+
+
+def _renew(held: Held, finished: threading.Event) -> None:
+    while not finished.wait(RENEW_SECONDS):
+        with suppress(Error):  # the database may be back by the next renewal
+            held.row().update(expires_at=Now() + DURATION)
+        connection.close()

@@ -1,0 +1,167 @@
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.db.models import Q
+
+from athena.safety.models import Confirmation
+from channels_app.models import Channel, Delivery, Message, Person, Role
+from personas.models import ModelCall, Persona
+
+
+class Attention(models.Model):
+    """Whether a message woke her, and why."""
+
+    message = models.OneToOneField(Message, models.CASCADE, primary_key=True, related_name="attention")
+    wake = models.BooleanField()
+    score = models.FloatField()
+    reasons = ArrayField(models.TextField())
+
+    def __str__(self) -> str:
+        return "; ".join(self.reasons)
+
+
+class Lease(models.Model):
+    """The right to run turns in one lane: a channel, or a persona's turns with no channel."""
+
+    persona = models.ForeignKey(Persona, models.CASCADE, related_name="+")
+    channel = models.ForeignKey(Channel, models.CASCADE, null=True, related_name="+")
+    holder = models.UUIDField()
+    expires_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["persona", "channel"], nulls_distinct=False, name="one_lease_per_lane")
+        ]
+
+    def __str__(self) -> str:
+        return f"Lease until {self.expires_at}"
+
+
+class Turn(models.Model):
+    class State(models.TextChoices):
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+        INTERRUPTED = "interrupted"  # cut off before any effect, and run again
+        UNKNOWN = "unknown"  # cut off after an effect, and not repeated
+
+    persona = models.ForeignKey(Persona, models.CASCADE, related_name="turns")
+    channel = models.ForeignKey(Channel, models.CASCADE, null=True, related_name="turns")
+    position = models.PositiveBigIntegerField(default=0, help_text="The last message of the channel that it saw.")
+    role = models.CharField(max_length=8, choices=Role, blank=True, help_text="Empty when no sender woke her.")
+    requester = models.ForeignKey(Person, models.SET_NULL, null=True, related_name="+")
+    state = models.CharField(max_length=12, choices=State, default=State.RUNNING)
+    error = models.TextField(blank=True)
+    started_at = models.DateTimeField(auto_now_add=True)
+    finished_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["-id"]
+        indexes = [models.Index(fields=["persona"], condition=Q(state="running"), name="running_turns")]
+
+    def __str__(self) -> str:
+        return f"Turn {self.pk}"
+
+    @property
+    def seconds(self) -> float | None:
+        return (self.finished_at - self.started_at).total_seconds() if self.finished_at else None
+
+
+class Stimulus(models.Model):
+    """A stored reason to think. It is waiting until a turn takes it."""
+
+    MESSAGE = "message"
+    CONFIRMATION = "confirmation"
+
+    persona = models.ForeignKey(Persona, models.CASCADE, related_name="+")
+    channel = models.ForeignKey(Channel, models.CASCADE, null=True, related_name="+")
+    kind = models.CharField(max_length=64)
+    text = models.TextField(blank=True)
+    data = models.JSONField(null=True, blank=True)
+    message = models.ForeignKey(Message, models.CASCADE, null=True, related_name="stimuli")
+    confirmation = models.ForeignKey(Confirmation, models.CASCADE, null=True, related_name="+")
+    person = models.ForeignKey(Person, models.CASCADE, null=True, related_name="+")  # on whose behalf
+    turn = models.ForeignKey(Turn, models.CASCADE, null=True, related_name="stimuli")
+    interruptions = models.PositiveSmallIntegerField(default=0)
+    created_at = models.DateTimeField(auto_now_add=True)
+    due_at = models.DateTimeField()
+
+    class Meta:
+        ordering = ["id"]
+        verbose_name_plural = "stimuli"
+        indexes = [models.Index(fields=["channel", "due_at"], condition=Q(turn=None), name="waiting_stimuli")]
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.pk}"
+
+    @property
+    def wording(self) -> str:
+        return self.message.text if self.message else self.text
+
+
+class Step(models.Model):
+    """One request to a model, and what came back."""
+
+    turn = models.ForeignKey(Turn, models.CASCADE, related_name="steps")
+    call = models.OneToOneField(ModelCall, models.PROTECT, related_name="+")
+    reasoning = models.TextField(blank=True)
+    text = models.TextField(blank=True)
+    finish_reason = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"Step {self.pk}"
+
+
+class PromptText(models.Model):
+    """A piece of prompt, stored once however many steps used it."""
+
+    digest = models.CharField(max_length=64, primary_key=True)
+    text = models.TextField()
+
+    def __str__(self) -> str:
+        return self.digest
+
+
+class PromptPart(models.Model):
+    step = models.ForeignKey(Step, models.CASCADE, related_name="parts")
+    message = models.CharField(max_length=16)  # system, user, tools or transcript
+    section = models.CharField(max_length=64)
+    content = models.ForeignKey(PromptText, models.PROTECT, related_name="parts")
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return self.section
+
+
+class ToolCall(models.Model):
+    class State(models.TextChoices):
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+        INVALID = "invalid"
+        REFUSED = "refused"
+        UNKNOWN = "unknown"
+
+    turn = models.ForeignKey(Turn, models.CASCADE, related_name="tool_calls")
+    step = models.ForeignKey(Step, models.CASCADE, null=True, related_name="tool_calls")  # None: a confirmed call
+    name = models.CharField(max_length=64)
+    arguments = models.TextField(blank=True)
+    state = models.CharField(max_length=12, choices=State)
+    verdict = models.CharField(max_length=20, blank=True)
+    verdict_reason = models.TextField(blank=True)
+    has_effect = models.BooleanField(default=False)
+    result = models.TextField(blank=True)
+    seconds = models.FloatField(null=True)
+    delivery = models.ForeignKey(Delivery, models.SET_NULL, null=True, related_name="tool_calls")
+    confirmation = models.ForeignKey(Confirmation, models.SET_NULL, null=True, related_name="tool_calls")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return self.name

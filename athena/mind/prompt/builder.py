@@ -1,0 +1,133 @@
+"""From a world state to a prompt that fits the model's window. A function of plain values."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from athena.mind.prompt.fitting import first_lines, fit_exchanges, most_that_fit
+from athena.mind.prompt.sections import SYSTEM_SECTIONS, WORLD_SECTIONS, Overrides, render
+from athena.mind.world import Character, World
+from personas.llm.types import Exchange, Profile, Request
+from personas.text import estimate_tokens, quoted
+
+# The most that a section may take, in tokens, and its greatest share of the room that is left when its turn comes.
+BUDGETS = {
+    "manner": (2500, 0.25),
+    "lore": (4000, 0.25),
+    "stimulus": (16_000, 0.4),
+    "transcript": (24_000, 0.7),
+    "people": (800, 0.15),
+    "memories": (2170, 0.35),
+    "history": (12_000, 1.0),
+}
+SMALLEST_CUE = 60
+CUES_SHOWN = 20
+
+
+@dataclass(frozen=True)
+class Part:
+    message: str
+    section: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Prompt:
+    parts: list[Part]
+    tools: list[dict[str, Any]]
+    exchanges: list[Exchange]
+
+    def request(self) -> Request:
+        return Request(join(self.parts, "system"), join(self.parts, "user"), self.exchanges, self.tools)
+
+    def traced(self) -> list[Part]:
+        tools = [Part("tools", "tools", quoted(self.tools))] if self.tools else []
+        transcript = [
+            Part("transcript", f"round {number}", _transcribed(exchange))
+            for number, exchange in enumerate(self.exchanges, 1)
+        ]
+        return [*tools, *self.parts, *transcript]
+
+
+class _Room:
+    def __init__(self, tokens: int) -> None:
+        self.left = tokens
+
+    def budget(self, section: str) -> int:
+        most, share = BUDGETS[section]
+        return max(min(most, int(self.left * share)), 0)
+
+    def take(self, text: str) -> str:
+        self.left -= estimate_tokens(text) + 1
+        return text
+
+
+def join(parts: Sequence[Part], message: str) -> str:
+    return "\n\n".join(part.text for part in parts if part.message == message)
+
+
+def build_system(her: Character, profile: Profile, tools: list[dict[str, Any]], overrides: Overrides) -> list[Part]:
+    """Nothing here depends on the turn, so the bytes repeat and providers can cache them."""
+    tools = tools if profile.has_tools else []
+    context = _context(her, profile, tools) | {"notes": overrides.notes.strip()}
+    if overrides.whole is not None:
+        texts = {"prompt_file": overrides.whole, "notes": render("notes", overrides, context)}
+    else:
+        texts = {name: render(name, overrides, context) for name in SYSTEM_SECTIONS}
+        fixed = [text for name, text in texts.items() if name not in BUDGETS]
+        room = _Room(profile.prompt_tokens - estimate_tokens("".join(fixed) + quoted(tools)))
+        for name in ("manner", "lore"):
+            texts[name] = room.take(first_lines(texts[name], room.budget(name)))
+    return [Part("system", name, text) for name, text in texts.items() if text]
+
+
+def build_prompt(
+    world: World,
+    profile: Profile,
+    tools: list[dict[str, Any]],
+    overrides: Overrides,
+    exchanges: Sequence[Exchange] = (),
+    *,
+    is_last: bool = False,
+) -> Prompt:
+    """The soul and the stimulus always stay. This turn's tool results come next, then memory, then history."""
+    system = build_system(world.character, profile, tools, overrides)
+    tools = tools if profile.has_tools else []
+    context = _context(world.character, profile, tools) | {"world": world, "is_last": is_last}
+    room = _Room(profile.prompt_tokens - estimate_tokens(join(system, "system") + quoted(tools)))
+
+    def section(name: str, **items: Any) -> str:
+        return render(name, overrides, context | items)
+
+    def listed(name: str, items: Sequence[Any], *, newest: bool = False) -> str:
+        def some(count: int) -> str:
+            return section(name, items=items[-count:] if newest else items[:count], longest=longest)
+
+        longest = max(min(room.budget(name) // 4, 500), SMALLEST_CUE)
+        return room.take(most_that_fit(some, len(items), room.budget(name)))
+
+    cues = world.cues[-max(min(room.budget("stimulus") // (2 * SMALLEST_CUE), CUES_SHOWN), 1) :]
+    longest_cue = max(room.budget("stimulus") // max(len(cues), 1), SMALLEST_CUE)
+    texts = {
+        "stimulus": room.take(section("stimulus", items=cues, longest=longest_cue)),
+        "place": room.take(section("place")),
+        "clock": room.take(section("clock")),
+    }
+    fitted = fit_exchanges(exchanges, room.budget("transcript"))
+    room.left -= sum(exchange.estimate_tokens() for exchange in fitted)
+    texts["people"] = listed("people", world.people)
+    texts["memories"] = listed("memories", world.memories)
+    texts["history"] = listed("history", world.history, newest=True)
+    return Prompt(
+        [*system, *(Part("user", name, texts[name]) for name in WORLD_SECTIONS if texts[name])], tools, fitted
+    )
+
+
+def _context(her: Character, profile: Profile, tools: list[dict[str, Any]]) -> dict[str, Any]:
+    return {"her": her, "model": profile.model, "tools": [tool["function"]["name"] for tool in tools]}
+
+
+def _transcribed(exchange: Exchange) -> str:
+    calls = zip(exchange.reply.tool_requests, exchange.results, strict=True)
+    lines = [exchange.reply.text, *(f"{call.name}({call.arguments}) -> {result}" for call, result in calls)]
+    return "\n".join(filter(None, lines))

@@ -1,0 +1,60 @@
+"""Making parts of a prompt fit their budgets."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from personas.llm.types import Exchange, Reply
+from personas.text import clip, estimate_tokens, quoted
+
+LARGEST_RESULT = 6000
+SMALLEST_RESULT = 80
+
+
+def most_that_fit(render: Callable[[int], str], count: int, tokens: int) -> str:
+    """Render as many of `count` items as the budget takes; nothing if it takes none."""
+    if not count:
+        return ""
+    text = render(count)
+    if estimate_tokens(text) <= tokens:
+        return text
+    kept = bisect_right(range(1, count), tokens, key=lambda size: estimate_tokens(render(size)))
+    return render(kept) if kept else ""
+
+
+def first_lines(text: str, tokens: int) -> str:
+    lines = text.splitlines()
+    kept = most_that_fit(lambda count: "\n".join(lines[:count]), len(lines), tokens).rstrip()
+    return kept if any(line.strip("# ") and not line.startswith("#") for line in kept.splitlines()) else ""
+
+
+def fit_exchanges(exchanges: Sequence[Exchange], tokens: int) -> list[Exchange]:
+    """Shorten the older ones, then drop them whole, then shorten the latest: a result never loses its call."""
+    fitted = [_shortened(exchange, LARGEST_RESULT) for exchange in exchanges]
+
+    def excess() -> int:
+        return sum(exchange.estimate_tokens() for exchange in fitted) - tokens
+
+    for index in range(len(fitted) - 1):
+        if excess() > 0:
+            fitted[index] = _shortened(fitted[index], SMALLEST_RESULT, whole=True)
+    while len(fitted) > 1 and excess() + SMALLEST_RESULT * 4 > fitted[-1].estimate_tokens():
+        del fitted[0]
+    if fitted and excess() > 0:
+        latest = fitted[-1] = _shortened(fitted[-1], LARGEST_RESULT, whole=True)
+        room = sum(map(estimate_tokens, latest.results)) - excess()
+        fitted[-1] = _shortened(latest, max(room // len(latest.results), SMALLEST_RESULT))
+    return fitted
+
+
+def _shortened(exchange: Exchange, result_tokens: int, *, whole: bool = False) -> Exchange:
+    reply = exchange.reply
+    if whole:
+        requests = [
+            replace(request, arguments=quoted({"shortened": clip(request.arguments, SMALLEST_RESULT)}))
+            if estimate_tokens(request.arguments) > SMALLEST_RESULT * 2
+            else request
+            for request in reply.tool_requests
+        ]
+        reply = Reply(clip(reply.text, SMALLEST_RESULT), clip(reply.reasoning, SMALLEST_RESULT), requests)
+    return Exchange(reply, [clip(result, result_tokens) for result in exchange.results])

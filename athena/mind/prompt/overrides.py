@@ -1,0 +1,31 @@
+"""The operator's changes to the prompt, read from her options."""
+
+from pathlib import Path
+
+from django.conf import settings
+
+from athena.mind.prompt.sections import SECTIONS, Overrides
+from personas.errors import Invalid, InvalidFile
+from personas.formats.encoding import MAX_TEXT_BYTES, decode
+from personas.options import Options
+
+
+def read_overrides(options: Options) -> Overrides:
+    for key in ("prompt_sections_off", "prompt_sections"):
+        for name in getattr(options, key):
+            if name not in SECTIONS:
+                raise Invalid(f"There is no section {name!r}. They are: {', '.join(SECTIONS)}.", field=key)
+    whole = _read(options.prompt_file) if options.prompt_file else None
+    return Overrides(frozenset(options.prompt_sections_off), options.prompt_sections, whole, options.prompt_notes)
+
+
+def _read(name: str) -> str:
+    path = Path(settings.ATHENA_HOME, name)
+    # Its text can be read back through the API, so this must not be a way to reach secret.key.
+    if path.suffix.lower() not in (".md", ".txt"):
+        raise Invalid("Must name a .md or .txt file.", field="prompt_file")
+    try:
+        with path.open("rb") as file:
+            return decode(file.read(MAX_TEXT_BYTES + 1), file=str(path)).strip()
+    except OSError as error:
+        raise InvalidFile(f"the prompt_file cannot be read: {error.strerror}.", file=str(path)) from None

@@ -1,0 +1,101 @@
+"""What a tool is, and the tools that have registered with the mind."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+from athena.mind.models import Turn
+from athena.safety.rules import Level, Rules
+from athena.safety.verdicts import Call, level_of
+from channels_app.models import Channel, Delivery
+from personas.models import Persona
+from personas.options import Options
+
+SEND_MESSAGE = "send_message"
+DECIDE = "persona_decide"
+
+
+class Arguments(BaseModel):
+    # Models invent extra arguments, and write ids as numbers. Neither is worth another model call.
+    model_config = ConfigDict(extra="ignore", coerce_numbers_to_str=True)
+
+
+@dataclass(frozen=True)
+class Scene:
+    """Where, and for whom, a tool runs."""
+
+    persona: Persona
+    channel: Channel | None
+    turn: Turn
+    options: Options
+
+
+@dataclass(frozen=True)
+class Result:
+    data: dict[str, Any] = field(default_factory=dict)
+    ends_turn: bool = False  # she has nothing to learn from it, so the model need not be called again
+    delivery: Delivery | None = None
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    arguments: type[Arguments]
+    run: Callable[[Scene, Any], Result]  # raises AthenaError with a message for the model
+    level: Level | None = None  # built-in tools have a default
+    categories: frozenset[str] = frozenset()
+    is_read_only: bool = False
+    is_transactional: bool = False  # its whole effect is in the database, so it commits with its record
+    applies: Callable[[Scene], bool] = lambda scene: True
+    # Lets the arguments change what the safety layer is asked, as when a message goes to another channel.
+    refine: Callable[[Scene, Any, Call], Call] = lambda scene, arguments, call: call
+
+    def as_call(self, arguments: Any = None) -> Call:
+        is_read_only_builtin = self.is_read_only and self.level is not None
+        return Call(self.name, arguments, self.categories, self.level, is_read_only_builtin=is_read_only_builtin)
+
+    @cached_property
+    def definition(self) -> dict[str, Any]:
+        parameters = _lean(self.arguments.model_json_schema())
+        return {
+            "type": "function",
+            "function": {"name": self.name, "description": self.description, "parameters": parameters},
+        }
+
+
+_tools: dict[str, Tool] = {}
+
+
+def register(tool: Tool) -> None:
+    _tools[tool.name] = tool
+
+
+def find(name: str, scene: Scene) -> Tool | None:
+    tool = _tools.get(name)
+    return tool if tool and tool.applies(scene) else None
+
+
+def offered(scene: Scene, rules: Rules) -> list[Tool]:
+    """Only what can work here, in a fixed order, since the list is part of the cached prefix."""
+    usable = [tool for tool in _tools.values() if tool.applies(scene)]
+    return [
+        tool for tool in usable if tool.name == SEND_MESSAGE or level_of(rules, tool.as_call())[0] < Level.FORBIDDEN
+    ]
+
+
+def _lean(schema: dict[str, Any]) -> dict[str, Any]:
+    """Drop what costs tokens on every call, and the `anyOf` of optional fields, which some providers refuse."""
+    if choices := [choice for choice in schema.get("anyOf", []) if choice.get("type") != "null"]:
+        schema = choices[0] | schema
+    lean: dict[str, Any] = {key: schema[key] for key in ("type", "description", "enum", "required") if key in schema}
+    if "const" in schema:
+        lean["enum"] = [schema["const"]]
+    if "items" in schema:
+        lean["items"] = _lean(schema["items"])
+    if "properties" in schema:
+        lean["properties"] = {name: _lean(inner) for name, inner in schema["properties"].items()}
+    return lean

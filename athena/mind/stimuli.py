@@ -1,0 +1,74 @@
+"""Storing reasons to think, and ringing for a worker."""
+
+import logging
+from datetime import datetime
+from typing import Any
+
+from celery import current_app
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from kombu.exceptions import OperationalError
+
+from athena.mind.models import Stimulus, Turn
+from athena.safety import confirmations
+from athena.safety.models import Confirmation
+from channels_app.models import Channel, Message
+from personas.errors import Conflict, Invalid
+
+RUN_LANE = "athena.mind.tasks.run_lane"
+logger = logging.getLogger(__name__)
+
+
+def waiting(persona_id: int, channel_id: int | None) -> QuerySet[Stimulus]:
+    return Stimulus.objects.filter(persona=persona_id, channel=channel_id, turn=None)
+
+
+def raise_stimulus(persona_id: int, stimulus: Stimulus, *, ring: bool = True) -> Stimulus:
+    stimulus.persona_id = persona_id
+    stimulus.due_at = stimulus.due_at or timezone.now()
+    stimulus.save()
+    if ring:
+        transaction.on_commit(lambda: ring_lane(persona_id, stimulus.channel_id, stimulus.due_at))
+    return stimulus
+
+
+def raise_event(*, persona_id: int, channel: Channel | None, kind: str, text: str, data: Any = None) -> Stimulus:
+    if kind in (Stimulus.MESSAGE, Stimulus.CONFIRMATION):
+        raise Invalid(f"{kind!r} is one of Athena's own kinds. Choose another word.", field="kind")
+    return raise_stimulus(persona_id, Stimulus(channel=channel, kind=kind, text=text, data=data))
+
+
+def raise_answer(confirmation: Confirmation, *, message: Message | None = None) -> None:
+    stimulus = Stimulus(
+        channel_id=confirmation.channel_id,
+        kind=Stimulus.CONFIRMATION,
+        confirmation=confirmation,
+        message=message,
+        person_id=confirmation.requester_id,
+    )
+    raise_stimulus(confirmation.persona_id, stimulus)
+
+
+@transaction.atomic
+def decide_as_operator(confirmation: Confirmation, *, approve: bool, operator: str) -> None:
+    confirmations.decide(confirmation, approve=approve, operator=operator)
+    raise_answer(confirmation)
+
+
+@transaction.atomic
+def retry(turn: Turn) -> None:
+    if turn.state != Turn.State.FAILED or turn.tool_calls.filter(has_effect=True).exists():
+        raise Conflict("Only a failed turn that had no effect can be tried again.")
+    if not turn.stimuli.update(turn=None, interruptions=0):
+        raise Conflict("This turn was already tried again.")
+    transaction.on_commit(lambda: ring_lane(turn.persona_id, turn.channel_id))
+
+
+def ring_lane(persona_id: int, channel_id: int | None, at: datetime | None = None) -> None:
+    """Only a hint: if Redis loses it, the sweep finds the stimulus."""
+    delay = (at - timezone.now()).total_seconds() if at else 0
+    try:
+        current_app.send_task(RUN_LANE, [persona_id, channel_id], countdown=delay if delay > 0 else None, retry=False)
+    except OperationalError as error:
+        logger.warning("No worker could be rung, so the sweep will find this turn: %s", error)

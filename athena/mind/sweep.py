@@ -1,0 +1,13 @@
+"""Finding work that nobody holds, so that an emptied Redis or a dead worker loses nothing."""
+
+from athena.mind import lanes, stimuli
+from athena.safety import confirmations, policy
+from channels_app import outbox
+
+
+def sweep() -> None:
+    for persona_id, channel_id in lanes.unattended_lanes():
+        stimuli.ring_lane(persona_id, channel_id)
+    outbox.expire_claims()
+    confirmations.expire()
+    policy.in_force()  # so that a valid edit is kept, and a bad one logged, even while she is idle

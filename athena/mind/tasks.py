@@ -1,0 +1,13 @@
+from celery import shared_task
+
+from athena.mind import lanes, sweep
+
+
+@shared_task
+def run_lane(persona_id: int, channel_id: int | None) -> None:
+    lanes.run_lane(persona_id, channel_id)
+
+
+@shared_task
+def sweep_up() -> None:
+    sweep.sweep()

@@ -1,0 +1,73 @@
+"""Writing a turn's steps, and reading a turn back whole."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
+
+from django.db.models import Prefetch, QuerySet
+
+from athena.mind.models import PromptPart, PromptText, Step, Stimulus, ToolCall, Turn
+from athena.mind.prompt.builder import Part, Prompt
+from personas.llm.models import ModelCall
+from personas.llm.types import Reply
+from personas.text import estimate_tokens
+
+HISTORY_LINES_IN_A_PIECE = 10
+
+
+@dataclass(frozen=True)
+class StoredSection:
+    message: str
+    section: str
+    text: str
+    tokens: int  # estimated
+
+
+def record_request(turn: Turn, call: ModelCall, prompt: Prompt) -> Step:
+    step = turn.steps.create(call=call)
+    pieces = [
+        (part, text, hashlib.sha256(text.encode()).hexdigest()) for part in prompt.traced() for text in _cut(part)
+    ]
+    texts = [PromptText(digest=digest, text=text) for _, text, digest in pieces]
+    # In one order for everyone, so that two turns storing the same new texts cannot deadlock.
+    PromptText.objects.bulk_create(sorted(texts, key=lambda text: text.digest), ignore_conflicts=True)
+    PromptPart.objects.bulk_create(
+        PromptPart(step=step, message=part.message, section=part.section, content_id=digest)
+        for part, _, digest in pieces
+    )
+    return step
+
+
+def record_reply(step: Step, reply: Reply) -> None:
+    Step.objects.filter(pk=step.pk).update(
+        text=reply.text, reasoning=reply.reasoning, finish_reason=reply.finish_reason
+    )
+
+
+def whole(turns: QuerySet[Turn]) -> QuerySet[Turn]:
+    """Everything that a trace shows, in a fixed number of queries."""
+    return turns.select_related("persona", "channel", "requester").prefetch_related(
+        Prefetch("stimuli", Stimulus.objects.select_related("message__attention")),
+        Prefetch("steps", Step.objects.select_related("call")),
+        "steps__parts__content",
+        Prefetch("tool_calls", ToolCall.objects.select_related("delivery__message", "confirmation")),
+    )
+
+
+def sections_of(step: Step) -> list[StoredSection]:
+    sections = []
+    for (message, section), parts in groupby(step.parts.all(), lambda part: (part.message, part.section)):
+        text = "".join(part.content.text for part in parts)
+        sections.append(StoredSection(message, section, text, estimate_tokens(text)))
+    return sections
+
+
+def _cut(part: Part) -> Iterator[str]:
+    """History grows at its end, so its earlier pieces repeat from turn to turn."""
+    if part.section != "history":
+        yield part.text
+        return
+    lines = part.text.splitlines(keepends=True)
+    for start in range(0, len(lines), HISTORY_LINES_IN_A_PIECE):
+        yield "".join(lines[start : start + HISTORY_LINES_IN_A_PIECE])

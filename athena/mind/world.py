@@ -1,0 +1,81 @@
+"""The world state: everything that one turn sees, as immutable plain values. Prompt templates read these."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Character:
+    name: str
+    aliases: tuple[str, ...]
+    language: str
+    soul: str
+    lore: str
+    manner: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Place:
+    key: str
+    kind: str
+    name: str
+    topic: str
+
+
+@dataclass(frozen=True)
+class Said:
+    id: str
+    time: datetime
+    speaker: str
+    speaker_id: str
+    text: str
+    is_hers: bool = False
+    is_bot: bool = False
+    quotes: str = ""  # the start of the message that it answers
+    was_lost: bool = False  # hers, and the platform could not deliver it
+
+
+@dataclass(frozen=True)
+class Did:
+    tool: str
+    arguments: str
+    result: str
+
+
+@dataclass(frozen=True)
+class Acquaintance:
+    name: str
+    id: str
+    feeling: str
+    closeness: int
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Recollection:
+    kind: str
+    text: str
+    when: str = ""
+
+
+@dataclass(frozen=True)
+class Cue:
+    """A stimulus as she is told of it."""
+
+    kind: str
+    said: Said | None = None
+    text: str = ""
+    data: Any = None
+    did: Did | None = None  # for a confirmation: the held call, with its result if it ran
+
+
+@dataclass(frozen=True)
+class World:
+    character: Character
+    now: datetime
+    cues: tuple[Cue, ...]
+    place: Place | None = None
+    history: tuple[Said | Did, ...] = ()
+    people: tuple[Acquaintance, ...] = ()
+    memories: tuple[Recollection, ...] = ()

@@ -1,0 +1,75 @@
+"""The decision on one tool call: a function of plain values."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from athena.safety.rules import Level, Rules, normalised
+from channels_app.models import Role
+
+
+class Code(StrEnum):
+    ALLOWED = "ALLOWED"
+    NEED_CONFIRMATION = "NEED_CONFIRMATION"
+    FORBIDDEN = "FORBIDDEN"
+    UNAUTHORIZED = "UNAUTHORIZED"
+
+
+@dataclass(frozen=True)
+class Call:
+    tool: str
+    arguments: Any = None
+    categories: frozenset[str] = field(default_factory=frozenset)
+    default_level: Level | None = None  # built-in tools have one
+    minimum_level: Level = Level.SAFE  # what these arguments need, whatever the file says
+    is_read_only_builtin: bool = False
+    is_speech_here: bool = False
+
+
+@dataclass(frozen=True)
+class Verdict:
+    code: Code
+    reason: str  # names the rule, so it is for the operator and never for the model
+
+
+def judge(rules: Rules, call: Call, *, role: str | None) -> Verdict:
+    """`role` is that of whoever she acts for; None when no sender woke her."""
+    level, reason = level_of(rules, call)
+    if level is Level.FORBIDDEN:
+        return Verdict(Code.FORBIDDEN, reason)
+    if level is Level.SAFE:
+        return Verdict(Code.ALLOWED, reason)
+    if role == Role.GUEST:
+        return Verdict(Code.UNAUTHORIZED, f"{reason}, and a guest cannot confirm")
+    return Verdict(Code.NEED_CONFIRMATION, reason)
+
+
+def level_of(rules: Rules, call: Call) -> tuple[Level, str]:
+    if call.is_speech_here:
+        return Level.SAFE, "speaking in the current channel"
+    names = [name for name in (call.tool.lower(), *sorted(call.categories)) if name in rules.levels]
+    findings = [(rules.levels[name], f"{name} is listed as {rules.levels[name].name.lower()}") for name in names]
+    if not findings and call.default_level is None:
+        findings.append((Level.CONFIRM, "it is neither listed nor built in"))
+    if not findings and call.default_level is not None:
+        findings.append((call.default_level, f"its default level is {call.default_level.name.lower()}"))
+    findings.append((call.minimum_level, "it reaches beyond this channel"))
+    if not call.is_read_only_builtin:
+        values = [normalised(value) for value in _values(call.arguments)]
+        found = [pattern for pattern in rules.patterns if any(map(pattern.is_in, values))]
+        findings += [(pattern.level, f"an argument matches the pattern {pattern.text!r}") for pattern in found]
+    return max(findings, key=lambda finding: finding[0])
+
+
+def _values(value: Any) -> Iterator[str]:
+    if isinstance(value, dict):
+        for item in value.values():
+            yield from _values(item)
+    elif isinstance(value, list):
+        yield " ".join(item for item in value if isinstance(item, str))  # ["rm", "-rf"] is a command too
+        for item in value:
+            if not isinstance(item, str):
+                yield from _values(item)
+    elif value is not None:
+        yield str(value)

@@ -1,0 +1,170 @@
+"""Django's settings, from the environment. Options that change while Athena runs are in personas/options.py."""
+
+import hashlib
+import warnings
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import django_stubs_ext
+import environ
+
+from athena.console.appearance import UNFOLD as UNFOLD
+from athena.home import Home
+
+django_stubs_ext.monkeypatch()
+env = environ.Env()
+_home = Home.from_environment()
+
+ATHENA_HOME = _home.path
+ATHENA_CACHE = _home.cache
+ATHENA_SAFETY_FILE = Path(env.str("ATHENA_SAFETY_FILE", "") or ATHENA_HOME / "safety.yaml").expanduser().absolute()
+ATHENA_PUBLIC_URL = env.str("ATHENA_PUBLIC_URL", "").rstrip("/")
+
+# A key alone is often set for other programs, so it does not choose a paid endpoint.
+_base_url, _model = env.str("OPENAI_BASE_URL", "").strip(), env.str("ATHENA_MODEL", "").strip()
+ATHENA_ENVIRONMENT_ENDPOINT = (_base_url or _model) and {
+    "base_url": _base_url or "https://api.openai.com/v1",
+    "api_key": env.str("OPENAI_API_KEY", "").strip(),
+    "model": _model,
+    "context_window": int(env.str("ATHENA_CONTEXT_WINDOW", "") or 0),
+}
+
+SECRET_KEY = env.str("ATHENA_SECRET_KEY", "") or _home.secret_key()
+_installation = hashlib.sha256(f"installation {SECRET_KEY}".encode()).hexdigest()[:8]
+
+DEBUG = False
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("ATHENA_ALLOWED_HOSTS", default=[])]
+CSRF_TRUSTED_ORIGINS = env.list("ATHENA_ALLOWED_ORIGINS", default=[])
+if ATHENA_PUBLIC_URL:
+    ALLOWED_HOSTS.append(urlsplit(ATHENA_PUBLIC_URL).hostname)
+    CSRF_TRUSTED_ORIGINS.append(ATHENA_PUBLIC_URL)
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = ATHENA_PUBLIC_URL.startswith("https:")
+# Browsers share cookies between ports, so two installations on one machine would sign each other out.
+SESSION_COOKIE_NAME = f"athena_session_{_installation}"
+DATA_UPLOAD_MAX_MEMORY_SIZE = 16 * 1024 * 1024
+
+INSTALLED_APPS = [
+    "unfold",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "django.contrib.postgres",
+    "rest_framework",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "personas",
+    "channels_app",
+    "memory",
+    "athena.safety",
+    "athena.mind",
+    "athena.tools",
+    "athena.upkeep",
+    "athena.console",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+ROOT_URLCONF = "athena.urls"
+LOGIN_URL = "admin:login"
+LOGIN_REDIRECT_URL = "admin:index"
+TIME_ZONE = "UTC"
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+# templates/ and static/ are at the top of a checkout, and inside the package once installed from a wheel.
+_package = Path(__file__).resolve().parent
+_assets = _package if (_package / "templates").is_dir() else _package.parent
+TEMPLATES_DIR = _assets / "templates"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [TEMPLATES_DIR],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [_assets / "static"]
+WHITENOISE_USE_FINDERS = True
+warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous")  # WhiteNoise's small files
+
+DATABASES = {"default": env.db_url("DATABASE_URL") if env.str("DATABASE_URL", "") else _home.database}
+DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
+DATABASES["default"].setdefault("OPTIONS", {}).update(pool={"min_size": 1, "max_size": 20, "timeout": 20})
+
+REDIS_URL = env.str("REDIS_URL", "") or _home.redis_url
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.redis.RedisCache",
+        "LOCATION": REDIS_URL,
+        "KEY_PREFIX": _installation,
+        "OPTIONS": {"socket_connect_timeout": 2},
+    }
+}
+CHANNEL_LAYERS = {
+    "default": {
+        # Publish/subscribe keeps no state in Redis, so emptying it does not deafen open sockets.
+        "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
+        "CONFIG": {"hosts": [{"address": REDIS_URL, "socket_timeout": 30}], "prefix": _installation},
+    }
+}
+
+CELERY_BROKER_URL = REDIS_URL.replace("unix://", "redis+socket://")
+CELERY_BROKER_TRANSPORT_OPTIONS = {"global_keyprefix": f"{_installation}:", "max_retries": 0}
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_TASK_DEFAULT_QUEUE = "turns"
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # in memory: what is due is in PostgreSQL
+CELERY_BEAT_SCHEDULE = {"sweep": {"task": "athena.mind.tasks.sweep_up", "schedule": 2, "options": {"expires": 10}}}
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["athena.api.access.BearerToken"],
+    "DEFAULT_PERMISSION_CLASSES": ["athena.api.access.HasScope"],
+    "DEFAULT_PARSER_CLASSES": ["athena.api.parsing.BoundedJSONParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_PAGINATION_CLASS": "athena.api.parsing.NewestFirst",
+    "DEFAULT_SCHEMA_CLASS": "athena.api.schema.SchemaWithErrors",
+    "EXCEPTION_HANDLER": "athena.api.errors.handle",
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Athena",
+    "DESCRIPTION": "Personas who live in group chats and private chats. Make a token with `athena token NAME`.",
+    "VERSION": "1",
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SERVE_AUTHENTICATION": [],
+    "COMPONENT_SPLIT_REQUEST": True,
+    "POSTPROCESSING_HOOKS": [],
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "django": {"level": "ERROR", "handlers": []},
+        "huggingface_hub": {"level": "ERROR"},
+        "psycopg.pool": {"level": "ERROR"},
+    },
+}

@@ -1,0 +1,73 @@
+"""Channels and the order of their messages."""
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from channels_app import live
+from channels_app.keys import Key
+from channels_app.models import Channel, Message
+from channels_app.signals import message_stored
+from personas.config import options_for
+from personas.errors import Invalid, NotFound
+from personas.models import Persona
+
+
+def _keyed(persona: Persona, key: Key) -> QuerySet[Channel]:
+    return persona.channels.filter(platform=key.platform, external_id=key.id)
+
+
+def find_channel(persona: Persona, key: Key) -> Channel | None:
+    return _keyed(persona, key).first()
+
+
+def get_channel(persona: Persona, key: Key) -> Channel:
+    channel = find_channel(persona, key)
+    if channel is None:
+        raise NotFound(f"{persona.slug!r} has no channel {str(key)!r}.")
+    return channel
+
+
+def lock_channel(persona: Persona, key: Key, kind: str) -> Channel:
+    """Get or make the channel, and hold it until the transaction ends."""
+    locked = _keyed(persona, key).select_for_update(no_key=True)
+    channel = locked.first()
+    if channel is None:
+        privacy = options_for(persona.pk).group_privacy if kind == Channel.Kind.GROUP else Channel.Privacy.MEMBERS
+        new = Channel(persona=persona, platform=key.platform, external_id=key.id, kind=kind, privacy=privacy)
+        Channel.objects.bulk_create([new], ignore_conflicts=True)
+        channel = locked.get()
+    if channel.kind != kind:
+        # Changing it would change who may hear what was said there.
+        raise Invalid(f"{str(key)!r} is a {channel.kind} chat, not a {kind} chat. Give each its own id.", field="kind")
+    return channel
+
+
+def append(channel: Channel, message: Message) -> None:
+    """Store a message at the end of a locked channel, along with any change to the channel, and tell who listens."""
+    channel.last_position += 1
+    channel.last_message_at = timezone.now()
+    channel.save()
+    message.channel, message.position = channel, channel.last_position
+    message.save()
+    message_stored.send(Message, message=message)
+    live.announce_messages(channel)
+
+
+def recent_messages(channel: Channel, *, upto: int, at_least: int) -> list[Message]:
+    """Oldest first. The start moves in blocks, so that consecutive prompts share a prefix that providers can cache."""
+    block = max(at_least * 2 // 3, 1)
+    start = max(upto - at_least, 0) // block * block
+    messages = channel.messages.select_related("sender__person", "reply_to", "delivery")
+    recent = list(messages.filter(position__gt=start, position__lte=upto).order_by("position"))
+    if start == 0:
+        recent[:0] = reversed(messages.filter(position=None).order_by("-time", "-id")[:at_least])
+    return recent
+
+
+def change_settings(channel: Channel, **changes: str) -> Channel:
+    """Only these fields are written: saving the whole row could wind back a position that a message has just taken."""
+    if changes.get("privacy") == Channel.Privacy.OPEN and channel.kind != Channel.Kind.GROUP:
+        raise Invalid("Only a group can be open.", field="privacy")
+    Channel.objects.filter(pk=channel.pk).update(**changes)
+    channel.refresh_from_db()
+    return channel

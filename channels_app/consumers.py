@@ -1,0 +1,63 @@
+import json
+from typing import Any
+
+from channels.db import database_sync_to_async
+from channels.generic.websocket import AsyncWebsocketConsumer
+
+from channels_app import live, outbox, sockets
+from personas.errors import AthenaError
+
+
+def _in_database(function: Any) -> Any:
+    # Not thread-sensitive: all sockets would otherwise queue for one thread.
+    return database_sync_to_async(function, thread_sensitive=False)
+
+
+class ChatConsumer(AsyncWebsocketConsumer):
+    chat: sockets.Chat
+    position: int
+    group = ""
+
+    async def connect(self) -> None:
+        try:
+            self.chat = await _in_database(sockets.open_chat)(self.scope)
+        except (AthenaError, ValueError):
+            await self.close()
+            return
+        self.position = self.chat.after
+        # Join first: a message stored during the replay then rings again instead of being missed.
+        self.group = live.group_name(self.chat.persona.pk, self.chat.key)
+        await self.channel_layer.group_add(self.group, self.channel_name)
+        await self.accept()
+        await self._catch_up()
+        await self._send({"type": "ready", "channel": str(self.chat.key), "after": self.position})
+
+    async def disconnect(self, code: int) -> None:
+        if self.group:
+            await self.channel_layer.group_discard(self.group, self.channel_name)
+
+    async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
+        try:
+            await self._send(await _in_database(sockets.post)(self.chat, text_data or bytes_data or ""))
+        except AthenaError as error:
+            await self._send({"type": "error", "error": {"code": error.code, "message": str(error)}})
+
+    async def chat_stored(self, event: dict[str, Any]) -> None:
+        await self._catch_up()
+
+    async def chat_frame(self, event: dict[str, Any]) -> None:
+        await self._send(event["frame"])
+
+    async def _catch_up(self) -> None:
+        while True:
+            messages = await _in_database(sockets.messages_after)(self.chat, self.position)
+            for message in messages:
+                await self._send(sockets.frame_for(message))
+                self.position = message.position
+            if hers := [message.pk for message in messages if message.is_hers]:
+                await _in_database(outbox.mark_shown_on_socket)(hers)
+            if len(messages) < sockets.REPLAY_PAGE:
+                return
+
+    async def _send(self, frame: dict[str, Any]) -> None:
+        await self.send(text_data=json.dumps(frame, ensure_ascii=False))

@@ -1,0 +1,69 @@
+"""Storing a message that someone sent, exactly once."""
+
+import uuid
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db import transaction
+from django.utils import timezone
+
+from channels_app import chats, people
+from channels_app.keys import Key
+from channels_app.models import Channel, Message, Transport
+from personas.models import Persona
+
+
+@dataclass(frozen=True)
+class Incoming:
+    channel: Key
+    kind: str
+    id: str
+    sender_id: str
+    sender_name: str
+    text: str
+    sender_is_bot: bool = False
+    time: datetime | None = None
+    reply_to: str | None = None
+    mentions_persona: bool = False
+    channel_name: str | None = None
+    channel_topic: str | None = None
+    transport: str = Transport.OUTBOX
+
+
+@transaction.atomic
+def receive(persona: Persona, incoming: Incoming) -> tuple[Message, bool]:
+    """Return the message, and whether it is new."""
+    channel = chats.lock_channel(persona, incoming.channel, incoming.kind)
+    if seen := channel.messages.filter(external_id=incoming.id).first():
+        return seen, False
+    sender = people.meet(
+        persona_id=persona.pk,
+        key=Key(channel.platform, incoming.sender_id),
+        name=incoming.sender_name,
+        is_bot=incoming.sender_is_bot,
+    )
+    people.join(channel, [sender])
+    channel.transport = incoming.transport
+    channel.name = channel.name if incoming.channel_name is None else incoming.channel_name
+    channel.topic = channel.topic if incoming.channel_topic is None else incoming.channel_topic
+    message = Message(
+        external_id=incoming.id,
+        sender=sender,
+        sender_name=incoming.sender_name or sender.person.name,
+        text=incoming.text,
+        time=incoming.time or timezone.now(),
+        reply_to=_quoted(channel, incoming.reply_to) if incoming.reply_to else None,
+        mentions_persona=incoming.mentions_persona,
+    )
+    chats.append(channel, message)
+    return message, True
+
+
+def _quoted(channel: Channel, quoted_id: str) -> Message | None:
+    """Her own messages can be quoted by the platform's id or by their delivery's."""
+    if message := channel.messages.filter(external_id=quoted_id).first():
+        return message
+    try:
+        return channel.messages.filter(delivery=uuid.UUID(quoted_id)).first()
+    except ValueError:
+        return None

@@ -1,0 +1,88 @@
+"""Live events, through Redis. They are hints: whoever misses one finds the truth in PostgreSQL."""
+
+import asyncio
+import hashlib
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from typing import Any
+
+from channels.layers import get_channel_layer
+from django.conf import settings
+from django.db import transaction
+from redis import Redis, RedisError
+
+from channels_app.keys import Key
+from channels_app.models import Channel
+
+logger = logging.getLogger(__name__)
+
+
+def group_name(persona_id: int, key: Key) -> str:
+    return "chat." + hashlib.sha256(f"{persona_id}/{key}".encode()).hexdigest()[:32]
+
+
+def show(channel: Channel, frame: dict[str, Any]) -> None:
+    """Pass a frame that is not stored, such as typing or a draft, to the channel's sockets."""
+    _publish(channel, {"type": "chat.frame", "frame": frame})
+
+
+def announce_messages(channel: Channel) -> None:
+    transaction.on_commit(lambda: _publish(channel, {"type": "chat.stored"}))
+
+
+def announce_deliveries(platform: str) -> None:
+    def ring() -> None:
+        with suppress(RedisError):
+            _redis().publish(f"outbox:{platform}", b"")
+
+    transaction.on_commit(ring)
+
+
+@contextmanager
+def delivery_bell(platform: str) -> Iterator[Callable[[float], None]]:
+    """Yield a function that waits so many seconds, or until a delivery is queued."""
+    listener = _redis().pubsub(ignore_subscribe_messages=True)
+
+    def wait(seconds: float) -> None:
+        try:
+            listener.get_message(timeout=seconds)
+        except (RedisError, RuntimeError):
+            time.sleep(seconds)
+
+    with listener:
+        with suppress(RedisError):
+            listener.subscribe(f"outbox:{platform}")
+        yield wait
+
+
+@cache
+def _redis() -> Redis:
+    return Redis.from_url(settings.REDIS_URL, socket_connect_timeout=2, max_connections=10_000)
+
+
+def _publish(channel: Channel, event: dict[str, Any]) -> None:
+    group = group_name(channel.persona_id, channel.key)
+
+    async def send() -> None:
+        try:
+            await get_channel_layer().group_send(group, event)  # type: ignore[union-attr]
+        except (RedisError, OSError) as error:
+            logger.warning("A live event was dropped: %s", error)
+
+    with _loop_lock:
+        asyncio.run_coroutine_threadsafe(send(), _publishing_loop())
+
+
+_loop_lock = threading.Lock()
+
+
+@cache
+def _publishing_loop() -> asyncio.AbstractEventLoop:
+    """One loop for the process keeps events in order and one connection open; `async_to_sync` reconnects each time."""
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, name="live-events", daemon=True).start()
+    return loop

@@ -1,0 +1,180 @@
+import uuid
+
+from django.db import models
+from django.db.models import Q
+
+from channels_app.keys import MAX_ID, Key
+from personas.models import Persona
+
+
+class Role(models.TextChoices):
+    GUEST = "guest"
+    TRUSTED = "trusted"
+    OWNER = "owner"
+
+    @property
+    def rank(self) -> int:
+        return list(Role).index(self)
+
+
+class Transport(models.TextChoices):
+    OUTBOX = "outbox"
+    SOCKET = "socket"
+
+
+class Channel(models.Model):
+    class Kind(models.TextChoices):
+        GROUP = "group"
+        PRIVATE = "private"
+
+    class Privacy(models.TextChoices):
+        MEMBERS = "members", "Members: what is said here stays here and with its members"
+        OPEN = "open", "Open: she may bring it up anywhere"
+
+    persona = models.ForeignKey(Persona, models.CASCADE, related_name="channels")
+    platform = models.CharField(max_length=80)
+    external_id = models.CharField("id on the platform", max_length=MAX_ID)
+    kind = models.CharField(max_length=8, choices=Kind)
+    privacy = models.CharField(max_length=8, choices=Privacy, default=Privacy.MEMBERS, help_text="For groups only.")
+    name = models.TextField(blank=True)
+    topic = models.TextField(blank=True)
+    time_zone = models.CharField(max_length=64, blank=True, help_text="Such as Asia/Shanghai. Empty means the default.")
+    # Replies leave the way that the latest message came in.
+    transport = models.CharField(max_length=8, choices=Transport, default=Transport.OUTBOX)
+    last_position = models.PositiveBigIntegerField(default=0)
+    last_message_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["persona", "platform", "external_id"], name="one_channel_per_key")
+        ]
+
+    def __str__(self) -> str:
+        return self.name or str(self.key)
+
+    @property
+    def key(self) -> Key:
+        return Key(self.platform, self.external_id)
+
+
+class Person(models.Model):
+    persona = models.ForeignKey(Persona, models.CASCADE, related_name="people")
+    name = models.TextField()
+    role = models.CharField(max_length=8, choices=Role, default=Role.GUEST)
+    created_at = models.DateTimeField("first met", auto_now_add=True)
+
+    class Meta:
+        verbose_name_plural = "people"
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Identity(models.Model):
+    """One account of a person on one platform."""
+
+    persona = models.ForeignKey(Persona, models.CASCADE, related_name="+")
+    person = models.ForeignKey(Person, models.CASCADE, related_name="identities")
+    platform = models.CharField(max_length=80)
+    external_id = models.CharField("id on the platform", max_length=MAX_ID)
+    is_bot = models.BooleanField(default=False)
+
+    class Meta:
+        verbose_name_plural = "identities"
+        constraints = [
+            models.UniqueConstraint(fields=["persona", "platform", "external_id"], name="one_identity_per_key")
+        ]
+
+    def __str__(self) -> str:
+        return str(self.key)
+
+    @property
+    def key(self) -> Key:
+        return Key(self.platform, self.external_id)
+
+
+class Membership(models.Model):
+    channel = models.ForeignKey(Channel, models.CASCADE, related_name="memberships")
+    identity = models.ForeignKey(Identity, models.CASCADE, related_name="memberships")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["channel", "identity"], name="one_membership")]
+
+    def __str__(self) -> str:
+        return f"{self.identity} in {self.channel}"
+
+
+class Message(models.Model):
+    channel = models.ForeignKey(Channel, models.CASCADE, related_name="messages", db_index=False)
+    external_id = models.CharField("id on the platform", max_length=MAX_ID)
+    # The order of arrival, given under the channel's lock. Imported history has none.
+    position = models.PositiveBigIntegerField(null=True)
+    sender = models.ForeignKey(Identity, models.CASCADE, null=True, related_name="messages")  # None: she said it
+    sender_name = models.TextField()
+    text = models.TextField(blank=True)
+    time = models.DateTimeField()
+    received_at = models.DateTimeField(auto_now_add=True)
+    reply_to = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
+    mentions_persona = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["channel", "external_id"], name="one_message_per_id"),
+            models.UniqueConstraint(fields=["channel", "position"], name="one_message_per_position"),
+        ]
+        indexes = [models.Index(fields=["channel", "time", "id"], name="messages_in_time")]
+
+    def __str__(self) -> str:
+        return f"{self.sender_name}: {self.text[:60]}"
+
+    @property
+    def is_hers(self) -> bool:
+        return self.sender_id is None
+
+
+class Delivery(models.Model):
+    class State(models.TextChoices):
+        WAITING = "waiting"
+        CLAIMED = "claimed"
+        DELIVERED = "delivered"
+        FAILED = "failed"
+        UNKNOWN = "unknown"
+
+    # A UUID, so that it cannot be mistaken for one of the platform's ids in `reply_to`.
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    message = models.OneToOneField(Message, models.CASCADE, related_name="delivery")
+    transport = models.CharField(max_length=8, choices=Transport)
+    state = models.CharField(max_length=12, choices=State, default=State.WAITING)
+    detail = models.TextField(blank=True)
+    receipt_due_at = models.DateTimeField(null=True)
+    receipt_at = models.DateTimeField(null=True)
+
+    class Meta:
+        verbose_name_plural = "deliveries"
+        indexes = [
+            models.Index(fields=["state"], condition=Q(state__in=["waiting", "claimed"]), name="open_deliveries")
+        ]
+
+    def __str__(self) -> str:
+        return f"Delivery {self.id}"
+
+
+class Token(models.Model):
+    """An API token. Only its hash is kept."""
+
+    class Scope(models.TextChoices):
+        OPERATOR = "operator"
+        ADAPTER = "adapter"
+        CLIENT = "client"
+
+    name = models.CharField(max_length=64)
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    scope = models.CharField(max_length=8, choices=Scope, default=Scope.ADAPTER)
+    persona = models.ForeignKey(
+        Persona, models.CASCADE, null=True, blank=True, related_name="+", help_text="Empty means all."
+    )
+    platform = models.CharField(max_length=80, blank=True, help_text="An adapter's platform. Empty means its name.")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.name

@@ -1,0 +1,58 @@
+from collections.abc import Sequence
+
+from django.db import IntegrityError, transaction
+
+from channels_app.chats import lock_channel
+from channels_app.keys import Key
+from channels_app.models import Channel, Identity, Membership, Person
+from personas.models import Persona
+
+
+def find_identity(persona_id: int, key: Key) -> Identity | None:
+    identities = Identity.objects.select_related("person")
+    return identities.filter(persona=persona_id, platform=key.platform, external_id=key.id).first()
+
+
+def meet(*, persona_id: int, key: Key, name: str = "", is_bot: bool = False) -> Identity:
+    """The identity for this key; a new one belongs to a new guest."""
+    identity = find_identity(persona_id, key)
+    if identity is None:
+        try:
+            with transaction.atomic():
+                person = Person.objects.create(persona_id=persona_id, name=name or key.id)
+                return person.identities.create(
+                    persona_id=persona_id, platform=key.platform, external_id=key.id, is_bot=is_bot
+                )
+        except IntegrityError:  # they spoke in two channels at once
+            identity = Identity.objects.get(persona=persona_id, platform=key.platform, external_id=key.id)
+    if name and identity.person.name == key.id != name:
+        identity.person.name = name
+        identity.person.save(update_fields=["name"])
+    if is_bot and not identity.is_bot:
+        identity.is_bot = True
+        identity.save(update_fields=["is_bot"])
+    return identity
+
+
+def join(channel: Channel, identities: Sequence[Identity]) -> None:
+    Membership.objects.bulk_create(
+        [Membership(channel=channel, identity=identity) for identity in identities], ignore_conflicts=True
+    )
+
+
+@transaction.atomic
+def set_role(*, persona: Persona, key: Key, role: str, name: str = "") -> tuple[Person, bool]:
+    """Return the person, and whether they are new."""
+    is_new = find_identity(persona.pk, key) is None
+    person = meet(persona_id=persona.pk, key=key, name=name).person
+    person.role, person.name = role, name or person.name
+    person.save(update_fields=["role", "name"])
+    return person, is_new
+
+
+@transaction.atomic
+def change_members(*, persona: Persona, key: Key, joined: Sequence[str], left: Sequence[str]) -> Channel:
+    channel = lock_channel(persona, key, Channel.Kind.GROUP)
+    join(channel, [meet(persona_id=persona.pk, key=Key(key.platform, sender)) for sender in sorted(joined)])
+    channel.memberships.filter(identity__external_id__in=left).delete()
+    return channel

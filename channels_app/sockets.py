@@ -1,0 +1,117 @@
+"""Who may open a chat socket, and what it reads and writes. The consumer only moves frames."""
+
+import uuid
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import parse_qsl, urlsplit
+
+from django.conf import settings
+from django.db.models import Min
+from django.http.request import split_domain_port, validate_host
+
+from channels_app import chats, inbox, people, tokens
+from channels_app.keys import CONSOLE, Key, parse_key
+from channels_app.models import Channel, Delivery, Message, Role, Token, Transport
+from channels_app.serializers import MessageSerializer, as_incoming, describe_errors, field_errors
+from channels_app.tokens import Access
+from personas.errors import Denied, Invalid
+from personas.models import Persona
+from personas.text import parse_json
+
+REPLAY_PAGE = 200
+
+
+@dataclass(frozen=True)
+class Chat:
+    persona: Persona
+    key: Key
+    kind: str
+    default_sender: str
+    after: int
+
+
+def open_chat(scope: dict[str, Any]) -> Chat:
+    headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
+    query = dict(parse_qsl(scope["query_string"].decode("latin-1")))
+    route = scope["url_route"]["kwargs"]
+    secret = headers.get("authorization", "").partition(" ")[2].strip() or query.get("token")
+    _check_origin(headers, is_required=not secret)
+    access = tokens.access_for(secret) if secret else _console_access(scope["user"])
+    if access is None:
+        raise Denied("Give a valid token, or sign in to the console.")
+    key = _key(access, route["channel"])
+    persona = access.reach(route["slug"], key)
+    channel = chats.find_channel(persona, key)
+    kind = channel.kind if channel else query.get("kind", Channel.Kind.PRIVATE)
+    if kind not in Channel.Kind:
+        raise Invalid("Must be group or private.", field="kind")
+    is_operators_own = key == Key(CONSOLE, access.name) and not secret
+    if is_operators_own and people.find_identity(persona.pk, key) is None:
+        people.set_role(persona=persona, key=key, role=Role.OWNER)
+    default_sender = key.id if kind == Channel.Kind.PRIVATE else access.name
+    return Chat(persona, key, kind, default_sender, _start(channel, query.get("after")))
+
+
+def post(chat: Chat, raw: str | bytes) -> dict[str, Any]:
+    """Store one frame from the client, and return its acknowledgement."""
+    frame = parse_json(raw)
+    if not isinstance(frame, dict) or frame.get("type", "message") != "message":
+        raise Invalid('Send a JSON object such as {"type": "message", "text": "Hello"}.', field="type")
+    serializer = MessageSerializer(data={"id": uuid.uuid4().hex, "sender": {"id": chat.default_sender}} | frame)
+    if not serializer.is_valid():
+        raise Invalid(describe_errors(field_errors(serializer.errors)))
+    incoming = as_incoming(serializer.validated_data, channel=chat.key, kind=chat.kind, transport=Transport.SOCKET)
+    _, is_new = inbox.receive(chat.persona, incoming)
+    return {"type": "ack", "id": incoming.id, "duplicate": not is_new}
+
+
+def messages_after(chat: Chat, position: int) -> list[Message]:
+    messages = Message.objects.filter(
+        channel__persona=chat.persona, channel__platform=chat.key.platform, channel__external_id=chat.key.id
+    )
+    return list(messages.filter(position__gt=position).select_related("sender").order_by("position")[:REPLAY_PAGE])
+
+
+def frame_for(message: Message) -> dict[str, Any]:
+    return {
+        "type": "message",
+        "seq": message.position,
+        "id": message.external_id,
+        "from_persona": message.is_hers,
+        "sender": {"id": message.sender.external_id if message.sender else None, "name": message.sender_name},
+        "text": message.text,
+        "time": message.time.isoformat(),
+    }
+
+
+def _check_origin(headers: dict[str, str], *, is_required: bool) -> None:
+    """Any site can open a socket from a visitor's browser, cookies included. Programs send no Origin."""
+    origin, host = headers.get("origin"), headers.get("host", "")
+    if origin in settings.CSRF_TRUSTED_ORIGINS or (origin is None and not is_required):
+        return
+    is_our_host = validate_host(split_domain_port(host)[0], settings.ALLOWED_HOSTS)
+    if not (is_our_host and urlsplit(origin or "").netloc == host):
+        raise Denied("This origin is not in ATHENA_ALLOWED_ORIGINS.")
+
+
+def _console_access(user: Any) -> Access | None:
+    return Access(user.get_username(), Token.Scope.OPERATOR) if user.is_active and user.is_superuser else None
+
+
+def _key(access: Access, written: str) -> Key:
+    is_someone_elses = access.scope == Token.Scope.CLIENT and not written.startswith(f"{access.platform}:")
+    if is_someone_elses or ":" not in written:
+        written = f"{access.platform or CONSOLE}:{written}"
+    return parse_key(written, field="channel")
+
+
+def _start(channel: Channel | None, after: str | None) -> int:
+    """Where the client says that it stopped, else just before the first reply that no socket has shown."""
+    if after is not None and not (after.isascii() and after.isdigit() and len(after) < 19):
+        raise Invalid("Must be the `seq` of the last message received.", field="after")
+    if channel is None:
+        return 0
+    if after is not None:
+        return min(int(after), channel.last_position)
+    unseen = channel.messages.filter(delivery__state=Delivery.State.WAITING, delivery__transport=Transport.SOCKET)
+    return int(unseen.aggregate(first=Min("position", default=channel.last_position + 1))["first"]) - 1

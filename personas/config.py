@@ -1,0 +1,41 @@
+"""Stored options. A persona's own value wins over the installation's, which wins over the default."""
+
+from collections.abc import Mapping
+from difflib import get_close_matches
+from typing import Any
+
+from django.db import transaction
+from django.db.models import F, Q
+from pydantic import ValidationError
+
+from personas.errors import Invalid
+from personas.models import Persona, Setting
+from personas.options import Options
+
+
+def options_for(persona_id: int | None) -> Options:
+    rows = Setting.objects.filter(Q(persona=None) | Q(persona=persona_id), key__in=Options.model_fields)
+    return Options(**dict(rows.order_by(F("persona_id").asc(nulls_first=True)).values_list("key", "value")))
+
+
+def check_changes(changes: Mapping[str, Any]) -> Options:
+    for key in changes:
+        if key not in Options.model_fields:
+            hint = "".join(f" Did you mean {name}?" for name in get_close_matches(key, Options.model_fields, 1))
+            raise Invalid(f"There is no such option.{hint}", field=key)
+    try:
+        return Options(**{key: value for key, value in changes.items() if value is not None})
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise Invalid(first["msg"].removeprefix("Value error, ") + ".", field=str(first["loc"][0])) from None
+
+
+@transaction.atomic
+def store_changes(*, persona: Persona | None, changes: Mapping[str, Any]) -> None:
+    """`None` as a value goes back to the inherited one."""
+    check_changes(changes)
+    for key, value in changes.items():
+        if value is None:
+            Setting.objects.filter(persona=persona, key=key).delete()
+        else:
+            Setting.objects.update_or_create(persona=persona, key=key, defaults={"value": value})

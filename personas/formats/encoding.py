@@ -1,0 +1,19 @@
+"""Bytes, however an editor saved them, to text."""
+
+from charset_normalizer import from_bytes
+
+from personas.errors import InvalidFile
+
+MAX_TEXT_BYTES = 512 * 1024
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "gb18030", "cp1252"]
+
+
+def decode(data: bytes, *, file: str) -> str:
+    if len(data) > MAX_TEXT_BYTES:
+        raise InvalidFile(f"is larger than the limit of {MAX_TEXT_BYTES // 1024} KiB.", file=file)
+    # A high threshold, because YAML and Markdown are full of the punctuation that the detector counts as noise.
+    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
+    text = "\x00" if match is None else str(match)
+    if "\x00" in text:
+        raise InvalidFile("is not a text file. Save it as UTF-8.", file=file)
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

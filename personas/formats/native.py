@@ -1,0 +1,134 @@
+"""Athena's own persona format, from the files' text to plain values."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from personas.errors import InvalidFile
+from personas.formats import yaml
+from personas.formats.naming import find_name
+from personas.formats.yaml import Node
+from personas.text import is_mostly_cjk, storable
+
+SOUL = "soul.md"
+MANNER = "persona.yaml"
+LORE = "lore.md"
+EPISODES = "memories/episodes.yaml"
+RELATIONSHIPS = "memories/relationships.yaml"
+EVOLUTION = "growth/evolution.md"
+TEXT_FILES = (SOUL, MANNER, LORE, EPISODES, RELATIONSHIPS, EVOLUTION)
+
+MAX_NAME = 100
+MAX_SOUL_CHARACTERS = 40_000
+MAX_FILE_CHARACTERS = 512 * 1024
+
+
+@dataclass(frozen=True)
+class AuthoredEpisode:
+    id: str
+    date: str
+    summary: str
+    details: str
+    emotions: list[str]
+
+
+@dataclass(frozen=True)
+class AuthoredRelationship:
+    key: str
+    name: str
+    first_met: str
+    feeling: str
+    closeness: int
+    notes: list[str]
+    history: list[Any]
+
+
+@dataclass(frozen=True)
+class ParsedPersona:
+    name: str
+    aliases: list[str]
+    language: str
+    soul: str
+    lore: str
+    manner: dict[str, Any]
+    episodes: list[AuthoredEpisode]
+    relationships: list[AuthoredRelationship]
+    warnings: list[str] = field(default_factory=list)
+
+
+def parse(files: Mapping[str, str], *, fallback_name: str) -> ParsedPersona:
+    for path, text in files.items():
+        _check_text(path, text)
+    soul = files.get(SOUL, "")
+    if not soul.strip():
+        raise InvalidFile("is missing or empty. A persona needs a soul.", file=SOUL)
+    manner = yaml.load(files.get(MANNER, ""), file=MANNER)
+    name = _name(manner["name"]) or find_name(soul)
+    guessed = f"No name was found, so she is called {fallback_name!r}. Add `name:` to {MANNER}."
+    return ParsedPersona(
+        name=name or fallback_name[:MAX_NAME],
+        aliases=[alias for item in manner["aliases"].items() if (alias := _name(item))],
+        language="zh" if is_mostly_cjk(soul) else "en",
+        soul=soul,
+        lore=files.get(LORE, ""),
+        manner=manner.plain() or {},
+        episodes=_episodes(yaml.load(files.get(EPISODES, ""), file=EPISODES)),
+        relationships=_relationships(yaml.load(files.get(RELATIONSHIPS, ""), file=RELATIONSHIPS)),
+        warnings=[] if name else [guessed],
+    )
+
+
+def _check_text(path: str, text: str) -> None:
+    if path not in TEXT_FILES:
+        raise InvalidFile(f"is not one of a persona's files: {', '.join(TEXT_FILES)}.", file=path)
+    limit = MAX_SOUL_CHARACTERS if path == SOUL else MAX_FILE_CHARACTERS
+    if len(text) > limit:
+        raise InvalidFile(f"has {len(text):,} characters; the limit is {limit:,}.", file=path)
+    if storable(text) != text:
+        raise InvalidFile("holds a NUL character or half of a surrogate pair.", file=path)
+
+
+def _name(node: Node) -> str:
+    name = " ".join(node.text().split())
+    if len(name) > MAX_NAME:
+        raise node.error(f"{node.name} is longer than {MAX_NAME} characters.")
+    return name
+
+
+def _under(root: Node, key: str) -> Node:
+    """The file's one section. Without this check a misspelt heading would read as an empty file."""
+    if root.mapping() and key not in map(str.lower, root.mapping()):
+        raise root.error(f"expected `{key}:` at the top, found `{next(iter(root.mapping()))}:`.")
+    return root[key]
+
+
+def _episodes(root: Node) -> list[AuthoredEpisode]:
+    episodes = []
+    for node in (root if isinstance(root.value, list) else _under(root, "episodes")).items():
+        if not (node["summary"].text() or node["details"].text()):
+            raise node.error("an episode needs a `summary` or `details`.")
+        episodes.append(
+            AuthoredEpisode(
+                id=node["id"].text(),
+                date=node["date"].text(),
+                summary=node["summary"].text(),
+                details=node["details"].text(),
+                emotions=node["emotions"].texts(),
+            )
+        )
+    return episodes
+
+
+def _relationships(root: Node) -> list[AuthoredRelationship]:
+    return [
+        AuthoredRelationship(
+            key=key,
+            name=node["name"].text() or key,
+            first_met=node["first_met"].text(),
+            feeling=node["current_feeling"].text(),
+            closeness=round(node["closeness"].number(0, 10) or 0),
+            notes=node["notes"].texts(),
+            history=[entry.plain() for entry in node["history"].items()],
+        )
+        for key, node in _under(root, "relationships").mapping().items()
+    ]

@@ -1,0 +1,78 @@
+"""What a failed request means, and what to try next."""
+
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import asdict
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+from personas.llm.quirks import OVERFLOW, STATED_WINDOW, lessons_in
+from personas.llm.types import ModelError, Profile, Request
+from personas.text import storable
+
+SMALLEST_WINDOW = 512
+_KEY_LIKE = re.compile(r"\b(sk|key)-[\w*.-]{8,}")
+
+
+class CallFailed(ModelError):
+    def __init__(
+        self,
+        cause: str,
+        profile: Profile,
+        status: int | None = None,
+        retry_after: float | None = None,
+        *,
+        was_reached: bool = True,
+    ) -> None:
+        # Providers echo the key in their errors, and this text goes into traces and logs.
+        if len(profile.api_key) >= 4:
+            cause = cause.replace(profile.api_key, "[key]")
+        self.cause = storable(_KEY_LIKE.sub("[key]", cause))[:600]
+        self.status = status
+        self.retry_after = retry_after
+        self.may_have_cost = was_reached and status is None
+        hint = " Check its API key." if self.is_about_the_key else ""
+        super().__init__(f"The model endpoint {profile.name!r} failed: {self.cause}.{hint}")
+
+    @property
+    def is_about_the_key(self) -> bool:
+        return self.status in (401, 403)
+
+    @property
+    def may_pass(self) -> bool:
+        if self.status is None:
+            return True
+        return (self.status in (408, 409, 429) or self.status >= 500) and "insufficient_quota" not in self.cause
+
+    def lesson(self, profile: Profile, request: Request) -> dict[str, Any]:
+        """A change to the profile that answers this refusal; empty if there is none left to try."""
+        if self.status == 429 or self.is_about_the_key:
+            return {}
+        if self.status == 413 or OVERFLOW.search(self.cause):
+            return self._smaller_window(profile, request)
+        known = asdict(profile.quirks) | {"has_tools": profile.has_tools}
+        untried = (change for change in lessons_in(self.cause) if not change.items() <= known.items())
+        return next(untried, {}) if self.status else {}
+
+    def _smaller_window(self, profile: Profile, request: Request) -> dict[str, Any]:
+        stated = STATED_WINDOW.search(self.cause)
+        if stated and int(stated[1]) < profile.context_window:
+            window = int(stated[1])
+        else:
+            # Its tokenizer counts more than we do, or it does not say how much it takes.
+            window = min(profile.context_window, request.estimate_tokens() + profile.output_tokens) * 3 // 4
+        return {"context_window": window} if window >= SMALLEST_WINDOW else {}
+
+
+def retry_after(headers: Mapping[str, str]) -> float | None:
+    value = headers.get("retry-after", "")
+    try:
+        seconds = float(value)
+    except ValueError:
+        try:
+            seconds = (parsedate_to_datetime(value) - datetime.now(UTC)).total_seconds()
+        except (ValueError, TypeError):
+            return None
+    return max(seconds, 0) if math.isfinite(seconds) else None

@@ -1,0 +1,50 @@
+"""Fetching model files from Hugging Face, with their size and progress reported."""
+
+import io
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import httpx2
+from django.conf import settings
+from huggingface_hub import hf_hub_download
+from huggingface_hub.errors import HfHubHTTPError, LocalEntryNotFoundError
+from tqdm import tqdm
+
+from personas.errors import AthenaError
+
+
+class HubRefused(AthenaError):
+    """The hub answered, and the answer was no."""
+
+
+def fetch(repository: str, name: str, report: Callable[[str], None]) -> Path:
+    cache = Path(settings.ATHENA_CACHE, "hub")
+    try:
+        return Path(hf_hub_download(repository, name, cache_dir=cache, local_files_only=True))
+    except LocalEntryNotFoundError:
+        pass
+
+    class Progress(tqdm):  # type: ignore[type-arg]
+        reported_at = 0.0
+
+        def __init__(self, *args: Any, **options: Any) -> None:
+            options.pop("name", None)
+            options.update(file=io.StringIO(), disable=False)
+            super().__init__(*args, **options)
+
+        def display(self, msg: str | None = None, pos: int | None = None) -> None:
+            if self.total and self.total > 1e6 and (time.monotonic() - self.reported_at > 2 or self.n == self.total):
+                self.reported_at = time.monotonic()
+                report(f"Fetching {repository} ({self.total / 1e6:,.0f} MB): {self.n / self.total:.0%}")
+
+    try:
+        return Path(hf_hub_download(repository, name, cache_dir=cache, tqdm_class=Progress))
+    except (HfHubHTTPError, httpx2.HTTPError, OSError) as error:
+        answer = getattr(error, "response", None) or getattr(error.__cause__, "response", None)
+        if answer is not None and answer.status_code in (401, 403, 404):
+            raise HubRefused(f"The model hub refuses {repository} ({answer.status_code}).") from None
+        raise AthenaError(
+            f"Could not fetch {repository}: {error.__cause__ or error}. HF_ENDPOINT can name a mirror of the hub."
+        ) from None

@@ -1,0 +1,106 @@
+from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
+from django.db import models
+
+from personas.llm.quirks import PROVIDERS
+
+DEFAULT_CONTEXT_WINDOW = 32_768
+
+
+class Task(models.TextChoices):
+    REPLY = "reply"
+    SUMMARY = "summary"
+    CONSOLIDATION = "consolidation"
+    DELEGATION = "delegation"
+
+
+class Endpoint(models.Model):
+    """One model at one OpenAI-compatible address."""
+
+    name = models.SlugField(max_length=64, unique=True)
+    base_url = models.CharField(
+        "base URL",
+        max_length=500,
+        validators=[
+            RegexValidator(r"^https?://[^\s/@?#]+(/[^\s?#]*)?\Z", "Give an http(s) address with no key in it.")
+        ],
+        help_text="For example https://api.deepseek.com/v1",
+    )
+    encrypted_key = models.TextField(blank=True, editable=False)
+    model = models.CharField(max_length=200)
+    is_default = models.BooleanField("default", default=False, help_text="Used for every task that has no route.")
+    provider = models.CharField(
+        max_length=32,
+        blank=True,
+        choices=[(name, name) for name in PROVIDERS],
+        help_text="Whose quirks to follow. Left empty, the address and the model's name decide.",
+    )
+    has_tools = models.BooleanField(default=True, help_text="The model can call tools.")
+    has_inline_reasoning = models.BooleanField(
+        default=True,
+        help_text="It may write <think> text into its answer. With this and tools off, plain text streams.",
+    )
+    context_window = models.PositiveIntegerField(default=DEFAULT_CONTEXT_WINDOW, validators=[MinValueValidator(1024)])
+    max_output_tokens = models.PositiveIntegerField(default=4096, validators=[MinValueValidator(16)])
+    timeout_seconds = models.PositiveIntegerField(
+        default=120,
+        validators=[MinValueValidator(1), MaxValueValidator(3600)],
+        help_text="The longest that one call may take.",
+    )
+    extra_body = models.JSONField(default=dict, blank=True, help_text='Added to each request: {"temperature": 0.8}')
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Route(models.Model):
+    """The endpoint for one task, for one persona or for all."""
+
+    task = models.CharField(max_length=32, choices=Task)
+    persona = models.ForeignKey(
+        "personas.Persona", models.CASCADE, null=True, blank=True, related_name="+", help_text="Empty means all."
+    )
+    endpoint = models.ForeignKey(Endpoint, models.PROTECT, related_name="+")
+    fallback = models.ForeignKey(
+        Endpoint, models.SET_NULL, null=True, blank=True, related_name="+", help_text="Tried when the first fails."
+    )
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["task", "persona"], nulls_distinct=False, name="one_route_per_task")
+        ]
+
+    def __str__(self) -> str:
+        return self.task
+
+
+class ModelCall(models.Model):
+    """The cost of one request. It holds no text, and is written before the request is made."""
+
+    class State(models.TextChoices):
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+
+    persona = models.ForeignKey("personas.Persona", models.SET_NULL, null=True, related_name="+")
+    task = models.CharField(max_length=32, choices=Task)
+    channel = models.TextField(blank=True)
+    endpoint = models.CharField(max_length=64)
+    model = models.TextField()
+    state = models.CharField(max_length=16, choices=State, default=State.RUNNING)
+    prompt_tokens = models.PositiveIntegerField()
+    completion_tokens = models.PositiveIntegerField()
+    cached_tokens = models.PositiveIntegerField(default=0)
+    estimated = models.BooleanField(default=True, help_text="The provider did not report these counts.")
+    seconds = models.FloatField(null=True)
+    first_token_seconds = models.FloatField(null=True)
+    error = models.TextField(blank=True)
+    created_at = models.DateTimeField(auto_now_add=True, db_index=True)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return f"{self.task} by {self.model}"

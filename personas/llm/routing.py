@@ -1,0 +1,108 @@
+"""A task's endpoints: its route, else the stored default, else the environment's, else the local model."""
+
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import F, Q
+
+from personas.errors import Invalid
+from personas.llm import local
+from personas.llm.models import DEFAULT_CONTEXT_WINDOW, Endpoint, Route
+from personas.llm.quirks import quirks_for
+from personas.llm.secrets import decrypt, encrypt
+from personas.llm.types import ModelError, Profile
+
+
+def profiles_for(task: str, persona_id: int) -> list[Profile]:
+    """The endpoint, then its fallback if it has one."""
+    if stored := _stored_endpoints(task, persona_id):
+        return [profile_of(endpoint) for endpoint in stored]
+    if chosen := settings.ATHENA_ENVIRONMENT_ENDPOINT:
+        return [_environment_profile(**chosen)]
+    return [local.profile()]
+
+
+def expected_profile(task: str, persona_id: int) -> Profile:
+    """The model that `profiles_for` would give first, as far as is known without starting or calling anything."""
+    if stored := _stored_endpoints(task, persona_id):
+        return profile_of(stored[0])
+    if chosen := settings.ATHENA_ENVIRONMENT_ENDPOINT:
+        return Profile("environment", "", chosen["model"], "", chosen["context_window"] or DEFAULT_CONTEXT_WINDOW)
+    return local.profile() if local.status().state == "ready" else Profile("local", "", "", "", DEFAULT_CONTEXT_WINDOW)
+
+
+def describe(task: str, persona_id: int | None) -> tuple[str, str]:
+    """(state, a sentence for the operator), without starting or calling anything."""
+    if stored := _stored_endpoints(task, persona_id):
+        return "configured", f"{stored[0].model} at the endpoint {stored[0].name!r}"
+    if chosen := settings.ATHENA_ENVIRONMENT_ENDPOINT:
+        return "configured", f"{chosen['model'] or 'The model'} at the environment's endpoint"
+    status = local.status()
+    return status.state, status.detail
+
+
+def profile_of(endpoint: Endpoint) -> Profile:
+    return Profile(
+        name=endpoint.name,
+        base_url=endpoint.base_url,
+        model=endpoint.model,
+        api_key=decrypt(endpoint.encrypted_key),
+        context_window=endpoint.context_window,
+        max_output_tokens=endpoint.max_output_tokens,
+        timeout_seconds=endpoint.timeout_seconds,
+        has_tools=endpoint.has_tools,
+        has_inline_reasoning=endpoint.has_inline_reasoning,
+        extra_body=endpoint.extra_body,
+        quirks=quirks_for(provider=endpoint.provider, base_url=endpoint.base_url, model=endpoint.model),
+    )
+
+
+def check_key(api_key: str) -> None:
+    # An HTTP client would refuse such a header with an error that quotes it.
+    if not (api_key.isascii() and api_key.isprintable()):
+        raise Invalid("Holds a line break or a character that is not ASCII.", field="api_key")
+
+
+def check_extra_body(value: Any) -> None:
+    if not isinstance(value, dict):
+        raise Invalid('Must be a JSON object, such as {"temperature": 0.8}.', field="extra_body")
+
+
+@transaction.atomic
+def save_endpoint(endpoint: Endpoint, *, api_key: str | None = None) -> None:
+    """With no `api_key` the stored one stays."""
+    check_extra_body(endpoint.extra_body)
+    if api_key is not None:
+        check_key(api_key)
+        endpoint.encrypted_key = encrypt(api_key)
+    if endpoint.is_default:
+        Endpoint.objects.exclude(pk=endpoint.pk).update(is_default=False)
+    endpoint.save()
+
+
+def _stored_endpoints(task: str, persona_id: int | None) -> list[Endpoint]:
+    routes = Route.objects.filter(Q(persona=None) | Q(persona=persona_id), task=task)
+    route = routes.select_related("endpoint", "fallback").order_by(F("persona_id").asc(nulls_last=True)).first()
+    if route:
+        return [endpoint for endpoint in (route.endpoint, route.fallback) if endpoint]
+    return list(Endpoint.objects.filter(is_default=True)[:1])
+
+
+def _environment_profile(*, base_url: str, api_key: str, model: str, context_window: int | None) -> Profile:
+    check_key(api_key)
+    profile = Profile("environment", base_url, model, api_key, context_window or DEFAULT_CONTEXT_WINDOW)
+    model = model or _only_model(base_url, api_key)
+    return replace(profile, model=model, quirks=quirks_for(provider="", base_url=base_url, model=model))
+
+
+@cache
+def _only_model(base_url: str, api_key: str) -> str:
+    from personas.llm import client
+
+    models = client.list_models(Profile("environment", base_url, "", api_key, DEFAULT_CONTEXT_WINDOW))
+    if len(models) != 1:
+        raise ModelError(f"Set ATHENA_MODEL: OPENAI_BASE_URL offers {len(models)} models ({', '.join(models[:5])}).")
+    return models[0]

@@ -1,0 +1,103 @@
+"""The plain values that go into and come out of a model."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from personas.errors import AthenaError
+from personas.llm.quirks import Quirks
+from personas.text import estimate_tokens, quoted
+
+
+class ModelError(AthenaError):
+    code = "model_error"
+
+
+class ModelNotReady(ModelError):
+    """The local model is on its way. The work should wait, not fail."""
+
+
+class BudgetSpent(AthenaError):
+    code = "budget_spent"
+
+
+@dataclass(frozen=True)
+class Profile:
+    """An endpoint as it is called: its settings, its quirks and what its refusals have taught us."""
+
+    name: str
+    base_url: str
+    model: str
+    api_key: str = field(repr=False)
+    context_window: int
+    max_output_tokens: int = 4096
+    timeout_seconds: float = 120
+    has_tools: bool = True
+    has_inline_reasoning: bool = True
+    extra_body: dict[str, Any] = field(default_factory=dict)
+    quirks: Quirks = field(default_factory=Quirks)
+
+    @property
+    def output_tokens(self) -> int:
+        return min(self.max_output_tokens, self.context_window // 6)
+
+    @property
+    def prompt_tokens(self) -> int:
+        """The room for a prompt, less a margin because its size is only estimated."""
+        return (self.context_window - self.output_tokens) * 9 // 10
+
+    @property
+    def plain_text_is_speech(self) -> bool:
+        return not self.has_tools and not self.has_inline_reasoning
+
+
+@dataclass
+class ToolRequest:
+    id: str = ""
+    name: str = ""
+    arguments: str = ""  # as the model wrote them; they may not be JSON
+    extra_content: Any = None  # Gemini's thought signature, which it wants back
+
+
+@dataclass(frozen=True)
+class Usage:
+    prompt_tokens: int
+    completion_tokens: int
+    cached_tokens: int = 0
+    estimated: bool = False
+
+
+@dataclass
+class Reply:
+    text: str = ""
+    reasoning: str = ""
+    tool_requests: list[ToolRequest] = field(default_factory=list)
+    finish_reason: str = ""
+    usage: Usage | None = None
+
+    def estimate_tokens(self) -> int:
+        requests = "".join(request.name + request.arguments for request in self.tool_requests)
+        return estimate_tokens(self.text + self.reasoning + requests)
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """One reply with tool calls, and a result for each. They are kept together so that neither is ever orphaned."""
+
+    reply: Reply
+    results: list[str]
+
+    def estimate_tokens(self) -> int:
+        return self.reply.estimate_tokens() + sum(estimate_tokens(result) + 20 for result in self.results)
+
+
+@dataclass(frozen=True)
+class Request:
+    system: str
+    user: str
+    exchanges: list[Exchange] = field(default_factory=list)
+    tools: list[dict[str, Any]] = field(default_factory=list)
+    json_schema: dict[str, Any] | None = None
+
+    def estimate_tokens(self) -> int:
+        exchanges = sum(exchange.estimate_tokens() for exchange in self.exchanges)
+        return estimate_tokens(self.system + self.user + quoted(self.tools)) + exchanges + 10

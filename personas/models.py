@@ -1,0 +1,91 @@
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+
+from personas.formats.naming import given_name
+from personas.formats.native import LORE, MANNER, MAX_NAME, SOUL
+from personas.llm.models import Endpoint, ModelCall, Route
+
+__all__ = ["Attachment", "Endpoint", "ModelCall", "Persona", "Route", "Setting", "SoulRevision"]
+
+
+class Persona(models.Model):
+    slug = models.SlugField(max_length=64, unique=True, allow_unicode=True)
+    # The files' own text is what is stored, so comments and unknown keys survive an export.
+    files = models.JSONField(default=dict)
+    # Read from the files whenever they are saved. `manner` is persona.yaml as JSON text, since jsonb reorders keys.
+    name = models.CharField(max_length=MAX_NAME)
+    aliases = ArrayField(models.CharField(max_length=MAX_NAME), default=list)
+    language = models.CharField(max_length=8, default="en")
+    manner = models.TextField(default="{}")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def names(self) -> list[str]:
+        """Everything that she answers to."""
+        return list(filter(None, dict.fromkeys([self.name, given_name(self.name), *self.aliases])))
+
+    @property
+    def soul(self) -> str:
+        return str(self.files[SOUL])
+
+    @property
+    def lore(self) -> str:
+        return str(self.files.get(LORE, ""))
+
+    @property
+    def manner_text(self) -> str:
+        return str(self.files.get(MANNER, ""))
+
+
+class Attachment(models.Model):
+    """A file in her folder that the format does not name, kept for export."""
+
+    persona = models.ForeignKey(Persona, models.CASCADE, related_name="attachments")
+    path = models.TextField()
+    content = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["persona", "path"], name="one_attachment_per_path")]
+
+    def __str__(self) -> str:
+        return self.path
+
+
+class SoulRevision(models.Model):
+    """Her soul and her other text files after one change."""
+
+    persona = models.ForeignKey(Persona, models.CASCADE, related_name="revisions")
+    number = models.PositiveIntegerField()
+    files = models.JSONField()
+    author = models.CharField(max_length=200)
+    reason = models.TextField(blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-id"]
+        constraints = [models.UniqueConstraint(fields=["persona", "number"], name="one_revision_per_number")]
+
+    def __str__(self) -> str:
+        return f"Revision {self.number}"
+
+
+class Setting(models.Model):
+    """One changed option, for a persona or, with none, for the installation."""
+
+    persona = models.ForeignKey(Persona, models.CASCADE, null=True, blank=True, related_name="+")
+    key = models.CharField(max_length=64)
+    value = models.JSONField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["persona", "key"], nulls_distinct=False, name="one_value_per_key")
+        ]
+
+    def __str__(self) -> str:
+        return self.key

@@ -1,0 +1,55 @@
+import json
+import re
+from collections.abc import Mapping
+
+from django.db import transaction
+from django.utils.text import slugify
+
+from personas.errors import Invalid, NotFound
+from personas.formats import native
+from personas.formats.folder import Folder
+from personas.formats.native import ParsedPersona
+from personas.models import Attachment, Persona
+
+_SLUG = re.compile(r"\w[\w-]{0,63}")
+
+
+def get_persona(slug: str) -> Persona:
+    try:
+        return Persona.objects.get(slug=slug)
+    except Persona.DoesNotExist:
+        raise NotFound(f"There is no persona {slug!r}.") from None
+
+
+def check_slug(slug: str) -> str:
+    if not _SLUG.fullmatch(slug):
+        raise Invalid(f"{slug!r} must be 1 to 64 letters, digits, `_` or `-`.", field="slug")
+    return slug
+
+
+def slug_for(name: str) -> str:
+    return slugify(name, allow_unicode=True)[:64]
+
+
+@transaction.atomic
+def save_files(*, persona: Persona, files: Mapping[str, str], author: str, reason: str = "") -> ParsedPersona:
+    """Make these her text files, as a new revision if anything differs."""
+    parsed = native.parse(files, fallback_name=persona.name or persona.slug)
+    persona.files = dict(files)
+    persona.name, persona.aliases, persona.language = parsed.name, parsed.aliases, parsed.language
+    persona.manner = json.dumps(parsed.manner, ensure_ascii=False)
+    persona.save()  # locks her row, so revision numbers cannot collide
+    latest = persona.revisions.first()
+    if latest is None or latest.files != persona.files:
+        number = latest.number + 1 if latest else 1
+        persona.revisions.create(number=number, files=persona.files, author=author, reason=reason)
+    return parsed
+
+
+def save_attachments(*, persona: Persona, files: Mapping[str, bytes]) -> None:
+    for path, content in files.items():
+        Attachment.objects.update_or_create(persona=persona, path=path, defaults={"content": content})
+
+
+def as_folder(persona: Persona) -> Folder:
+    return Folder(dict(persona.files), {file.path: bytes(file.content) for file in persona.attachments.all()})
