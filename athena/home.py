@@ -6,7 +6,6 @@ import secrets
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 DEFAULT_PORT = 8000
 
@@ -49,9 +48,8 @@ class Home:
         return Path("/tmp", f"athena-{os.geteuid()}-{hashlib.sha256(bytes(self.path)).hexdigest()[:12]}")
 
     @property
-    def database(self) -> dict[str, Any]:
-        place = {"HOST": str(self.sockets), "PORT": 5432}
-        return {"ENGINE": "django.db.backends.postgresql", "NAME": "athena", "USER": "athena", **place}
+    def database_url(self) -> str:
+        return f"postgres://athena@/athena?host={self.sockets}&port=5432"
 
     @property
     def redis_url(self) -> str:

@@ -1,42 +1,61 @@
 """Django's settings, from the environment. Options that change while Athena runs are in personas/options.py."""
 
 import hashlib
+import os
 import warnings
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 import django_stubs_ext
-import environ
+from psycopg.conninfo import conninfo_to_dict
 
 from athena.console.appearance import UNFOLD as UNFOLD
 from athena.home import Home
 
+
+def _env(name: str) -> str:
+    return os.environ.get(name, "").strip()
+
+
+def _env_list(name: str) -> list[str]:
+    return _env(name).replace(",", " ").split()
+
+
+def _database(url: str) -> dict[str, Any]:
+    """Read by libpq, so that every URL that works for psql works here."""
+    options: dict[str, Any] = conninfo_to_dict(url)
+    names = {"NAME": "dbname", "USER": "user", "PASSWORD": "password", "HOST": "host", "PORT": "port"}
+    place = {ours: options.pop(theirs, "") for ours, theirs in names.items()}
+    options["pool"] = {"min_size": 1, "max_size": 20, "timeout": 20}
+    return {"ENGINE": "django.db.backends.postgresql", "CONN_HEALTH_CHECKS": True, "OPTIONS": options, **place}
+
+
 django_stubs_ext.monkeypatch()
-env = environ.Env()
 _home = Home.from_environment()
 
 ATHENA_HOME = _home.path
 ATHENA_CACHE = _home.cache
-ATHENA_SAFETY_FILE = Path(env.str("ATHENA_SAFETY_FILE", "") or ATHENA_HOME / "safety.yaml").expanduser().absolute()
-ATHENA_PUBLIC_URL = env.str("ATHENA_PUBLIC_URL", "").rstrip("/")
+ATHENA_SAFETY_FILE = Path(_env("ATHENA_SAFETY_FILE") or ATHENA_HOME / "safety.yaml").expanduser().absolute()
+ATHENA_PUBLIC_URL = _env("ATHENA_PUBLIC_URL").rstrip("/")
 
 # A key alone is often set for other programs, so it does not choose a paid endpoint.
-_base_url, _model = env.str("OPENAI_BASE_URL", "").strip(), env.str("ATHENA_MODEL", "").strip()
+_base_url, _model = _env("OPENAI_BASE_URL"), _env("ATHENA_MODEL")
 ATHENA_ENVIRONMENT_ENDPOINT = (_base_url or _model) and {
     "base_url": _base_url or "https://api.openai.com/v1",
-    "api_key": env.str("OPENAI_API_KEY", "").strip(),
+    "api_key": _env("OPENAI_API_KEY"),
     "model": _model,
-    "context_window": int(env.str("ATHENA_CONTEXT_WINDOW", "") or 0),
+    "context_window": int(_env("ATHENA_CONTEXT_WINDOW") or 0),
 }
 
-SECRET_KEY = env.str("ATHENA_SECRET_KEY", "") or _home.secret_key()
+SECRET_KEY = _env("ATHENA_SECRET_KEY") or _home.secret_key()
 _installation = hashlib.sha256(f"installation {SECRET_KEY}".encode()).hexdigest()[:8]
 
 DEBUG = False
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("ATHENA_ALLOWED_HOSTS", default=[])]
-CSRF_TRUSTED_ORIGINS = env.list("ATHENA_ALLOWED_ORIGINS", default=[])
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *_env_list("ATHENA_ALLOWED_HOSTS")]
+CSRF_TRUSTED_ORIGINS = _env_list("ATHENA_ALLOWED_ORIGINS")
 if ATHENA_PUBLIC_URL:
-    ALLOWED_HOSTS.append(urlsplit(ATHENA_PUBLIC_URL).hostname)
+    ALLOWED_HOSTS.append(urlsplit(ATHENA_PUBLIC_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS.append(ATHENA_PUBLIC_URL)
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = ATHENA_PUBLIC_URL.startswith("https:")
 # Browsers share cookies between ports, so two installations on one machine would sign each other out.
@@ -103,11 +122,9 @@ STATICFILES_DIRS = [_assets / "static"]
 WHITENOISE_USE_FINDERS = True
 warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous")  # WhiteNoise's small files
 
-DATABASES = {"default": env.db_url("DATABASE_URL") if env.str("DATABASE_URL", "") else _home.database}
-DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
-DATABASES["default"].setdefault("OPTIONS", {}).update(pool={"min_size": 1, "max_size": 20, "timeout": 20})
+DATABASES = {"default": _database(_env("DATABASE_URL") or _home.database_url)}
 
-REDIS_URL = env.str("REDIS_URL", "") or _home.redis_url
+REDIS_URL = _env("REDIS_URL") or _home.redis_url
 CACHES = {
     "default": {
         "BACKEND": "django.core.cache.backends.redis.RedisCache",

@@ -37,6 +37,8 @@ def set_up_django() -> Home:
         raise AthenaError("ATHENA_CONTEXT_WINDOW must be a number of tokens, such as 32768.")
     try:
         django.setup()
+    except psycopg.ProgrammingError:  # its message would quote the password
+        raise AthenaError("DATABASE_URL is not a valid PostgreSQL URL. Percent-encode special characters.") from None
     except (ValueError, ImproperlyConfigured) as error:
         raise AthenaError(f"A setting in the environment is not valid: {error}") from None
 

@@ -69,7 +69,9 @@ def serve(*, host: str, port: int, on_ready: Callable[[Home], None]) -> None:
                     _supervise(children, servers, listener, lambda: on_ready(home))
                 finally:
                     _ignore_signals()
-                    processes.stop(children, seconds=STOP_SECONDS)
+                    # The model goes last, or turns in progress would fail instead of being picked up again.
+                    processes.stop(children[:-1], seconds=STOP_SECONDS)
+                    processes.stop(children[-1:], seconds=STOP_SECONDS)
     except Stop:
         report("Athena has stopped.")
 

@@ -15,11 +15,11 @@ from personas.models import Persona, SoulRevision
 
 
 @transaction.atomic
-def create(*, slug: str, files: Mapping[str, str], author: str, reason: str = "Created") -> Persona:
+def create(*, slug: str, files: Mapping[str, str], author: str, reason: str = "") -> Persona:
     lock_until_commit(f"persona {slug}")
     if Persona.objects.filter(slug=services.check_slug(slug)).exists():
         raise Conflict(f"There is already a persona {slug!r}.")
-    persona = Persona(slug=slug)
+    persona, reason = Persona(slug=slug), reason or "Created"
     replace_authored(persona, services.save_files(persona=persona, files=files, author=author, reason=reason))
     return persona
 

@@ -13,6 +13,12 @@ from personas.text import MAX_NESTING, storable
 
 MAX_EXPANDED_CHARACTERS = 1_000_000
 _NULLS = {"", "~", "null", "Null", "NULL"}
+_HARD_TO_SEE = {
+    "\t": "Indent with spaces, not tabs",
+    "\xa0": "There is a no-break space here or just above; type an ordinary one",
+    "：": "After a key, use : and a space, not the full-width ：",
+    "```": "Remove the ``` lines around it",
+}
 
 
 @dataclass(frozen=True)
@@ -80,6 +86,8 @@ def load(text: str, *, file: str) -> Node:
         cause = f"not valid YAML: {error.problem}"
         if error.context and error.context_mark:
             cause += f" ({error.context} that starts on line {error.context_mark.line + 1})"
+        nearby = "".join(text.split("\n")[max(mark.line - 1, 0) : mark.line + 1]) if mark else ""
+        cause += "".join(f". {advice}" for sign, advice in _HARD_TO_SEE.items() if sign in nearby)
         raise InvalidFile(cause, file=file, line=mark.line + 1 if mark else None) from None
     except ReaderError as error:
         line = text.count("\n", 0, error.position) + 1

@@ -18,6 +18,7 @@ class Status:
     port: int = 0
     api_key: str = ""
     context_window: int = 0
+    max_output_tokens: int = 0
     has_tools: bool = False
 
 
@@ -61,7 +62,7 @@ def profile() -> Profile:
         model=now.model,
         api_key=now.api_key,
         context_window=now.context_window,
-        max_output_tokens=1024,
+        max_output_tokens=now.max_output_tokens,
         timeout_seconds=900,  # a first prompt takes minutes on two slow cores
         has_tools=now.has_tools,
         has_inline_reasoning=False,

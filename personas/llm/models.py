@@ -37,7 +37,7 @@ class Endpoint(models.Model):
     has_tools = models.BooleanField(default=True, help_text="The model can call tools.")
     has_inline_reasoning = models.BooleanField(
         default=True,
-        help_text="It may write <think> text into its answer. With this and tools off, plain text streams.",
+        help_text="It may write reasoning into its answer. With this and tools off, plain text streams.",
     )
     context_window = models.PositiveIntegerField(default=DEFAULT_CONTEXT_WINDOW, validators=[MinValueValidator(1024)])
     max_output_tokens = models.PositiveIntegerField(default=4096, validators=[MinValueValidator(16)])

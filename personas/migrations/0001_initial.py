@@ -58,7 +58,7 @@ class Migration(migrations.Migration):
                     "has_inline_reasoning",
                     models.BooleanField(
                         default=True,
-                        help_text="It may write <think> text into its answer. With this and tools off, plain text streams.",
+                        help_text="It may write reasoning into its answer. With this and tools off, plain text streams.",
                     ),
                 ),
                 (

@@ -1,0 +1,135 @@
+import shutil
+from functools import partial
+
+import pytest
+from django.core.cache import cache
+from hypothesis import HealthCheck
+from hypothesis import settings as hypothesis_settings
+from rest_framework.test import APIClient
+
+from athena.home import Home
+from athena.launch.embedded import EmbeddedServers
+from athena.safety import policy
+from athena.upkeep import configuring, persona_files
+from channels_app import live, tokens
+from channels_app.models import Token
+from personas.llm import gateway, routing
+from personas.llm.models import Endpoint
+from tests.support.chat import Chat
+from tests.support.scripted_model import ScriptedModel
+
+hypothesis_settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
+)
+hypothesis_settings.load_profile("seeded")
+
+FILES = {
+    "soul.md": "# Being\n\nI am Iris.\n\nI keep bees, and I distrust umbrellas.\n",
+    "persona.yaml": "aliases: [小鸢]\nspeech:\n  catchphrases: [Mind the hive]\n",
+    "lore.md": "The orchard is north of the river.\n",
+    "memories/relationships.yaml": "relationships:\n  user:\n    current_feeling: wary\n    closeness: 1\n",
+}
+
+
+def pytest_addoption(parser):
+    parser.addoption("--everything", action="store_true", help="Skip nothing, as CI does.")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "heavy(reason): runs only with --everything")
+
+
+def pytest_runtest_setup(item):
+    if (marker := item.get_closest_marker("heavy")) and not item.config.getoption("everything"):
+        pytest.skip(f"{marker.args[0]}; run it with ./run test --everything")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def embedded_servers():
+    home = Home.from_environment()
+    with EmbeddedServers(home, print):
+        yield
+    shutil.rmtree(home.path)
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(embedded_servers):
+    """Makes the test database wait for PostgreSQL."""
+
+
+@pytest.fixture(autouse=True)
+def fresh_home(settings, tmp_path_factory, monkeypatch):
+    settings.ATHENA_HOME = tmp_path_factory.mktemp("home")
+    settings.ATHENA_SAFETY_FILE = settings.ATHENA_HOME / "safety.yaml"
+    (settings.ATHENA_HOME / "run").mkdir(parents=True)
+    policy.install_default()
+    cache.clear()
+    monkeypatch.setattr(gateway, "RETRY_DELAYS", (0, 0))
+    monkeypatch.setattr(policy._Seen, "text", "")
+
+
+@pytest.fixture
+def model():
+    scripted = ScriptedModel()
+    yield scripted
+    scripted.close()
+    assert scripted.objections == []
+
+
+@pytest.fixture
+def endpoint(db, model):
+    stored = Endpoint(name="main", base_url=model.url, model="scripted", is_default=True)
+    routing.save_endpoint(stored, api_key="hunter2-very-secret")
+    return stored
+
+
+@pytest.fixture
+def persona(db):
+    configuring.configure(None, {"burst_seconds": 0, "turns_per_minute": 0})
+    return persona_files.create(slug="iris", files=FILES, author="tests")
+
+
+@pytest.fixture
+def configure(persona):
+    return lambda **changes: configuring.configure(persona, changes)
+
+
+@pytest.fixture
+def private(persona, endpoint):
+    return Chat(persona, "qq:ann", "private")
+
+
+@pytest.fixture
+def group(persona, endpoint):
+    return Chat(persona, "qq:garden", "group")
+
+
+@pytest.fixture
+def workspace(settings):
+    folder = settings.ATHENA_HOME / "workspaces" / "iris"
+    folder.mkdir(parents=True)
+    return folder
+
+
+@pytest.fixture
+def drafts(monkeypatch):
+    """Every draft that a socket would be shown, unthrottled."""
+    shown = []
+    monkeypatch.setattr("athena.mind.drafts.SECONDS_BETWEEN_DRAFTS", 0)
+    monkeypatch.setattr(live, "show", lambda channel, frame: frame.get("text") and shown.append(frame["text"]))
+    return shown
+
+
+@pytest.fixture
+def client_for(db):
+    def make(name="tests", **fields):
+        client = APIClient(headers={"Authorization": f"Bearer {tokens.issue(Token(name=name, **fields))}"})
+        client.post, client.patch = partial(client.post, format="json"), partial(client.patch, format="json")
+        return client
+
+    return make
+
+
+@pytest.fixture
+def api(client_for, persona):
+    return client_for(scope="operator")

@@ -1,0 +1,57 @@
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.support.installation import Installation
+from tests.support.scripted_model import ScriptedModel
+
+
+@pytest.fixture(scope="package")
+def shared_model():
+    scripted = ScriptedModel()
+    yield scripted
+    scripted.close()
+
+
+@pytest.fixture
+def model(shared_model):
+    shared_model.reset()
+    yield shared_model
+    assert shared_model.objections == []
+
+
+@pytest.fixture(scope="package")
+def server(tmp_path_factory, shared_model):
+    """One real `athena serve` for the tests that only use it."""
+    endpoint = {
+        "OPENAI_BASE_URL": shared_model.url,
+        "OPENAI_API_KEY": "hunter2-very-secret",
+        "ATHENA_MODEL": "scripted",
+    }
+    with Installation(tmp_path_factory.mktemp("served"), **endpoint) as installation:
+        installation.start().output("config", '{"burst_seconds": 0, "turns_per_minute": 0}')
+        yield installation
+    assert "Traceback" not in installation.log.read_text()
+    assert "hunter2" not in installation.log.read_text()
+
+
+@pytest.fixture(scope="package")
+def operator(server):
+    with server.client() as api:
+        yield api
+
+
+@pytest.fixture
+def page(request):
+    """A page in real Chromium. Any error in its console fails the test."""
+    chromium = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    if chromium is None and not request.config.getoption("everything"):
+        pytest.skip("Chromium is not on PATH")
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=chromium).new_page()
+        page.errors = []
+        page.on("console", lambda message: message.type == "error" and page.errors.append(message.text))
+        page.on("pageerror", lambda error: page.errors.append(str(error)))
+        yield page
+    assert page.errors == []

@@ -1,0 +1,136 @@
+import pytest
+from django.utils import timezone
+
+from athena.mind import lanes, stimuli
+from athena.mind.models import ToolCall
+from athena.safety.models import Confirmation
+from personas.errors import Conflict
+from tests.support.scripted_model import calls, calls_several, says
+
+DELETE = ("file_delete", {"path": "old.txt"})
+
+
+@pytest.fixture
+def old(workspace):
+    (workspace / "old.txt").write_text("old")
+    return workspace / "old.txt"
+
+
+@pytest.fixture
+def held(group, model, old):
+    """Ann, an owner, has asked for a deletion. Her question waits in the outbox."""
+    group.give_role("ann", "owner")
+    group.give_role("bob", "owner")
+    model.will(calls(*DELETE), says("Really delete old.txt?"))
+    group.post("Iris, delete old.txt")
+    group.work()
+    return Confirmation.objects.get()
+
+
+def test_she_asks_in_her_own_words_and_a_yes_runs_the_stored_call_once(held, group, model, old):
+    assert model.tool_results()[0]["error_code"] == "NEED_CONFIRMATION"
+    assert (group.deliver(), old.exists()) == (["Really delete old.txt?"], True)
+    assert (group.say("好的"), old.exists()) == (["Hello."], False)
+    assert '"deleted": "old.txt"' in model.text_of()
+    old.write_text("new")
+    group.say("Iris yes")
+    assert old.exists()
+
+
+def test_someone_elses_yes_or_a_yes_elsewhere_does_nothing(held, group, private, old):
+    group.deliver()
+    group.say("yes", by="bob", name="Ann", id="bobs")
+    private.say("yes")
+    assert old.exists()
+    group.say("yes", reply_to="bobs")
+    assert old.exists()
+
+
+@pytest.mark.parametrize("receipt", [None, "failed", "unknown"])
+def test_a_yes_before_her_question_arrived_does_nothing(held, group, old, receipt):
+    if receipt:
+        group.deliver(receipt)
+    group.say("yes")
+    assert old.exists()
+
+
+@pytest.mark.parametrize("first", ["no", "what is in it?"])
+def test_only_the_next_message_can_confirm(held, group, old, first):
+    group.deliver()
+    group.say(first)
+    group.say("yes")
+    assert old.exists()
+
+
+def test_it_expires(held, group, old):
+    group.deliver()
+    Confirmation.objects.update(expires_at=timezone.now())
+    assert (group.say("yes"), old.exists()) == ([], True)
+    with pytest.raises(Conflict):
+        stimuli.decide_as_operator(held, approve=True, operator="op")
+
+
+@pytest.mark.parametrize("change", ["rules", "role"])
+def test_it_is_judged_again_when_it_runs(held, group, old, settings, change):
+    group.deliver()
+    if change == "rules":
+        settings.ATHENA_SAFETY_FILE.write_text("tools: {forbidden: [file_delete]}")
+    else:
+        group.give_role("ann", "guest")
+    assert (group.say("yes"), old.exists()) == (["Hello."], True)
+
+
+def test_an_operator_can_confirm(held, group, old, api):
+    assert api.post(f"/api/v1/confirmations/{held.pk}/approve/").status_code == 200
+    group.work()
+    assert (old.exists(), api.post(f"/api/v1/confirmations/{held.pk}/approve/").status_code) == (False, 409)
+
+
+def test_the_model_cannot_confirm_or_swap_the_call(private, model, old, workspace):
+    private.give_role("ann", "trusted")
+    (workspace / "other.txt").write_text("other")
+    model.will(calls(*DELETE), calls("file_delete", {"path": "other.txt", "confirmed": True}), says("yes"))
+    private.say("Delete old.txt")
+    assert old.exists()
+    private.say("yes")
+    assert [file.name for file in workspace.iterdir()] == ["other.txt"]
+
+
+def test_what_she_said_before_the_call_was_held_is_not_her_question(private, model, old):
+    private.give_role("ann", "owner")
+    model.will(calls_several(DELETE, ("send_message", {"text": "Nice day, yes?"})), calls("persona_decide", {}))
+    private.say("Hi")
+    private.say("yes")
+    assert old.exists()
+
+
+def test_a_turn_has_the_lowest_role_among_those_who_woke_it(group, model, old):
+    group.give_role("ann", "owner")
+    group.post("Iris, delete old.txt", by="stranger")
+    model.will(calls(*DELETE))
+    group.say("Iris, hello")
+    assert (model.tool_results()[0]["error_code"], Confirmation.objects.exists()) == ("UNAUTHORIZED", False)
+
+
+def test_a_forbidden_name_is_forbidden_without_such_a_tool_and_no_rule_reaches_the_model(private, model, settings):
+    settings.ATHENA_SAFETY_FILE.write_text(
+        "tools: {safe: file_write, confirm: send_message, forbidden: wipe,"
+        " dangerous_patterns: [format, zebra crossing]}"
+    )
+    model.will(calls("wipe", "{"), calls("file_write", {"path": "a", "content": "ZEBRA  CROSSING"}))
+    model.will(calls("file_read", {"path": "format"}), calls("send_message", {"text": "I won't format it."}))
+    assert private.say("Go") == ["I won't format it."]
+    assert [result["error_code"] for result in model.tool_results()] == ["FORBIDDEN", "UNAUTHORIZED", "FAILED"]
+    assert "zebra crossing" not in str(model.requests)
+    assert "zebra crossing" in ToolCall.objects.get(name="file_write").verdict_reason
+
+
+def test_writing_to_another_channel_waits_for_an_operator_when_nobody_woke_her(private, persona, model):
+    private.say("Hi")
+    model.will(calls("send_message", {"text": "The doorbell rang.", "channel": "qq:ann"}))
+    stimuli.raise_event(persona_id=persona.pk, channel=None, kind="doorbell", text="")
+    lanes.run_lane(persona.pk, None)
+    assert private.deliver() == []
+    stimuli.decide_as_operator(Confirmation.objects.get(requester=None), approve=True, operator="op")
+    lanes.run_lane(persona.pk, None)
+    assert private.deliver() == ["The doorbell rang."]

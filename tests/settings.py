@@ -1,0 +1,17 @@
+"""The product's settings, aimed at a throwaway home so that no test can reach real data or a real model."""
+
+import importlib
+import os
+import tempfile
+
+from athena.home import Home
+
+for name in list(os.environ):
+    if name.startswith(("ATHENA_", "OPENAI_", "DATABASE_URL", "REDIS_URL")) and name != "ATHENA_CACHE":
+        del os.environ[name]
+os.environ["ATHENA_HOME"] = tempfile.mkdtemp(prefix="athena-tests-")
+Home.from_environment().prepare()
+
+globals().update(
+    {name: value for name, value in vars(importlib.import_module("athena.settings")).items() if name.isupper()}
+)

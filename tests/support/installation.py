@@ -1,0 +1,96 @@
+"""The product as a user runs it: `athena serve` and the commands, in processes of their own."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+from itertools import count
+from pathlib import Path
+
+import httpx2
+import psutil
+
+from athena.launch.processes import is_alive
+
+ROOT = Path(__file__).resolve().parents[2]
+_ids = count()
+
+
+def eventually(check, seconds=40):
+    deadline = time.monotonic() + seconds
+    while not (result := check()):
+        assert time.monotonic() < deadline, f"{check} stayed false for {seconds} s"
+        time.sleep(0.05)
+    return result
+
+
+class Installation:
+    def __init__(self, folder, *, program=(sys.executable, ROOT / "manage.py"), user=None, **environment):
+        self.home, self.log, self.program = folder / "home", folder / "serve.log", list(program)
+        inherited = {name: value for name, value in os.environ.items() if name != "DJANGO_SETTINGS_MODULE"}
+        self.options = {"env": inherited | {"ATHENA_HOME": str(self.home), **environment}, "cwd": folder, "user": user}
+        self.process = None
+
+    def run(self, *arguments):
+        return subprocess.run([*self.program, *arguments], capture_output=True, text=True, timeout=300, **self.options)
+
+    def output(self, *arguments):
+        result = self.run(*arguments)
+        assert result.returncode == 0, result.stderr
+        return result.stdout
+
+    def start(self, port=0):
+        with self.log.open("w") as log:
+            self.process = subprocess.Popen(
+                [*self.program, "serve", "--port", str(port)], stdout=log, stderr=log, **self.options
+            )
+        eventually(lambda: "Sign in" in self.log.read_text() or self.process.poll() is not None, 300)
+        assert self.process.poll() is None, self.log.read_text()
+        self.url, self.port = re.search(r"running at (http://127\.0\.0\.1:(\d+))", self.log.read_text()).groups()
+        self.link = re.search(r"Sign in.* (\S+)", self.log.read_text())[1]
+        return self
+
+    def stop(self):
+        if self.process and self.process.poll() is None:
+            self.process.send_signal(signal.SIGTERM)
+            self.process.wait(60)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+
+    def descendants(self):
+        return psutil.Process(self.process.pid).children(recursive=True)
+
+    def child(self, word):
+        """One of the supervisor's own children, by a word of its command."""
+        children = filter(is_alive, psutil.Process(self.process.pid).children())
+        return next((child for child in children if word in " ".join(child.cmdline())), None)
+
+    def client(self, *token_arguments):
+        token = self.output("token", *(token_arguments or ["tests", "--scope", "operator"])).split()[-1]
+        return Api(self.url, token)
+
+
+class Api(httpx2.Client):
+    def __init__(self, url, token):
+        super().__init__(
+            base_url=f"{url}/api/v1/", headers={"Authorization": f"Bearer {token}"}, timeout=120, trust_env=False
+        )
+        self.token = token
+
+    def say(self, channel, text, **fields):
+        message = {"persona": "marit", "channel": channel, "kind": "private", "id": f"m{next(_ids)}", "text": text}
+        return self.post("messages/", json=message | {"sender": {"id": "ann", "name": "Ann"}} | fields)
+
+    def replies(self, platform, wait=60):
+        return [
+            each["text"] for each in self.get("outbox/", params={"platform": platform, "wait": wait}).json()["results"]
+        ]
+
+    def turns(self, channel):
+        return self.get("turns/", params={"channel": channel}).json()["results"]
