@@ -41,12 +41,13 @@ ATHENA_PUBLIC_URL = _env("ATHENA_PUBLIC_URL").rstrip("/")
 
 # A key alone is often set for other programs, so it does not choose a paid endpoint.
 _base_url, _model = _env("OPENAI_BASE_URL"), _env("ATHENA_MODEL")
-ATHENA_ENVIRONMENT_ENDPOINT = (_base_url or _model) and {
+_endpoint: dict[str, Any] = {
     "base_url": _base_url or "https://api.openai.com/v1",
     "api_key": _env("OPENAI_API_KEY"),
     "model": _model,
     "context_window": int(_env("ATHENA_CONTEXT_WINDOW") or 0),
 }
+ATHENA_ENVIRONMENT_ENDPOINT: dict[str, Any] | None = _endpoint if _base_url or _model else None
 
 SECRET_KEY = _env("ATHENA_SECRET_KEY") or _home.secret_key()
 _installation = hashlib.sha256(f"installation {SECRET_KEY}".encode()).hexdigest()[:8]
