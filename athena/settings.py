@@ -150,7 +150,11 @@ CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # in memory: what is due is in PostgreSQL
-CELERY_BEAT_SCHEDULE = {"sweep": {"task": "athena.mind.tasks.sweep_up", "schedule": 2, "options": {"expires": 10}}}
+CELERY_BEAT_SCHEDULE = {
+    task: {"task": task, "schedule": 2, "options": {"expires": 10}}
+    for task in ("athena.mind.tasks.sweep_up", "athena.upkeep.tasks.sweep_up", "memory.tasks.sweep_up")
+}
+CELERY_TASK_ROUTES = {"memory.tasks.*": {"queue": "background"}}
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["athena.api.access.BearerToken"],
@@ -183,6 +187,7 @@ LOGGING = {
     "loggers": {
         "django": {"level": "ERROR", "handlers": []},
         "huggingface_hub": {"level": "ERROR"},
+        "memory": {"level": "INFO"},
         "psycopg.pool": {"level": "ERROR"},
     },
 }

@@ -1,5 +1,7 @@
 """Channels and the order of their messages."""
 
+from zoneinfo import ZoneInfo
+
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -10,6 +12,7 @@ from channels_app.signals import message_stored
 from personas.config import options_for
 from personas.errors import Invalid, NotFound
 from personas.models import Persona
+from personas.options import Options
 
 
 def _keyed(persona: Persona, key: Key) -> QuerySet[Channel]:
@@ -36,10 +39,18 @@ def lock_channel(persona: Persona, key: Key, kind: str) -> Channel:
         new = Channel(persona=persona, platform=key.platform, external_id=key.id, kind=kind, privacy=privacy)
         Channel.objects.bulk_create([new], ignore_conflicts=True)
         channel = locked.get()
-    if channel.kind != kind:
-        # Changing it would change who may hear what was said there.
-        raise Invalid(f"{str(key)!r} is a {channel.kind} chat, not a {kind} chat. Give each its own id.", field="kind")
+    check_kind(channel, kind)
     return channel
+
+
+def check_kind(channel: Channel | None, kind: str) -> None:
+    """Changing a channel's kind would change who may hear what was said there."""
+    if channel and channel.kind != kind:
+        raise Invalid(f"{channel.key} is a {channel.kind} chat, not a {kind} chat. Give each its own id.", field="kind")
+
+
+def zone_of(channel: Channel | None, options: Options) -> ZoneInfo:
+    return ZoneInfo((channel and channel.time_zone) or options.time_zone)
 
 
 def append(channel: Channel, message: Message) -> None:

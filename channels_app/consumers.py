@@ -48,6 +48,11 @@ class ChatConsumer(AsyncWebsocketConsumer):
     async def chat_frame(self, event: dict[str, Any]) -> None:
         await self._send(event["frame"])
 
+    async def chat_forgotten(self, event: dict[str, Any]) -> None:
+        # If the whole channel went, its positions start again.
+        self.position = min(self.position, await _in_database(sockets.last_position)(self.chat))
+        await self._send({"type": "forgotten"})
+
     async def _catch_up(self) -> None:
         while True:
             messages = await _in_database(sockets.messages_after)(self.chat, self.position)

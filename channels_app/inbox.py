@@ -7,7 +7,7 @@ from datetime import datetime
 from django.db import transaction
 from django.utils import timezone
 
-from channels_app import chats, people
+from channels_app import chats, people, tombstones
 from channels_app.keys import Key
 from channels_app.models import Channel, Message, Transport
 from personas.models import Persona
@@ -31,11 +31,14 @@ class Incoming:
 
 
 @transaction.atomic
-def receive(persona: Persona, incoming: Incoming) -> tuple[Message, bool]:
-    """Return the message, and whether it is new."""
+def receive(persona: Persona, incoming: Incoming) -> tuple[Message | None, bool]:
+    """Return the message, and whether it is new. One that was forgotten is None."""
     channel = chats.lock_channel(persona, incoming.channel, incoming.kind)
     if seen := channel.messages.filter(external_id=incoming.id).first():
         return seen, False
+    if tombstones.laid(persona.pk, [tombstones.of_message(channel.key, incoming.id)]):
+        transaction.set_rollback(True)  # the channel itself may have been forgotten, and must not come back
+        return None, False
     sender = people.meet(
         persona_id=persona.pk,
         key=Key(channel.platform, incoming.sender_id),

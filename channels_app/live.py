@@ -34,6 +34,10 @@ def announce_messages(channel: Channel) -> None:
     transaction.on_commit(lambda: _publish(channel, {"type": "chat.stored"}))
 
 
+def announce_forgetting(channel: Channel) -> None:
+    transaction.on_commit(lambda: _publish(channel, {"type": "chat.forgotten"}))
+
+
 def announce_deliveries(platform: str) -> None:
     def ring() -> None:
         with suppress(RedisError):

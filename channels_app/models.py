@@ -178,3 +178,28 @@ class Token(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class Tombstone(models.Model):
+    """Says that something was forgotten, and nothing of what it was: only a hash of its id."""
+
+    persona = models.ForeignKey(Persona, models.CASCADE, related_name="+")
+    digest = models.CharField(max_length=64)
+    created_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["persona", "digest"], name="one_tombstone")]
+
+    def __str__(self) -> str:
+        return self.digest
+
+
+class LinkCode(models.Model):
+    """A code that a person carries to another platform to show that both identities are theirs."""
+
+    identity = models.OneToOneField(Identity, models.CASCADE, related_name="+")
+    digest = models.CharField(max_length=64, unique=True)
+    expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Link code until {self.expires_at}"

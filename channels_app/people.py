@@ -5,12 +5,20 @@ from django.db import IntegrityError, transaction
 from channels_app.chats import lock_channel
 from channels_app.keys import Key
 from channels_app.models import Channel, Identity, Membership, Person
+from personas.errors import NotFound
 from personas.models import Persona
 
 
 def find_identity(persona_id: int, key: Key) -> Identity | None:
     identities = Identity.objects.select_related("person")
     return identities.filter(persona=persona_id, platform=key.platform, external_id=key.id).first()
+
+
+def get_identity(persona: Persona, key: Key) -> Identity:
+    identity = find_identity(persona.pk, key)
+    if identity is None:
+        raise NotFound(f"{persona.slug!r} knows nobody as {str(key)!r}.")
+    return identity
 
 
 def meet(*, persona_id: int, key: Key, name: str = "", is_bot: bool = False) -> Identity:

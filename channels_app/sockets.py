@@ -72,6 +72,11 @@ def messages_after(chat: Chat, position: int) -> list[Message]:
     return list(messages.filter(position__gt=position).select_related("sender").order_by("position")[:REPLAY_PAGE])
 
 
+def last_position(chat: Chat) -> int:
+    channel = chats.find_channel(chat.persona, chat.key)
+    return channel.last_position if channel else 0
+
+
 def frame_for(message: Message) -> dict[str, Any]:
     return {
         "type": "message",

@@ -4,22 +4,20 @@ from dataclasses import asdict
 
 from django.db import transaction
 
-from memory.models import NEWCOMER, Episode, Memory, Relationship
+from memory import store
+from memory.models import NEWCOMER, Episode, Relationship
 from personas.formats.native import ParsedPersona
 from personas.models import Persona
 
 
 @transaction.atomic
 def replace_authored(persona: Persona, parsed: ParsedPersona) -> None:
-    persona.memories.filter(is_authored=True).delete()
-    shared = {"persona": persona, "is_authored": True}
+    store.discard(persona.pk, persona.memories.filter(is_authored=True).values_list("pk", flat=True))
     for episode in parsed.episodes:
         fields = asdict(episode)
-        text = " ".join(f"{episode.summary} {episode.details}".split())
-        Episode.objects.create(kind=Memory.Kind.EPISODE, text=text, key=fields.pop("id"), **fields, **shared)
-    for tie in parsed.relationships:
-        text = f"{tie.name}: " + "; ".join(filter(None, [tie.feeling, *tie.notes]))
-        Relationship.objects.create(kind=Memory.Kind.RELATIONSHIP, text=text, **asdict(tie), **shared)
+        store.keep(Episode(persona=persona, is_authored=True, key=fields.pop("id"), **fields))
+    for relationship in parsed.relationships:
+        store.keep(Relationship(persona=persona, is_authored=True, **asdict(relationship)))
 
 
 def starting_relationship(persona_id: int) -> Relationship | None:

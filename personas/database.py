@@ -9,7 +9,8 @@ def release_connection() -> None:
         connection.close()
 
 
-def lock_until_commit(name: str) -> None:
-    """Make transactions that use the same name run one at a time, across all processes."""
+def lock_until_commit(name: str, *, shared: bool = False) -> None:
+    """Make transactions that use the same name run one at a time, across all processes. Shared ones run together."""
+    function = "pg_advisory_xact_lock_shared" if shared else "pg_advisory_xact_lock"
     with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [name])
+        cursor.execute(f"SELECT {function}(hashtextextended(%s, 0))", [name])

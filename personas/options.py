@@ -29,6 +29,18 @@ class Options(BaseModel):
     consolidation_mode: Literal["sleep", "on_write"] = Field(
         "sleep", description="When she turns talk into memories: once a chat is quiet, or as soon as enough has come."
     )
+    quiet_seconds: int = Field(900, ge=1, description="How long a chat must be silent to count as quiet.")
+    fidelity_pass: bool = Field(False, description="A second opinion on each consolidation, for up to two more calls.")
+    memory_tokens: int = Field(2970, ge=0, le=100_000, description="Tokens of a prompt for all memory.")
+    deep_tokens: int = Field(600, ge=0, le=100_000, description="Of those, the most for deep memories.")
+    summary_tokens: int = Field(400, ge=50, le=4000, description="The size of a channel's summary.")
+    deep_capacity: int = Field(128, ge=0, description="Deep memories for each audience.")
+    deep_characters: int = Field(100_000, ge=0, description="Characters of deep memory for each audience.")
+    episode_capacity: int = Field(1000, ge=0, description="Episodes for each audience.")
+    fact_capacity: int = Field(2000, ge=0, description="Facts for each audience, superseded ones included.")
+    relationship_capacity: int = Field(1000, ge=0, description="Entries of relationship history for each audience.")
+    tie_capacity: int = Field(500, ge=0, description="Ties between people for each audience.")
+    habit_capacity: int = Field(100, ge=0, description="Habits for each audience.")
 
     prompt_sections_off: list[str] = Field([], description="Names of prompt sections to leave out.")
     prompt_sections: dict[str, str] = Field(

@@ -1,21 +1,29 @@
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import mixins, serializers, viewsets
+from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from athena.api.access import access_of, within_reach
 from athena.api.parsing import validated
 from athena.api.schema import BY_PERSONA
-from channels_app import chats, people
+from channels_app import chats, linking, people
 from channels_app.models import Channel, Person, Role
 from channels_app.serializers import MAX_NAME, KeyField, Serializer
 from personas.options import check_time_zone
 
 
-class PostedPerson(Serializer):
+class OneIdentity(Serializer):
     persona = serializers.CharField(help_text="Her slug.")
     identity = KeyField()
+
+
+class PostedLink(OneIdentity):
+    same_as = KeyField()
+
+
+class PostedPerson(OneIdentity):
     role = serializers.ChoiceField(Role.values)
     name = serializers.CharField(default="", allow_blank=True, max_length=MAX_NAME)
 
@@ -44,6 +52,23 @@ class People(viewsets.ReadOnlyModelViewSet[Person]):
         persona = access_of(request).get_persona(data["persona"])
         person, is_new = people.set_role(persona=persona, key=data["identity"], role=data["role"], name=data["name"])
         return Response(PersonSerializer(person).data, 201 if is_new else 200)
+
+    @extend_schema(request=PostedLink)
+    @action(detail=False, methods=["post"])
+    def link(self, request: Request) -> Response:
+        """Make two identities one person, who keeps the higher of their roles."""
+        data = validated(PostedLink, request.data)
+        persona = access_of(request).get_persona(data["persona"])
+        kept, other = (people.get_identity(persona, data[name]).person for name in ("identity", "same_as"))
+        return Response(PersonSerializer(linking.link(kept, other)).data)
+
+    @extend_schema(request=OneIdentity)
+    @action(detail=False, methods=["post"])
+    def unlink(self, request: Request) -> Response:
+        """Make a linked identity a person of its own again."""
+        data = validated(OneIdentity, request.data)
+        identity = people.get_identity(access_of(request).get_persona(data["persona"]), data["identity"])
+        return Response(PersonSerializer(linking.unlink(identity)).data)
 
 
 class ChannelSerializer(serializers.ModelSerializer[Channel]):

@@ -76,7 +76,18 @@ class TurnSerializer(serializers.ModelSerializer[Turn]):
     class Meta:
         model = Turn
         fields = [
-            *["id", "persona", "channel", "role", "state", "error", "started_at", "finished_at", "seconds"],
+            *[
+                "id",
+                "persona",
+                "channel",
+                "role",
+                "state",
+                "error",
+                "started_at",
+                "finished_at",
+                "seconds",
+                "is_scrubbed",
+            ],
             *["stimuli", "steps", "tool_calls"],
         ]
 

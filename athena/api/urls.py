@@ -2,7 +2,7 @@ from django.urls import path
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 from rest_framework.routers import SimpleRouter
 
-from athena.api import adapters, endpoints, people, personas, turns
+from athena.api import adapters, endpoints, memory, operations, people, personas, turns
 
 router = SimpleRouter()
 router.register("personas", personas.Personas)
@@ -10,6 +10,8 @@ router.register("people", people.People)
 router.register("channels", people.Channels)
 router.register("turns", turns.Turns)
 router.register("confirmations", turns.Confirmations)
+router.register("memories", memory.Memories)
+router.register("operations", operations.Operations)
 router.register("endpoints", endpoints.Endpoints)
 router.register("routes", endpoints.Routes)
 
@@ -19,6 +21,11 @@ urlpatterns = [
     path("stimuli/", adapters.Stimuli.as_view()),
     path("outbox/", adapters.Outbox.as_view()),
     path("outbox/<str:id>/receipt/", adapters.Receipt.as_view()),
+    path("history/", operations.History.as_view()),
+    path("recall/", memory.Recall.as_view()),
+    path("forget/", operations.Forget.as_view()),
+    path("forget/preview/", operations.ForgetPreview.as_view()),
+    path("consolidate/", operations.Consolidate.as_view()),
     path("config/", personas.Config.as_view()),
     path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
     path("docs/", SpectacularSwaggerSplitView.as_view(url_name="schema"), name="api-docs"),

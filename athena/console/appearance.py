@@ -22,6 +22,11 @@ _NAVIGATION = {
         _table("Messages", "chat", "channels_app_message"),
         _table("Usage", "data_usage", "personas_modelcall"),
     ],
+    "Memory": [
+        _table("Memories", "auto_stories", "memory_memory"),
+        _table("Consolidation", "bedtime", "memory_cursor"),
+        _table("Operations", "pending_actions", "upkeep_operation"),
+    ],
     "Create": [
         _table("Personas", "face_3", "personas_persona"),
         _table("Soul revisions", "history", "personas_soulrevision"),

@@ -16,7 +16,7 @@ from celery.exceptions import SecurityWarning
 from athena.celery import app
 
 # Turns wait seconds for their model and hold nothing meanwhile, so there can be many.
-THREADS = {"turns": 128, "background": 4}
+THREADS = {"turns": 128, "background": 8}
 
 
 def web(descriptor: str) -> None:

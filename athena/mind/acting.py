@@ -8,7 +8,7 @@ from typing import Any
 from django.db import Error, transaction
 from pydantic import ValidationError
 
-from athena.mind import registry
+from athena.mind import provenance, registry
 from athena.mind.leases import Held
 from athena.mind.models import Step, ToolCall
 from athena.mind.registry import Arguments, Result, Scene, Tool
@@ -68,6 +68,8 @@ class Actor:
     def run_confirmed(self, confirmation: Confirmation) -> Outcome:
         """The stored call, exactly. It is judged again, as the rules or the person's role may have changed."""
         name, written = confirmation.tool, quoted(confirmation.arguments)
+        with self.lease.fence():  # its arguments were written with all that the asking turn had before it
+            provenance.note(self.scene.turn, provenance.behind(confirmation))
         record = ToolCall(turn=self.scene.turn, name=name, arguments=written, confirmation=confirmation)
         tool = registry.find(name, self.scene)
         try:
@@ -132,7 +134,9 @@ class Actor:
             return self._store(record, State.FAILED, _failure("FAILED", tool.name, _explain(tool, error)))
         record.seconds, record.delivery = time.monotonic() - started, result.delivery
         self._note_question(record, result)
-        return self._store(record, State.DONE, {"success": True, **result.data}, ends_turn=result.ends_turn)
+        with self.lease.fence():
+            provenance.note(self.scene.turn, result.seen)
+            return self._store(record, State.DONE, {"success": True, **result.data}, ends_turn=result.ends_turn)
 
     def _note_question(self, record: ToolCall, result: Result) -> None:
         """Her question is the first thing that she says here after learning that the call was held."""
@@ -142,7 +146,8 @@ class Actor:
 
     def _store(self, record: ToolCall, state: str, result: dict[str, Any], *, ends_turn: bool = False) -> Outcome:
         record.state, record.result = state, storable(quoted(result))
-        record.save()
+        with self.lease.fence():
+            record.save()
         return Outcome(record.result, ends_turn)
 
 

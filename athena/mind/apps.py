@@ -5,7 +5,9 @@ class MindConfig(AppConfig):
     name = "athena.mind"
 
     def ready(self) -> None:
-        from athena.mind import hearing
+        from athena.mind import hearing, scrubbing
         from channels_app.signals import message_stored
+        from memory.forgetting import erasers
 
+        erasers.register(scrubbing.TraceEraser())
         message_stored.connect(hearing.on_message_stored)

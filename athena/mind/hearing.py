@@ -10,6 +10,7 @@ from django.utils import timezone
 from athena.mind import attention, stimuli
 from athena.mind.models import Attention, Stimulus, Turn
 from athena.safety import confirmations
+from channels_app import linking
 from channels_app.models import Channel, Message, Person
 from personas.config import options_for
 
@@ -24,6 +25,10 @@ def on_message_stored(message: Message, **_: Any) -> None:
 
 def hear(message: Message, sender: Person) -> None:
     channel = message.channel
+    if linked_from := linking.redeem_code(message):
+        Attention.objects.create(message=message, wake=True, score=1, reasons=["it holds a link code"])
+        stimuli.raise_link(message, linked_from)
+        return
     if confirmation := confirmations.hear(message):
         Attention.objects.create(message=message, wake=True, score=1, reasons=["it answers her question"])
         stimuli.raise_answer(confirmation, message=message)
@@ -54,7 +59,7 @@ def _schedule(message: Message, sender: Person, *, wake: bool) -> None:
     if wake:
         due_at = max(due_at, _next_turn_allowed(sender, options.turns_per_minute))
         stimulus = Stimulus(channel=channel, kind=Stimulus.MESSAGE, message=message, person=sender, due_at=due_at)
-        stimuli.raise_stimulus(channel.persona_id, stimulus, ring=not is_in_burst)
+        stimuli.raise_stimulus(channel.persona_id, stimulus, rings=not is_in_burst)
 
 
 def _next_turn_allowed(sender: Person, turns_per_minute: int) -> datetime:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from athena.mind import registry, traces
+from athena.mind import provenance, registry, traces
 from athena.mind.acting import Actor, Outcome
 from athena.mind.drafts import Drafts
 from athena.mind.leases import Held
@@ -45,7 +45,7 @@ class Heartbeat(gateway.Observer):
         self.overrides = read_overrides(self.scene.options)
         self.tools = [tool.definition for tool in registry.offered(self.scene, policy.in_force().rules)]
         self.exchanges: list[Exchange] = []
-        self.world = observe(self.scene, stimuli, self._run_confirmed_calls(stimuli))
+        self.world, self.seen = observe(self.scene, stimuli, self._run_confirmed_calls(stimuli))
 
     def run(self, profiles: list[Profile]) -> None:
         scene = self.scene
@@ -53,13 +53,15 @@ class Heartbeat(gateway.Observer):
         job = gateway.Job(scene.persona.pk, Task.REPLY, profiles, self._compose, channel, self)
         for _ in range(scene.options.max_model_calls):
             reply = gateway.complete(job)
-            traces.record_reply(self.step, reply)
+            with self.lease.fence():
+                traces.record_reply(self.step, reply)
             if self._act_on(reply):
                 return
         raise AthenaError(f"She was still using tools after {scene.options.max_model_calls} model calls.")
 
     def started(self, call: ModelCall, profile: Profile) -> None:
         with self.lease.fence():
+            provenance.note(self.scene.turn, self.seen)
             self.step = traces.record_request(self.scene.turn, call, self.prompt)
         self.drafts.typing(on=True)
 

@@ -2,7 +2,7 @@
 
 import logging
 
-from django.db import Error
+from django.db import Error, transaction
 from django.db.models import F, Min
 from django.utils import timezone
 
@@ -10,6 +10,7 @@ from athena.mind import heartbeat, leases, stimuli
 from athena.mind.leases import Held, LeaseLost
 from athena.mind.models import Stimulus, ToolCall, Turn
 from channels_app.models import Channel, Role
+from memory.guard import hold_off_forgetting
 from personas.errors import AthenaError
 from personas.llm import routing
 from personas.llm.models import ModelCall, Task
@@ -77,6 +78,12 @@ def _take_turn(lease: Held, persona_id: int, channel_id: int | None) -> None:
 
 
 def _begin(lease: Held, persona_id: int, channel_id: int | None) -> tuple[Turn, list[Stimulus]]:
+    with transaction.atomic():
+        hold_off_forgetting(persona_id)  # a forgetting that starts after this will find our lease, and revoke it
+        return _take_stimuli(lease, persona_id, channel_id)
+
+
+def _take_stimuli(lease: Held, persona_id: int, channel_id: int | None) -> tuple[Turn, list[Stimulus]]:
     with lease.fence():
         # Under the channel's lock, the messages that she sees are exactly those whose stimuli she takes.
         channel = Channel.objects.select_for_update(no_key=True).get(pk=channel_id) if channel_id else None

@@ -29,10 +29,11 @@ class LeaseLost(Exception):
     """Another worker has the lane now, so this one may record and do nothing more."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Held:
     id: int
     holder: uuid.UUID
+    is_fenced: bool = False
 
     def row(self) -> QuerySet[Lease]:
         return Lease.objects.filter(pk=self.id, holder=self.holder)
@@ -40,10 +41,17 @@ class Held:
     @contextmanager
     def fence(self) -> Iterator[None]:
         """A transaction that commits only if the lease is still ours, and keeps it ours until then."""
+        if self.is_fenced:
+            yield
+            return
         with transaction.atomic():
             if not self.row().update(expires_at=Now() + DURATION):
                 raise LeaseLost
-            yield
+            self.is_fenced = True
+            try:
+                yield
+            finally:
+                self.is_fenced = False
 
 
 @contextmanager

@@ -53,6 +53,14 @@ class Turn(models.Model):
     error = models.TextField(blank=True)
     started_at = models.DateTimeField(auto_now_add=True)
     finished_at = models.DateTimeField(null=True)
+    # What its prompts and tool results held, by id, so that forgetting and the audience rule can follow it.
+    seen_messages = ArrayField(models.BigIntegerField(), default=list)
+    seen_memories = ArrayField(models.BigIntegerField(), default=list)
+    seen_turns = ArrayField(models.BigIntegerField(), default=list)
+    used_messages = ArrayField(models.BigIntegerField(), default=list)  # those that woke her, or were recalled
+    used_memories = ArrayField(models.BigIntegerField(), default=list)
+    origins = ArrayField(models.BigIntegerField(), default=list)
+    is_scrubbed = models.BooleanField(default=False, help_text="Its text was erased, as it held something forgotten.")
 
     class Meta:
         ordering = ["-id"]
@@ -71,6 +79,9 @@ class Stimulus(models.Model):
 
     MESSAGE = "message"
     CONFIRMATION = "confirmation"
+    FORGOTTEN = "forgotten"
+    LINKED = "linked"
+    OWN_KINDS = (MESSAGE, CONFIRMATION, FORGOTTEN, LINKED)
 
     persona = models.ForeignKey(Persona, models.CASCADE, related_name="+")
     channel = models.ForeignKey(Channel, models.CASCADE, null=True, related_name="+")

@@ -1,24 +1,28 @@
 """Reading the world state from the database."""
 
 import json
-from collections.abc import Mapping, Sequence
-from datetime import datetime, tzinfo
-from zoneinfo import ZoneInfo
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import UTC, datetime, tzinfo
 
-from django.utils import timezone
-
-from athena.mind.models import Stimulus, ToolCall
+from athena.mind.models import Stimulus, ToolCall, Turn
+from athena.mind.provenance import Seen
+from athena.mind.recollecting import recollection_of
 from athena.mind.registry import DECIDE, SEND_MESSAGE, Scene
 from athena.mind.world import Acquaintance, Character, Cue, Did, Place, Recollection, Said, World
 from channels_app import chats
-from channels_app.models import Channel, Delivery, Message
-from memory.authored import starting_relationship
-from memory.models import Episode
+from channels_app.models import Delivery, Message
+from memory.audience import Audience
+from memory.briefing import Standing, brief
+from memory.models import Memory
+from memory.search.candidates import Limits
+from memory.search.searching import Search
 from personas.models import Persona
-from personas.text import quoted
+from personas.text import clip, quoted
 
 TOOL_CALLS_KEPT = 2
 PEOPLE_SHOWN = 8
+MEMORIES_RECALLED = 16
+LINES_OF_CONTEXT = 3
 
 
 def character_of(persona: Persona) -> Character:
@@ -32,23 +36,59 @@ def character_of(persona: Persona) -> Character:
     )
 
 
-def observe(scene: Scene, stimuli: Sequence[Stimulus], results: Mapping[int, str]) -> World:
+def observe(scene: Scene, stimuli: Sequence[Stimulus], results: Mapping[int, str]) -> tuple[World, Seen]:
     """`results` holds, by stimulus, what came of the confirmed calls that have just run."""
-    channel, options = scene.channel, scene.options
-    zone = ZoneInfo((channel and channel.time_zone) or options.time_zone)
+    channel, options, now, audience = scene.channel, scene.options, scene.now(), scene.audience()
+    zone, seen = now.tzinfo or UTC, Seen(origins={channel.pk} if channel else set())
     messages = (
         chats.recent_messages(channel, upto=scene.turn.position, at_least=options.history_messages) if channel else []
     )
-    episodes = Episode.objects.filter(persona=scene.persona).order_by("pk")
-    return World(
+    woke_her = [stimulus.message for stimulus in stimuli if stimulus.message]
+    for message in [*messages, *woke_her]:
+        seen.add(message, used=message in woke_her)
+        seen.seen_messages.update(filter(None, [message.reply_to_id]))
+    for held in filter(None, (stimulus.confirmation for stimulus in stimuli)):
+        seen.seen_turns.update(held.tool_calls.values_list("turn", flat=True))
+
+    limits = Limits(skip_messages=[message.pk for message in [*messages, *woke_her]], wanted=MEMORIES_RECALLED)
+    search = Search(scene.persona, audience, _dialogue(messages, stimuli), now, scene.turn.requester_id, limits)
+    present = _present(messages)
+    briefing = brief(search, channel, list(present))
+
+    def told(items: Iterable[Message | Memory], *, used: bool = False) -> tuple[Recollection, ...]:
+        items = list(items)
+        for item in items:
+            seen.add(item, used=used)
+        return tuple(recollection_of(item, channel, zone) for item in items)
+
+    told(row for standing in briefing.standings.values() for row in standing.drawn_from)
+    world = World(
         character=character_of(scene.persona),
-        now=timezone.now().astimezone(zone),
+        now=now,
         cues=tuple(_cue(stimulus, results.get(stimulus.pk, ""), zone) for stimulus in stimuli),
         place=Place(str(channel.key), channel.kind, channel.name, channel.topic) if channel else None,
-        history=_history(channel, messages, zone) if channel else (),
-        people=_people(scene.persona, messages),
-        memories=tuple(Recollection(episode.kind, episode.text, episode.date) for episode in episodes),
+        history=_history(messages, _latest_calls(messages, audience, seen), zone),
+        people=tuple(_acquaintance(present[person], standing) for person, standing in briefing.standings.items()),
+        summary=told(briefing.summary),
+        deep=told(briefing.deep),
+        memories=told((hit.item for hit in briefing.recalled), used=True),
+        habits=told(briefing.habits),
+        elsewhere=told(briefing.elsewhere),
+        memory_tokens=options.memory_tokens,
+        deep_tokens=options.deep_tokens,
     )
+    return world, seen
+
+
+def _dialogue(messages: Sequence[Message], stimuli: Sequence[Stimulus]) -> str:
+    """What to recall for: a few lines of the talk, then, as one line, all that she is about to answer."""
+    waking = {stimulus.message_id for stimulus in stimuli}
+    senders = {stimulus.message.sender_id for stimulus in stimuli if stimulus.message}
+    start = next((number for number, message in enumerate(messages) if message.pk in waking), len(messages))
+    burst = [message.text for message in messages[start:] if message.sender_id in senders]
+    latest = " ".join([*burst, *(stimulus.text for stimulus in stimuli)])
+    lines = [clip(message.text, 60) for message in messages[max(start - LINES_OF_CONTEXT, 0) : start]]
+    return "\n".join(" ".join(line.split()) for line in [*lines, clip(latest, 200)]) if latest.strip() else ""
 
 
 def _said(message: Message, zone: tzinfo) -> Said:
@@ -78,25 +118,38 @@ def _cue(stimulus: Stimulus, result: str, zone: tzinfo) -> Cue:
     )
 
 
-def _history(channel: Channel, messages: Sequence[Message], zone: tzinfo) -> tuple[Said | Did, ...]:
+def _latest_calls(messages: Sequence[Message], audience: Audience, seen: Seen) -> list[ToolCall]:
     if not messages:
-        return ()
-    calls = ToolCall.objects.filter(turn__channel=channel, created_at__gte=messages[0].received_at)
+        return []
+    calls = ToolCall.objects.filter(turn__channel=messages[0].channel_id, created_at__gte=messages[0].received_at)
     calls = calls.exclude(name__in=[SEND_MESSAGE, DECIDE]).exclude(state=ToolCall.State.INVALID)
+    # A result may hold memories that this chat was allowed then and is not now.
+    calls = calls.filter(turn__in=audience.narrow(Turn.objects.filter(is_scrubbed=False)))
+    latest = list(calls.select_related("turn").order_by("-id")[:TOOL_CALLS_KEPT])
+    for call in latest:
+        seen.seen_turns.add(call.turn_id)
+        seen.origins.update(call.turn.origins)
+    return latest
+
+
+def _history(messages: Sequence[Message], calls: Sequence[ToolCall], zone: tzinfo) -> tuple[Said | Did, ...]:
     entries: list[tuple[datetime, Said | Did]] = [(message.received_at, _said(message, zone)) for message in messages]
-    for call in calls.order_by("-id")[:TOOL_CALLS_KEPT]:
+    for call in calls:
         later = (index for index, (moment, _) in enumerate(entries) if moment > call.created_at)
         did = Did(call.name, call.arguments, call.result or "unknown: it was cut off")
         entries.insert(next(later, len(entries)), (call.created_at, did))
     return tuple(entry for _, entry in entries)
 
 
-def _people(persona: Persona, messages: Sequence[Message]) -> tuple[Acquaintance, ...]:
-    latest = {message.sender.external_id: message.sender_name for message in messages if message.sender}
-    start = starting_relationship(persona.pk) if latest else None
-    if start is None:
-        return ()
-    return tuple(
-        Acquaintance(name, sender_id, start.feeling, start.closeness, tuple(start.notes))
-        for sender_id, name in list(latest.items())[-PEOPLE_SHOWN:]
-    )
+def _present(messages: Sequence[Message]) -> dict[int, Message]:
+    """The people who spoke last, latest first, each with their latest message."""
+    latest: dict[int, Message] = {}
+    for message in reversed(messages):
+        if message.sender and len(latest) < PEOPLE_SHOWN:
+            latest.setdefault(message.sender.person_id, message)
+    return latest
+
+
+def _acquaintance(latest: Message, standing: Standing) -> Acquaintance:
+    sender_id = latest.sender.external_id if latest.sender else ""
+    return Acquaintance(latest.sender_name, sender_id, standing.feeling, standing.closeness, tuple(standing.notes))

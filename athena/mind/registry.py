@@ -2,15 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cached_property
 from typing import Any
 
+from django.utils import timezone
 from pydantic import BaseModel, ConfigDict
 
 from athena.mind.models import Turn
+from athena.mind.provenance import Seen
 from athena.safety.rules import Level, Rules
 from athena.safety.verdicts import Call, level_of
+from channels_app import chats
 from channels_app.models import Channel, Delivery
+from memory.audience import Audience, audience_in
 from personas.models import Persona
 from personas.options import Options
 
@@ -32,12 +37,19 @@ class Scene:
     turn: Turn
     options: Options
 
+    def audience(self) -> Audience:
+        return audience_in(self.persona.pk, self.channel)
+
+    def now(self) -> datetime:
+        return timezone.now().astimezone(chats.zone_of(self.channel, self.options))
+
 
 @dataclass(frozen=True)
 class Result:
     data: dict[str, Any] = field(default_factory=dict)
     ends_turn: bool = False  # she has nothing to learn from it, so the model need not be called again
     delivery: Delivery | None = None
+    seen: Seen = field(default_factory=Seen)  # the messages and memories that `data` shows
 
 
 @dataclass(frozen=True)

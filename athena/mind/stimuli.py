@@ -1,40 +1,37 @@
 """Storing reasons to think, and ringing for a worker."""
 
-import logging
 from datetime import datetime
 from typing import Any
 
-from celery import current_app
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
-from kombu.exceptions import OperationalError
 
 from athena.mind.models import Stimulus, Turn
+from athena.mind.ringing import ring
 from athena.safety import confirmations
 from athena.safety.models import Confirmation
-from channels_app.models import Channel, Message
+from channels_app.models import Channel, Identity, Message
 from personas.errors import Conflict, Invalid
 
 RUN_LANE = "athena.mind.tasks.run_lane"
-logger = logging.getLogger(__name__)
 
 
 def waiting(persona_id: int, channel_id: int | None) -> QuerySet[Stimulus]:
     return Stimulus.objects.filter(persona=persona_id, channel=channel_id, turn=None)
 
 
-def raise_stimulus(persona_id: int, stimulus: Stimulus, *, ring: bool = True) -> Stimulus:
+def raise_stimulus(persona_id: int, stimulus: Stimulus, *, rings: bool = True) -> Stimulus:
     stimulus.persona_id = persona_id
     stimulus.due_at = stimulus.due_at or timezone.now()
     stimulus.save()
-    if ring:
+    if rings:
         transaction.on_commit(lambda: ring_lane(persona_id, stimulus.channel_id, stimulus.due_at))
     return stimulus
 
 
 def raise_event(*, persona_id: int, channel: Channel | None, kind: str, text: str, data: Any = None) -> Stimulus:
-    if kind in (Stimulus.MESSAGE, Stimulus.CONFIRMATION):
+    if kind in Stimulus.OWN_KINDS:
         raise Invalid(f"{kind!r} is one of Athena's own kinds. Choose another word.", field="kind")
     return raise_stimulus(persona_id, Stimulus(channel=channel, kind=kind, text=text, data=data))
 
@@ -48,6 +45,15 @@ def raise_answer(confirmation: Confirmation, *, message: Message | None = None) 
         person_id=confirmation.requester_id,
     )
     raise_stimulus(confirmation.persona_id, stimulus)
+
+
+def raise_link(message: Message, linked_from: Identity) -> None:
+    """She tells both chats, so that a link never happens behind the back of either."""
+    first_chat = Channel.objects.filter(kind=Channel.Kind.PRIVATE, memberships__identity=linked_from).first()
+    for channel, other in ((message.channel, linked_from), (first_chat, message.sender)):
+        if channel and other:
+            stimulus = Stimulus(channel=channel, kind=Stimulus.LINKED, text=str(other), person_id=linked_from.person_id)
+            raise_stimulus(channel.persona_id, stimulus)
 
 
 @transaction.atomic
@@ -66,9 +72,5 @@ def retry(turn: Turn) -> None:
 
 
 def ring_lane(persona_id: int, channel_id: int | None, at: datetime | None = None) -> None:
-    """Only a hint: if Redis loses it, the sweep finds the stimulus."""
     delay = (at - timezone.now()).total_seconds() if at else 0
-    try:
-        current_app.send_task(RUN_LANE, [persona_id, channel_id], countdown=delay if delay > 0 else None, retry=False)
-    except OperationalError as error:
-        logger.warning("No worker could be rung, so the sweep will find this turn: %s", error)
+    ring(RUN_LANE, [persona_id, channel_id], countdown=delay if delay > 0 else None)

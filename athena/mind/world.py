@@ -54,9 +54,13 @@ class Acquaintance:
 
 @dataclass(frozen=True)
 class Recollection:
-    kind: str
+    kind: str  # a layer of memory, or "message"
     text: str
     when: str = ""
+    who: str = ""  # who said it, or whom it concerns
+    where: str = ""  # empty for her own files
+    is_hers: bool = False
+    until: str = ""  # for a fact that is no longer true
 
 
 @dataclass(frozen=True)
@@ -78,4 +82,10 @@ class World:
     place: Place | None = None
     history: tuple[Said | Did, ...] = ()
     people: tuple[Acquaintance, ...] = ()
+    summary: tuple[Recollection, ...] = ()  # this channel's, if it has one
+    deep: tuple[Recollection, ...] = ()
     memories: tuple[Recollection, ...] = ()
+    habits: tuple[Recollection, ...] = ()
+    elsewhere: tuple[Recollection, ...] = ()
+    memory_tokens: int = 2970
+    deep_tokens: int = 600

@@ -4,9 +4,11 @@ from pathlib import Path
 
 from pydantic import Field
 
+from athena.mind.provenance import Seen, still_current
 from athena.mind.registry import Arguments, Result, Scene, Tool
 from athena.safety.rules import Level
 from athena.tools import workspace
+from athena.tools.file_records import Files
 from personas.errors import Invalid
 from personas.formats.encoding import MAX_TEXT_BYTES, decode
 
@@ -27,38 +29,59 @@ class Writing(FilePath):
 
 
 @contextmanager
-def _inside_workspace(scene: Scene, path: str) -> Iterator[tuple[Path, Path]]:
-    root = workspace.root_of(scene.persona.slug)
+def _inside_workspace(scene: Scene, path: str) -> Iterator[tuple[Files, Path]]:
+    files = Files(scene)
     try:
-        yield root, workspace.locate(root, path)
+        yield files, workspace.locate(files.root, path)
     except OSError as error:  # its own text would give away the server's paths
         raise Invalid(f"{error.strerror}.", field="path") from None
 
 
+def _require_file(files: Files, place: Path) -> None:
+    if not place.is_file() or files.is_hidden(place):
+        raise Invalid("There is no such file.", field="path")
+
+
 def file_read(scene: Scene, reading: Reading) -> Result:
-    with _inside_workspace(scene, reading.path) as (_, place):
-        if place.is_dir():
-            names = sorted(entry.name + "/" * entry.is_dir() for entry in place.iterdir())
-            return Result({"entries": names[:MAX_LISTED]})
-        if not place.is_file():
-            raise Invalid("There is no such file.", field="path")
+    seen = Seen()
+    with _inside_workspace(scene, reading.path) as (files, place):
+        for written, record in files.visible.items():
+            if written.is_relative_to(place):
+                seen.add(record, used=written == place)
+        if place.is_dir() and not files.is_hidden(place):
+            shown = (
+                each for each in place.iterdir() if not (files.is_hidden(each) or each.name.endswith(workspace.DRAFT))
+            )
+            return Result(
+                {"entries": sorted(each.name + "/" * each.is_dir() for each in shown)[:MAX_LISTED]}, seen=seen
+            )
+        _require_file(files, place)
         with place.open("rb") as file:
             text = decode(file.read(MAX_TEXT_BYTES + 1), file=reading.path)
     end = reading.offset + PAGE_CHARACTERS
-    return Result({"content": text[reading.offset : end]} | ({"next_offset": end} if end < len(text) else {}))
+    return Result(
+        {"content": text[reading.offset : end]} | ({"next_offset": end} if end < len(text) else {}), seen=seen
+    )
 
 
 def file_write(scene: Scene, writing: Writing) -> Result:
-    with _inside_workspace(scene, writing.path) as (root, place):
-        workspace.write(root, place, writing.content)
+    with _inside_workspace(scene, writing.path) as (files, place):
+        if place in files.hidden:
+            raise Invalid("That name cannot be used here. Choose another.", field="path")
+        workspace.check_room(files.root, place, writing.content)
+        # Recorded first: a file with no record would count as the operator's, and so as open.
+        with still_current(scene.turn):
+            files.record(place, writing.content)
+        with still_current(scene.turn):
+            workspace.write(place, writing.content)
     return Result({"written": writing.path})
 
 
 def file_delete(scene: Scene, target: FilePath) -> Result:
-    with _inside_workspace(scene, target.path) as (_, place):
-        if not place.is_file():
-            raise Invalid("There is no such file.", field="path")
-        place.unlink()
+    with _inside_workspace(scene, target.path) as (files, place):
+        _require_file(files, place)
+        workspace.delete(files.root, place)
+        files.drop(place)
     return Result({"deleted": target.path})
 
 

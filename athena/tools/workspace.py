@@ -8,6 +8,7 @@ from django.conf import settings
 from personas.errors import Invalid
 
 MAX_FILE_BYTES = 512 * 1024
+DRAFT = ".draft"
 MAX_WORKSPACE_BYTES = 100 * 1024 * 1024
 
 
@@ -25,15 +26,28 @@ def locate(root: Path, path: str) -> Path:
     return place
 
 
-def write(root: Path, place: Path, content: str) -> None:
-    data = content.encode()
-    if len(data) > MAX_FILE_BYTES:
+def check_room(root: Path, place: Path, content: str) -> None:
+    size = len(content.encode())
+    if size > MAX_FILE_BYTES:
         raise Invalid(f"A file holds at most {MAX_FILE_BYTES // 1024} KiB.", field="content")
-    if place.is_dir():
-        raise Invalid("It is a folder.", field="path")
-    if sum(file.lstat().st_size for file in root.rglob("*") if file != place) + len(data) > MAX_WORKSPACE_BYTES:
+    if place.is_dir() or any(parent.is_file() for parent in place.parents):
+        raise Invalid("It is a folder, or lies inside a file.", field="path")
+    if sum(file.lstat().st_size for file in root.rglob("*") if file != place) + size > MAX_WORKSPACE_BYTES:
         raise Invalid(f"Your workspace is full ({MAX_WORKSPACE_BYTES >> 20} MiB). Delete something first.")
+
+
+def write(place: Path, content: str) -> None:
     place.parent.mkdir(parents=True, exist_ok=True)
-    draft = place.with_name(f".{os.urandom(8).hex()}.draft")
-    draft.write_bytes(data)
+    draft = place.with_name(f".{os.urandom(8).hex()}{DRAFT}")
+    draft.write_bytes(content.encode())
     draft.replace(place)  # a crash leaves the old file or the new one, never half of either
+
+
+def delete(root: Path, place: Path) -> None:
+    """Folders that it leaves empty go too: their names may say as much as the file did."""
+    if not place.is_dir():
+        place.unlink(missing_ok=True)
+    for folder in place.parents:
+        if folder == root or not folder.is_dir() or any(folder.iterdir()):
+            return
+        folder.rmdir()

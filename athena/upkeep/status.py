@@ -7,6 +7,8 @@ from django.utils import timezone
 
 from athena.mind.models import Stimulus, Turn
 from athena.safety import confirmations, policy
+from memory.models import Cursor
+from memory.search import vectors
 from personas.errors import InvalidFile
 from personas.llm import routing, usage
 from personas.llm.models import Task
@@ -33,5 +35,9 @@ def persona_status(persona: Persona) -> dict[str, Any]:
         "turns_in_last_day": today.count(),
         "failed_turns_in_last_day": troubled.count(),
         "last_failure": troubled.values_list("error", flat=True).first(),
+        "vectors": vectors.progress(persona.pk),
+        "memory_trouble": Cursor.objects.filter(channel__persona=persona, failures__gt=0)
+        .values_list("note", flat=True)
+        .first(),
         "tokens_today": usage.tokens_today(persona.pk),
     }

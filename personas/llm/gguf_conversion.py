@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import Any
 
 import gguf
-import numpy as np
-import safetensors
-from numpy.typing import NDArray
+
+from personas.llm.weights import Weight, read_weights
 
 SOURCE_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
 
@@ -57,12 +56,10 @@ def _describe_tokenizer(writer: gguf.GGUFWriter, tokenizer: dict[str, Any], conf
 def _add_weights(writer: gguf.GGUFWriter, source: Path, config: dict[str, Any]) -> None:
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     rotated = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
-    for key, stored in safetensors.deserialize(source.read_bytes()):  # type: ignore[no-untyped-call]
+    for key, weight in read_weights(source):
         name = names.get_name(key, try_suffixes=[".weight"])
-        if name is None or stored["dtype"] != "BF16":
-            raise ValueError(f"{key} ({stored['dtype']}) is not a bfloat16 Llama weight.")
-        # bfloat16 is the upper half of a float32.
-        weight = (np.frombuffer(stored["data"], "<u2").astype("<u4") << 16).view("<f4").reshape(stored["shape"])
+        if name is None:
+            raise ValueError(f"{key} is not a Llama weight.")
         if heads := rotated.get(key.split(".")[-2]):
             weight = _interleave_rotary_halves(weight, heads)
         if weight.ndim == 1:
@@ -72,7 +69,7 @@ def _add_weights(writer: gguf.GGUFWriter, source: Path, config: dict[str, Any]) 
             writer.add_tensor(name, gguf.quants.quantize(weight, kind), raw_dtype=kind)
 
 
-def _interleave_rotary_halves(weight: NDArray[np.float32], heads: int) -> NDArray[np.float32]:
+def _interleave_rotary_halves(weight: Weight, heads: int) -> Weight:
     """Hugging Face rotates a head's two halves against each other; llama.cpp rotates neighbouring rows."""
     rows, columns = weight.shape
     return weight.reshape(heads, 2, rows // heads // 2, columns).transpose(0, 2, 1, 3).reshape(rows, columns)

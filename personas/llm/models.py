@@ -11,6 +11,7 @@ class Task(models.TextChoices):
     SUMMARY = "summary"
     CONSOLIDATION = "consolidation"
     DELEGATION = "delegation"
+    EMBEDDING = "embedding"
 
 
 class Endpoint(models.Model):

@@ -83,10 +83,13 @@ def save_endpoint(endpoint: Endpoint, *, api_key: str | None = None) -> None:
     endpoint.save()
 
 
-def _stored_endpoints(task: str, persona_id: int | None) -> list[Endpoint]:
+def route_for(task: str, persona_id: int | None) -> Route | None:
     routes = Route.objects.filter(Q(persona=None) | Q(persona=persona_id), task=task)
-    route = routes.select_related("endpoint", "fallback").order_by(F("persona_id").asc(nulls_last=True)).first()
-    if route:
+    return routes.select_related("endpoint", "fallback").order_by(F("persona_id").asc(nulls_last=True)).first()
+
+
+def _stored_endpoints(task: str, persona_id: int | None) -> list[Endpoint]:
+    if route := route_for(task, persona_id):
         return [endpoint for endpoint in (route.endpoint, route.fallback) if endpoint]
     return list(Endpoint.objects.filter(is_default=True)[:1])
 

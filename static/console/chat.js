@@ -29,6 +29,7 @@ const handlers = {
   ack: (frame) => unacknowledged.delete(frame.id),
   draft: (frame) => show(draft, frame.text),
   error: (frame) => show(connection, frame.error.message),
+  forgotten: () => location.reload(), // some of what is on the page no longer exists
   typing(frame) {
     typing.hidden = !frame.on;
     if (!frame.on) setTimeout(refreshState, 300);

@@ -22,7 +22,7 @@ def test_write_list_read_and_delete(use, workspace):
     assert use("file_read", path=".")["entries"] == ["notes/"]
     assert use("file_read", path="notes/今天.md")["content"] == "蜜蜂"
     assert use("file_delete", path="notes/今天.md")["success"]
-    assert list((workspace / "notes").iterdir()) == []
+    assert list(workspace.iterdir()) == []
 
 
 def test_a_long_file_is_read_in_pages(use, workspace):

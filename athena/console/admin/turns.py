@@ -1,15 +1,12 @@
 """Traces, and the calls that wait for a yes."""
 
-from typing import Any
-
 from django.contrib import admin
-from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.utils.text import Truncator
 from unfold.decorators import display
 
-from athena.console.admin.base import ReadOnlyAdmin
+from athena.console.admin.base import PageAdmin, ReadOnlyAdmin
 from athena.console.pages import page
 from athena.mind import stimuli, traces
 from athena.mind.models import Turn
@@ -20,7 +17,7 @@ _TURN_COLOURS = {"done": "success", "running": "info", "failed": "danger", "unkn
 
 
 @admin.register(Turn)
-class TurnAdmin(ReadOnlyAdmin):
+class TurnAdmin(PageAdmin):
     list_display = ["__str__", "started_at", "persona", "channel", "cause", "outcome", "error"]
     list_filter = ["persona", "state"]
     actions = ["retry"]
@@ -35,12 +32,7 @@ class TurnAdmin(ReadOnlyAdmin):
     def outcome(self, turn: Turn) -> str:
         return turn.state
 
-    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **options: Any) -> HttpResponse:
-        if not self.has_view_permission(request):
-            raise PermissionDenied
-        found = self.get_object(request, object_id)
-        if found is None:
-            raise Http404
+    def detail_page(self, request: HttpRequest, found: Turn) -> HttpResponse:
         turn = traces.whole(Turn.objects.all()).get(pk=found.pk)
         calls = list(turn.tool_calls.all())
         steps = [

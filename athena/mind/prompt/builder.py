@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from athena.mind.prompt.fitting import first_lines, fit_exchanges, most_that_fit
 from athena.mind.prompt.sections import SYSTEM_SECTIONS, WORLD_SECTIONS, Overrides, render
+from athena.mind.prompt.transcript import fit_exchanges
 from athena.mind.world import Character, World
+from personas.fitting import first_lines, most_that_fit
 from personas.llm.types import Exchange, Profile, Request
 from personas.text import estimate_tokens, quoted
 
@@ -16,10 +17,11 @@ BUDGETS = {
     "lore": (4000, 0.25),
     "stimulus": (16_000, 0.4),
     "transcript": (24_000, 0.7),
-    "people": (800, 0.15),
-    "memories": (2170, 0.35),
+    "memory": (100_000, 0.5),
     "history": (12_000, 1.0),
 }
+# The most of the memory budget that each of its sections may take. Recalled memories have whatever is left.
+MEMORY_SHARES = {"summary": 0.17, "people": 0.15, "habits": 0.07, "elsewhere": 0.1, "deep": 0.5, "memories": 1.0}
 SMALLEST_CUE = 60
 CUES_SHOWN = 20
 
@@ -99,12 +101,12 @@ def build_prompt(
     def section(name: str, **items: Any) -> str:
         return render(name, overrides, context | items)
 
-    def listed(name: str, items: Sequence[Any], *, newest: bool = False) -> str:
+    def listed(name: str, items: Sequence[Any], tokens: int, *, newest: bool = False) -> str:
         def some(count: int) -> str:
             return section(name, items=items[-count:] if newest else items[:count], longest=longest)
 
-        longest = max(min(room.budget(name) // 4, 500), SMALLEST_CUE)
-        return room.take(most_that_fit(some, len(items), room.budget(name)))
+        longest = max(min(tokens - 20 if name == "summary" else tokens // 3, 500), SMALLEST_CUE)
+        return room.take(most_that_fit(some, len(items), tokens))
 
     cues = world.cues[-max(min(room.budget("stimulus") // (2 * SMALLEST_CUE), CUES_SHOWN), 1) :]
     longest_cue = max(room.budget("stimulus") // max(len(cues), 1), SMALLEST_CUE)
@@ -115,9 +117,12 @@ def build_prompt(
     }
     fitted = fit_exchanges(exchanges, room.budget("transcript"))
     room.left -= sum(exchange.estimate_tokens() for exchange in fitted)
-    texts["people"] = listed("people", world.people)
-    texts["memories"] = listed("memories", world.memories)
-    texts["history"] = listed("history", world.history, newest=True)
+    left = for_memory = min(world.memory_tokens, room.budget("memory"))
+    for name, share in MEMORY_SHARES.items():
+        tokens = min(int(for_memory * share), left, world.deep_tokens if name == "deep" else left)
+        texts[name] = listed(name, getattr(world, name), tokens)
+        left -= estimate_tokens(texts[name]) + 1
+    texts["history"] = listed("history", world.history, room.budget("history"), newest=True)
     return Prompt(
         [*system, *(Part("user", name, texts[name]) for name in WORLD_SECTIONS if texts[name])], tools, fitted
     )

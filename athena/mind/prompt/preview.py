@@ -39,6 +39,6 @@ def check_overrides(options: Options) -> None:
         place=Place("platform:id", "group", "name", "topic"),
         history=(said, Did("tool", "{}", "{}")),
         people=(Acquaintance("name", "id", "feeling", 0, ()),),
-        memories=(Recollection("episode", "text"),),
+        **dict.fromkeys(["summary", "deep", "memories", "habits", "elsewhere"], (Recollection("episode", "text"),)),  # type: ignore[arg-type]
     )
     build_prompt(world, Profile("", "", "model", "", DEFAULT_CONTEXT_WINDOW), [], read_overrides(options))

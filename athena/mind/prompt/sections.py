@@ -5,19 +5,25 @@ from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from typing import Any
 
-from django.conf import settings
-from jinja2 import FileSystemLoader, StrictUndefined, Template
-from jinja2.sandbox import ImmutableSandboxedEnvironment
+from jinja2 import Template
 
 from personas.errors import Invalid
-from personas.text import clip, quoted
+from personas.templating import environment
 
 SYSTEM_SECTIONS = ("identity", "soul", "lore", "manner", "instructions", "notes")
-WORLD_SECTIONS = ("place", "history", "memories", "people", "clock", "stimulus")
+WORLD_SECTIONS = (
+    "place",
+    "summary",
+    "history",
+    "deep",
+    "memories",
+    "people",
+    "habits",
+    "elsewhere",
+    "clock",
+    "stimulus",
+)
 SECTIONS = SYSTEM_SECTIONS + WORLD_SECTIONS
-
-# Keys of persona.yaml that are settings for the software, not her manner.
-_NOT_MANNER = {"name", "aliases"}
 
 
 @dataclass(frozen=True)
@@ -41,48 +47,11 @@ def render(name: str, overrides: Overrides, context: Mapping[str, Any]) -> str:
         raise Invalid(f"The section `{name}`{line}: {error}", field="prompt_sections") from None
 
 
-def outline(value: Any, depth: int = 0) -> str:
-    """persona.yaml as nested bullets, whatever keys its author chose."""
-    indent = "  " * depth
-    if isinstance(value, list):
-        return "\n".join(f"{indent}- {outline(item, depth + 1).lstrip()}" for item in value if item)
-    if not isinstance(value, dict):
-        return " ".join(str(value).split())
-    lines = []
-    for key, inner in value.items():
-        if not inner or (depth == 0 and key.lower() in _NOT_MANNER):
-            continue
-        label = f"{indent}- {key.replace('_', ' ')}:"
-        if isinstance(inner, list) and not any(isinstance(item, dict | list) for item in inner):
-            lines.append(f"{label} {' | '.join(outline(item) for item in inner if item)}")
-        else:
-            lines.append(label + ("\n" if isinstance(inner, dict | list) else " ") + outline(inner, depth + 1))
-    return "\n".join(lines)
-
-
-@cache
-def _environment() -> ImmutableSandboxedEnvironment:
-    environment = ImmutableSandboxedEnvironment(
-        loader=FileSystemLoader(settings.TEMPLATES_DIR / "prompt"),
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        auto_reload=False,
-    )
-    environment.filters |= {
-        "quoted": quoted,
-        "clip": clip,
-        "outline": outline,
-        "one_line": lambda text: " ".join(text.split()),
-    }
-    return environment
-
-
 @cache
 def _built_in(*choices: str) -> Template:
-    return _environment().select_template(choices)
+    return environment("prompt").select_template(choices)
 
 
 @lru_cache(maxsize=128)
 def _compiled(source: str) -> Template:
-    return _environment().from_string(source)
+    return environment("prompt").from_string(source)

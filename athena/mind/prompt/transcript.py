@@ -1,7 +1,6 @@
-"""Making parts of a prompt fit their budgets."""
+"""Making this turn's tool calls and results fit their budget."""
 
-from bisect import bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from personas.llm.types import Exchange, Reply
@@ -9,23 +8,6 @@ from personas.text import clip, estimate_tokens, quoted
 
 LARGEST_RESULT = 6000
 SMALLEST_RESULT = 80
-
-
-def most_that_fit(render: Callable[[int], str], count: int, tokens: int) -> str:
-    """Render as many of `count` items as the budget takes; nothing if it takes none."""
-    if not count:
-        return ""
-    text = render(count)
-    if estimate_tokens(text) <= tokens:
-        return text
-    kept = bisect_right(range(1, count), tokens, key=lambda size: estimate_tokens(render(size)))
-    return render(kept) if kept else ""
-
-
-def first_lines(text: str, tokens: int) -> str:
-    lines = text.splitlines()
-    kept = most_that_fit(lambda count: "\n".join(lines[:count]), len(lines), tokens).rstrip()
-    return kept if any(line.strip("# ") and not line.startswith("#") for line in kept.splitlines()) else ""
 
 
 def fit_exchanges(exchanges: Sequence[Exchange], tokens: int) -> list[Exchange]:

@@ -1,0 +1,63 @@
+"""Which messages, memories and earlier turns a turn was shown."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, fields
+
+from django.db import transaction
+
+from athena.mind.models import Turn
+from athena.safety.models import Confirmation
+from channels_app.models import Message
+from memory.guard import hold_off_forgetting
+from memory.models import Memory
+from personas.errors import Conflict
+
+
+@dataclass
+class Seen:
+    """The fields are those of a Turn."""
+
+    seen_messages: set[int] = field(default_factory=set)
+    seen_memories: set[int] = field(default_factory=set)
+    seen_turns: set[int] = field(default_factory=set)
+    used_messages: set[int] = field(default_factory=set)
+    used_memories: set[int] = field(default_factory=set)
+    origins: set[int] = field(default_factory=set)
+
+    def add(self, item: Message | Memory, *, used: bool = False) -> None:
+        """`used`: it was put before her for this turn's sake, and is not just background."""
+        if isinstance(item, Message):
+            self.seen_messages.add(item.pk)
+            self.used_messages.update([item.pk] * used)
+            self.origins.add(item.channel_id)
+        else:
+            self.seen_memories.add(item.pk)
+            self.used_memories.update([item.pk] * used)
+            self.origins.update(item.origins)
+
+
+_NAMES = [each.name for each in fields(Seen)]
+
+
+def note(turn: Turn, seen: Seen) -> None:
+    grown = {name: sorted({*getattr(turn, name), *getattr(seen, name)}) for name in _NAMES}
+    if changed := {name: ids for name, ids in grown.items() if ids != getattr(turn, name)}:
+        Turn.objects.filter(pk=turn.pk).update(**changed)
+        vars(turn).update(changed)
+
+
+def behind(confirmation: Confirmation) -> Seen:
+    """What the turn that asked for this call had seen."""
+    asking = Turn.objects.filter(tool_calls__confirmation=confirmation).order_by("pk").first()
+    return Seen(**{name: set(getattr(asking, name)) for name in _NAMES}) if asking else Seen()
+
+
+@contextmanager
+def still_current(turn: Turn) -> Iterator[None]:
+    """For a tool that stores derived text: either a forgetting comes later and finds it, or it is not stored."""
+    with transaction.atomic():
+        hold_off_forgetting(turn.persona_id)
+        if Turn.objects.filter(pk=turn.pk, is_scrubbed=True).exists():
+            raise Conflict("Something that this drew on has been forgotten.")
+        yield

@@ -1,0 +1,62 @@
+"""The mind's part in forgetting: her replies that used it, the traces that held it, and turns in progress."""
+
+from athena.mind.models import Lease, PromptPart, PromptText, Step, ToolCall, Turn
+from athena.safety.models import Confirmation
+from memory.forgetting.erasers import Eraser
+from memory.forgetting.plan import Plan
+from memory.search.terms import telling_terms
+from personas.llm.models import ModelCall
+
+TURNS = "traces"
+_FIELDS = ("pk", "channel", "seen_messages", "seen_memories", "seen_turns", "used_messages", "used_memories")
+
+
+class TraceEraser(Eraser):
+    def halt(self, persona_id: int) -> None:
+        """Without its lease a turn can write and say nothing more. One that had no effect yet starts again."""
+        Lease.objects.filter(persona=persona_id).delete()
+
+    def extend(self, plan: Plan) -> None:
+        speech = ToolCall.objects.filter(turn__persona=plan.persona_id, delivery__isnull=False)
+        held = plan.others.setdefault(TURNS, set())
+        held.update(speech.filter(delivery__message__in=plan.messages).values_list("turn", flat=True))
+        held.update(Turn.objects.filter(stimuli__message__in=plan.messages).values_list("pk", flat=True))
+        used = set()
+        turns = Turn.objects.filter(persona=plan.persona_id, started_at__gte=plan.since)
+        turns |= Turn.objects.filter(persona=plan.persona_id, finished_at__gte=plan.since)
+        turns |= Turn.objects.filter(persona=plan.persona_id, finished_at=None) | Turn.objects.filter(
+            channel__in=plan.channels
+        )
+        # Oldest first, so that one pass follows a tool result from turn to turn.
+        for pk, channel, messages, memories, earlier, used_messages, used_memories in (
+            turns.order_by("pk").values_list(*_FIELDS).iterator()
+        ):
+            if (
+                channel in plan.channels
+                or plan.messages.intersection(messages)
+                or plan.memories.intersection(memories)
+                or held.intersection(earlier)
+            ):
+                held.add(pk)
+            if plan.asked_messages.intersection(used_messages) or plan.memories.intersection(used_memories):
+                used.add(pk)
+        for turn, message, text in speech.filter(turn__in=held).values_list(
+            "turn", "delivery__message", "delivery__message__text"
+        ):
+            if turn in used or plan.terms & telling_terms(text):
+                plan.messages.add(message)
+
+    def erase(self, plan: Plan) -> None:
+        turns = plan.others[TURNS]
+        parts = PromptPart.objects.filter(step__turn__in=turns)
+        digests = list(parts.values_list("content", flat=True).distinct())
+        parts.delete()
+        PromptText.objects.filter(pk__in=digests, parts=None).delete()
+        steps = Step.objects.filter(turn__in=turns)
+        steps.update(text="", reasoning="")
+        # A provider's refusal can quote the prompt.
+        ModelCall.objects.filter(pk__in=steps.values("call")).exclude(error="").update(error="Erased.")
+        Turn.objects.filter(pk__in=turns).exclude(error="").update(error="Erased.")
+        Confirmation.objects.filter(tool_calls__turn__in=turns).delete()
+        ToolCall.objects.filter(turn__in=turns).update(arguments="", result="")
+        Turn.objects.filter(pk__in=turns).update(is_scrubbed=True)

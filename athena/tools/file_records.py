@@ -1,0 +1,53 @@
+"""A file that she wrote is a memory, with sources and an audience. The operator's files are open."""
+
+from pathlib import Path
+
+from django.db import transaction
+
+from athena.mind.registry import Scene
+from athena.tools import workspace
+from channels_app.models import Message
+from memory import store
+from memory.forgetting.erasers import Eraser
+from memory.forgetting.plan import Plan
+from memory.models import Memory, WrittenFile
+from memory.search.terms import telling_terms
+
+
+class Files:
+    """Her workspace as one scene may see it."""
+
+    def __init__(self, scene: Scene) -> None:
+        self.scene = scene
+        self.root = workspace.root_of(scene.persona.slug)
+        written = WrittenFile.objects.filter(persona=scene.persona).defer("terms")
+        self.visible = {self.root / record.text: record for record in scene.audience().narrow(written)}
+        self.hidden = {self.root / path for path in written.values_list("text", flat=True)} - set(self.visible)
+
+    def is_hidden(self, place: Path) -> bool:
+        """A folder's name is hidden too, if all that it holds is."""
+        if place == self.root or not place.is_dir():
+            return place in self.hidden
+        inside = [each for each in place.rglob("*") if not each.is_dir()]
+        return bool(inside) and all(each in self.hidden for each in inside)
+
+    @transaction.atomic
+    def record(self, place: Path, content: str) -> None:
+        turn = self.scene.turn
+        self.drop(place)
+        path = place.relative_to(self.root).as_posix()
+        record = WrittenFile(persona=self.scene.persona, channel=self.scene.channel, text=path, origins=turn.origins)
+        record.terms = sorted(telling_terms(f"{path} {content}"))
+        sources = list(Message.objects.filter(pk__in=turn.used_messages).values_list("pk", flat=True))
+        store.keep(record, sources=sources, drawn_from=list(Memory.objects.filter(pk__in=turn.used_memories)))
+
+    def drop(self, place: Path) -> None:
+        if place in self.visible:
+            store.discard(self.scene.persona.pk, [self.visible[place].pk])
+
+
+class FileEraser(Eraser):
+    def erase(self, plan: Plan) -> None:
+        for slug, path in WrittenFile.objects.filter(pk__in=plan.memories).values_list("persona__slug", "text"):
+            root = workspace.root_of(slug)
+            workspace.delete(root, root / path)

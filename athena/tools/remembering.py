@@ -1,0 +1,127 @@
+"""Digging in her memory, forgetting someone's words at their request, and linking their identities."""
+
+from dataclasses import asdict
+from datetime import UTC
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from pydantic import Field
+
+from athena.mind import stimuli
+from athena.mind.models import Stimulus, ToolCall, Turn
+from athena.mind.provenance import Seen
+from athena.mind.recollecting import recollection_of
+from athena.mind.registry import Arguments, Result, Scene, Tool
+from athena.safety.rules import Level
+from channels_app import linking
+from channels_app.models import Channel, Message
+from memory.forgetting.service import forget_messages
+from memory.recall import recall
+from memory.search.candidates import Limits
+from memory.search.searching import Search
+from memory.search.terms import telling_terms
+from personas.errors import Invalid
+from personas.text import clip
+
+LONGEST_RESULT = 300
+SHARE_OF_WORDS = 0.6
+
+
+class Digging(Arguments):
+    query: str = Field(max_length=2000, description="Keywords or a question. Names and dates help.")
+    limit: int = Field(10, ge=1, le=30)
+
+
+def memory_search(scene: Scene, digging: Digging) -> Result:
+    now, seen, results = scene.now(), Seen(), []
+    limits = Limits(skip_messages=[each.pk for each in _waking(scene)], wanted=digging.limit)
+    for hit in recall(Search(scene.persona, scene.audience(), digging.query, now, scene.turn.requester_id, limits)):
+        seen.add(hit.item, used=True)
+        told = asdict(recollection_of(hit.item, scene.channel, now.tzinfo or UTC))
+        results.append(
+            {key: value for key, value in told.items() if value} | {"text": clip(told["text"], LONGEST_RESULT)}
+        )
+    return Result({"results": results}, seen=seen)
+
+
+class Forgetting(Arguments):
+    query: str = Field("", max_length=2000, description="The key words of what they said, as they said them.")
+    everything: bool = Field(False, description="Only if they ask you to forget all that they ever said.")
+
+
+def memory_forget(scene: Scene, forgetting: Forgetting) -> Result:
+    """This turn has the words in its prompt, so forgetting ends it. She answers from a new turn, which does not."""
+    waking = _waking(scene)
+    askers = {message.sender.person_id for message in waking if message.sender}
+    if len(askers) != 1:
+        raise Invalid("It is not clear who is asking. The person must ask you themselves, alone.")
+    theirs = Message.objects.filter(sender__person=(asker := askers.pop()))
+    doomed = (
+        set(theirs.values_list("pk", flat=True))
+        if forgetting.everything
+        else _matching(scene, theirs, forgetting.query)
+    )
+    if not doomed:
+        raise Invalid("None of this person's own messages has those words. You cannot forget what someone else said.")
+    with transaction.atomic():
+        forget_messages(scene.persona.pk, doomed | {message.pk for message in waking})  # the request often repeats them
+        scene.turn.tool_calls.filter(state=ToolCall.State.RUNNING).update(state=ToolCall.State.DONE)
+        Turn.objects.filter(pk=scene.turn.pk).update(state=Turn.State.DONE, finished_at=timezone.now())
+        stimuli.raise_stimulus(
+            scene.persona.pk, Stimulus(channel=scene.channel, kind=Stimulus.FORGOTTEN, person_id=asker)
+        )
+    return Result(ends_turn=True)
+
+
+def _waking(scene: Scene) -> list[Message]:
+    return list(Message.objects.filter(stimuli__turn=scene.turn).select_related("sender"))
+
+
+def _matching(scene: Scene, theirs: QuerySet[Message], query: str) -> set[int]:
+    """By words, not meaning, since it cannot be undone. Asked in a group, it reveals nothing that is elsewhere."""
+    wanted = telling_terms(query)
+    if not wanted:
+        raise Invalid("Give the key words of what to forget.", field="query")
+    said = theirs.filter(channel__in=scene.audience().channel_ids).values_list("pk", "text").iterator()
+    return {pk for pk, text in said if len(wanted & telling_terms(text)) >= SHARE_OF_WORDS * len(wanted)}
+
+
+def person_link(scene: Scene, arguments: Arguments) -> Result:
+    senders = {message.sender for message in _waking(scene) if message.sender}
+    if len(senders) != 1:
+        raise Invalid("The person must ask you for this themselves.")
+    how = (
+        "They send exactly this to you in a private chat from their other account, within ten minutes, and show nobody."
+    )
+    return Result({"code": linking.new_code(senders.pop()), "how": how})
+
+
+TOOLS = [
+    Tool(
+        "memory_search",
+        "Dig in your memory for something that has not come to mind.",
+        Digging,
+        memory_search,
+        level=Level.SAFE,
+        categories=frozenset({"memory_read"}),
+        is_read_only=True,
+    ),
+    Tool(
+        "memory_forget",
+        "Forget for good some of the asker's own words, when they ask you to.",
+        Forgetting,
+        memory_forget,
+        level=Level.SAFE,
+        applies=lambda scene: scene.channel is not None,
+    ),
+    Tool(
+        "person_link",
+        "Get a code with which this person can show that an account on another platform is also theirs.",
+        Arguments,
+        person_link,
+        level=Level.SAFE,
+        is_transactional=True,
+        applies=lambda scene: scene.channel is not None and scene.channel.kind == Channel.Kind.PRIVATE,
+    ),
+]

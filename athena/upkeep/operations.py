@@ -1,0 +1,66 @@
+"""Running long work behind a receipt. What each kind does is in jobs.py."""
+
+import logging
+from datetime import timedelta
+from typing import Any
+
+from django.db import OperationalError, transaction
+from django.db.models import F
+from django.utils import timezone
+
+from athena.mind.ringing import ring
+from athena.upkeep.jobs import JOBS
+from athena.upkeep.models import Operation
+from personas.errors import AthenaError
+from personas.models import Persona
+
+MAX_ATTEMPTS = 3
+State = Operation.State
+logger = logging.getLogger(__name__)
+
+
+def start(persona: Persona, kind: str, request: dict[str, Any]) -> Operation:
+    operation = Operation.objects.create(persona=persona, kind=kind, request=request)
+    transaction.on_commit(lambda: _ring(operation))
+    return operation
+
+
+def run(operation_id: str) -> None:
+    row = Operation.objects.filter(pk=operation_id)
+    if not row.filter(state=State.QUEUED).update(
+        state=State.RUNNING, attempts=F("attempts") + 1, touched_at=timezone.now()
+    ):
+        return
+    operation = row.get()
+
+    def report(progress: str) -> None:
+        row.update(progress=progress, touched_at=timezone.now())
+
+    try:
+        ending = {"state": State.DONE, "result": JOBS[operation.kind].run(operation.persona, operation.request, report)}
+    except OperationalError:
+        raise  # the database is away; the sweep picks this up
+    except AthenaError as error:
+        ending = {"state": State.FAILED, "error": str(error)}
+    except Exception:
+        logger.exception("The operation %s failed", operation)
+        ending = {"state": State.FAILED, "error": "An internal error. The server's log has the details."}
+    row.update(request=None, progress="", touched_at=timezone.now(), **ending)
+
+
+def sweep() -> None:
+    now = timezone.now()
+    for operation in Operation.objects.filter(state__in=[State.QUEUED, State.RUNNING]).defer("request"):
+        job, silence = JOBS[operation.kind], now - operation.touched_at
+        unchanged = Operation.objects.filter(pk=operation.pk, touched_at=operation.touched_at)
+        if operation.state == State.QUEUED and silence > timedelta(seconds=5):
+            _ring(operation)
+        elif operation.state == State.RUNNING and silence > job.longest_silence:
+            if job.is_repeatable and operation.attempts < MAX_ATTEMPTS:
+                unchanged.update(state=State.QUEUED)
+            else:
+                unchanged.update(state=State.UNKNOWN, request=None, error="Its worker stopped before it finished.")
+
+
+def _ring(operation: Operation) -> None:
+    ring("athena.upkeep.tasks.run_operation", [str(operation.pk)], queue=JOBS[operation.kind].queue, expires=30)

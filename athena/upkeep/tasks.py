@@ -1,0 +1,13 @@
+from celery import shared_task
+
+from athena.upkeep import operations
+
+
+@shared_task
+def run_operation(operation_id: str) -> None:
+    operations.run(operation_id)
+
+
+@shared_task
+def sweep_up() -> None:
+    operations.sweep()

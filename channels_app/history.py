@@ -1,0 +1,55 @@
+"""Storing past messages in bulk. They wake nobody, and are sent to no socket."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from channels_app import people, tombstones
+from channels_app.keys import Key
+from channels_app.models import Channel, Identity, Message
+
+
+@dataclass(frozen=True)
+class Past:
+    id: str
+    speaker: str
+    time: datetime
+    text: str
+    from_persona: bool = False
+
+
+def store_history(channel: Channel, past: Sequence[Past]) -> list[Message]:
+    """Under the channel's lock. Returns the messages that were neither known nor forgotten."""
+    known = set(
+        channel.messages.filter(external_id__in=[each.id for each in past]).values_list("external_id", flat=True)
+    )
+    fresh = {each.id: each for each in reversed(_not_forgotten(channel, past)) if each.id not in known}
+    speakers: dict[str, Identity] = {}
+    for speaker in sorted({each.speaker for each in fresh.values() if not each.from_persona}):
+        speakers[speaker] = people.meet(persona_id=channel.persona_id, key=Key(channel.platform, speaker))
+    # Old words make a member only of someone with no earlier words here: anyone else is one already, or has left.
+    people.join(channel, [each for each in speakers.values() if not channel.messages.filter(sender=each).exists()])
+    return Message.objects.bulk_create(
+        Message(
+            channel=channel,
+            external_id=each.id,
+            sender=None if each.from_persona else speakers[each.speaker],
+            sender_name=each.speaker,
+            text=each.text,
+            time=each.time,
+        )
+        for each in reversed(fresh.values())
+    )
+
+
+def _not_forgotten(channel: Channel, past: Sequence[Past]) -> list[Past]:
+    """Forgetting a person or a channel covers all that they said before it, imported by then or not."""
+    whole = tombstones.of_channel(channel.key)
+    own = [tombstones.of_message(channel.key, each.id) for each in past]
+    speakers = [tombstones.of_person(Key(channel.platform, each.speaker)) for each in past]
+    laid = tombstones.laid(channel.persona_id, {whole, *own, *speakers})
+    return [
+        each
+        for each, message, speaker in zip(past, own, speakers, strict=True)
+        if message not in laid and all(each.time > laid[stone] for stone in (whole, speaker) if stone in laid)
+    ]

@@ -1,0 +1,44 @@
+"""What keeps a redelivery or a second import from bringing back what was forgotten."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from datetime import datetime
+
+from django.utils import timezone
+
+from channels_app.keys import Key
+from channels_app.models import Tombstone
+
+
+def digest(*identifiers: object) -> str:
+    return hashlib.sha256(json.dumps(list(map(str, identifiers))).encode()).hexdigest()
+
+
+def of_message(channel: Key, message_id: str) -> str:
+    return digest("message", channel, message_id)
+
+
+def of_person(identity: Key) -> str:
+    return digest("person", identity)
+
+
+def of_channel(channel: Key) -> str:
+    return digest("channel", channel)
+
+
+def lay(persona_id: int, digests: Iterable[str]) -> None:
+    stones = [Tombstone(persona_id=persona_id, digest=each, created_at=timezone.now()) for each in set(digests)]
+    Tombstone.objects.bulk_create(
+        stones,
+        batch_size=5000,
+        update_conflicts=True,
+        unique_fields=["persona", "digest"],
+        update_fields=["created_at"],
+    )
+
+
+def laid(persona_id: int, digests: Iterable[str]) -> dict[str, datetime]:
+    return dict(
+        Tombstone.objects.filter(persona=persona_id, digest__in=list(digests)).values_list("digest", "created_at")
+    )

@@ -1,0 +1,118 @@
+"""What a summary and a consolidation share: the claim on a channel, the count of calls, the talk as lines."""
+
+import uuid
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime, timedelta, tzinfo
+from typing import Any
+
+from django.db import transaction
+from django.db.models import F, Q, QuerySet
+from django.utils import timezone
+
+from channels_app import chats
+from channels_app.models import Channel, Message
+from memory.consolidation.applying import Someone
+from memory.consolidation.schedule import MESSAGES_A_CALL
+from memory.guard import hold_off_forgetting
+from memory.models import Cursor
+from personas.config import options_for
+from personas.llm import gateway, routing
+from personas.llm.models import ModelCall
+from personas.llm.types import Profile, Reply, Request
+from personas.templating import environment
+from personas.text import clip
+
+LONGEST_LINE = 300
+_SLACK = timedelta(seconds=90)
+
+
+class ClaimLost(Exception):
+    """Something was forgotten meanwhile, or another worker took over. What this pass read may be stale."""
+
+
+@dataclass(frozen=True)
+class Line:
+    time: datetime
+    label: str  # empty for her own
+    speaker: str
+    text: str
+
+
+def render(name: str, **context: Any) -> str:
+    return environment("memory").get_template(f"{name}.jinja").render(context).strip()
+
+
+def label_people(messages: Sequence[Message]) -> dict[str, Someone]:
+    """Labels, because two people can have one name."""
+    names = {message.sender.person_id: message.sender_name for message in messages if message.sender}
+    return {f"P{number}": Someone(*person) for number, person in enumerate(names.items(), 1)}
+
+
+def as_lines(messages: Sequence[Message], zone: tzinfo, *, longest: int = LONGEST_LINE) -> list[Line]:
+    labels = {someone.person_id: label for label, someone in label_people(messages).items()}
+    return [
+        Line(
+            each.time.astimezone(zone),
+            labels[each.sender.person_id] if each.sender else "",
+            each.sender_name,
+            clip(each.text, longest),
+        )
+        for each in messages
+    ]
+
+
+class Pass(gateway.Observer):
+    def __init__(self, cursor: Cursor, claim: uuid.UUID) -> None:
+        self.cursor, self.claim = cursor, claim
+        self.is_ordered = False  # asked for outright, so the channel's credit does not hold it back
+        self.channel: Channel = cursor.channel
+        self.persona = self.channel.persona
+        self.options = options_for(self.persona.pk)
+        self.zone = chats.zone_of(self.channel, self.options)
+
+    def row(self) -> QuerySet[Cursor]:
+        return Cursor.objects.filter(pk=self.cursor.pk, claim=self.claim)
+
+    def can_afford_a_call(self) -> bool:
+        return self.is_ordered or self.row().filter(calls__lt=self.channel.last_position // MESSAGES_A_CALL).exists()
+
+    def messages_after(self, position: int) -> QuerySet[Message]:
+        return self.channel.messages.filter(position__gt=position).select_related("sender").order_by("position")
+
+    def ask(self, task: str, compose: Callable[[Profile], Request]) -> Reply:
+        profiles = routing.profiles_for(task, self.persona.pk)
+        return gateway.complete(gateway.Job(self.persona.pk, task, profiles, compose, str(self.channel.key), self))
+
+    def started(self, call: ModelCall, profile: Profile) -> None:
+        until = timezone.now() + timedelta(seconds=profile.timeout_seconds) + _SLACK
+        if not self.row().update(calls=F("calls") + 1, claimed_until=until):
+            raise ClaimLost
+
+    @contextmanager
+    def committing(self, **moved: Any) -> Iterator[None]:
+        """The cursor moves in the same transaction as what was written, or neither happens."""
+        with transaction.atomic():
+            hold_off_forgetting(self.persona.pk)
+            if not self.row().update(failures=0, **{"note": ""} | moved):
+                raise ClaimLost
+            yield
+
+
+@contextmanager
+def claimed(channel_id: int) -> Iterator[Pass | None]:
+    claim, now = uuid.uuid4(), timezone.now()
+    with transaction.atomic():
+        channel = Channel.objects.filter(pk=channel_id).first()
+        if channel:
+            hold_off_forgetting(channel.persona_id)
+            Cursor.objects.get_or_create(channel=channel)
+        free = Cursor.objects.filter(Q(claim=None) | Q(claimed_until__lt=now), pk=channel_id)
+        is_ours = free.update(claim=claim, claimed_until=now + _SLACK)
+        work = Pass(Cursor.objects.select_related("channel__persona").get(pk=channel_id), claim) if is_ours else None
+    try:
+        yield work
+    finally:
+        if work:
+            work.row().update(claim=None, claimed_until=None)

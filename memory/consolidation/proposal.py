@@ -1,0 +1,107 @@
+"""What she may answer when she thinks back. An operator's additions take the same form."""
+
+from datetime import date
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, model_validator
+
+from personas.errors import Invalid
+from personas.llm.markup import unfenced
+from personas.text import parse_json
+
+Short = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=300)]
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=1500)]
+Optional = Annotated[str, StringConstraints(strip_whitespace=True, max_length=1500)]
+
+
+class _Strict(BaseModel):
+    # An unknown key is an error: a misspelt layer would otherwise be dropped while the cursor moved on.
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_means_absent(cls, value: Any) -> Any:
+        return {key: inner for key, inner in value.items() if inner is not None} if isinstance(value, dict) else value
+
+
+class Change(_Strict):
+    sources: list[str] = []
+    replaces: list[str] = []
+
+
+class NewEpisode(Change):
+    summary: Text
+    details: Optional = ""
+    emotions: list[Short] = []
+
+
+class NewFact(Change):
+    subject: Short
+    relation: Short
+    value: Short
+    true_from: date | None = None
+    true_until: date | None = None
+    one_of_many: bool = False
+
+
+class NewRelationship(Change):
+    person: Short
+    feeling: Optional = ""
+    closeness: int | None = Field(None, ge=0, le=10)
+    note: Optional = ""
+    event: Optional = ""
+
+
+class NewTie(Change):
+    people: list[Short] = Field(min_length=2, max_length=2)
+    description: Text
+
+
+class NewDeepMemory(Change):
+    happened: Text
+    felt: Text
+    understanding: Text
+
+
+class NewHabit(Change):
+    text: Short
+    person: Short | None = None
+
+
+class Proposal(_Strict):
+    episodes: list[NewEpisode] = []
+    facts: list[NewFact] = []
+    relationships: list[NewRelationship] = []
+    ties: list[NewTie] = []
+    deep: list[NewDeepMemory] = []
+    habits: list[NewHabit] = []
+    let_go: list[str] = []
+    next: Literal["done", "defer", "read"] = "done"
+    page: int = 2
+
+    def changes(self) -> list[Change]:
+        return [*self.episodes, *self.facts, *self.relationships, *self.ties, *self.deep, *self.habits]
+
+
+def check(value: Any) -> Proposal:
+    try:
+        return Proposal.model_validate(value)
+    except ValidationError as error:
+        causes = (f"{'.'.join(map(str, item['loc'])) or 'the answer'}: {item['msg']}." for item in error.errors()[:6])
+        raise Invalid(" ".join(causes)) from None
+
+
+def read(answer: str) -> Proposal:
+    text = unfenced(answer)
+    return check(parse_json(text[text.find("{") : text.rfind("}") + 1] or text))
+
+
+def wire_schema() -> dict[str, Any]:
+    """Without length limits, which grammar-based servers expand character by character."""
+
+    def lean(schema: Any) -> Any:
+        if isinstance(schema, dict):
+            return {key: lean(inner) for key, inner in schema.items() if key not in ("maxLength", "title", "default")}
+        return [lean(inner) for inner in schema] if isinstance(schema, list) else schema
+
+    return dict(lean(Proposal.model_json_schema()))

@@ -1,0 +1,86 @@
+"""Finding the channels that are due, and running their passes."""
+
+import logging
+from dataclasses import fields
+from datetime import timedelta
+from functools import cache
+
+from django.db.models import F, Q
+from django.utils import timezone
+
+from channels_app.models import Channel
+from memory.consolidation import schedule
+from memory.consolidation.consolidating import consolidate
+from memory.consolidation.passes import ClaimLost, Pass, claimed
+from memory.consolidation.schedule import Progress
+from memory.consolidation.summarising import summarise
+from memory.models import Cursor
+from personas.config import options_for
+from personas.errors import AthenaError, Conflict
+from personas.llm.models import ModelCall, Task
+from personas.llm.types import ModelNotReady
+
+logger = logging.getLogger(__name__)
+_PASSES = {schedule.SUMMARY: summarise, schedule.CONSOLIDATION: consolidate}
+
+
+def due_channels() -> list[int]:
+    now, options = timezone.now(), cache(options_for)
+    behind = Q(cursor=None) | Q(cursor__consolidated__lt=F("last_position"))
+    behind |= Q(cursor__summarised__lte=F("last_position") - schedule.SUMMARY_WHEN_QUIET)
+    channels = Channel.objects.filter(behind, last_position__gt=0).exclude(cursor__claimed_until__gt=now)
+    return [
+        channel.pk
+        for channel in channels.select_related("cursor")
+        if schedule.next_pass(_progress(channel), options(channel.persona_id), now)
+    ]
+
+
+def tend(channel_id: int) -> None:
+    """Run the pass that is due, if one is. A failure is noted for the operator and tried again later."""
+    with claimed(channel_id) as work:
+        if work is None or _would_delay_a_turn():
+            return
+        progress, now = _progress(work.channel), timezone.now()
+        if name := schedule.next_pass(progress, work.options, now):
+            if granted := schedule.grant(progress, work.options, now):
+                work.row().update(calls=F("calls") - granted, granted_at_position=progress.position)
+            _attempt(work, name)
+
+
+def consolidate_now(channel_id: int) -> bool:
+    """One increment, at an operator's word, whatever the schedule says. Returns whether the cursor moved."""
+    with claimed(channel_id) as work:
+        if work is None:
+            raise Conflict("This channel is being summarised or consolidated already.")
+        work.is_ordered = True
+        try:
+            consolidate(work)
+        except ClaimLost:
+            raise Conflict("Something was forgotten meanwhile, so nothing was stored. Ask again.") from None
+        return work.row().filter(consolidated__gt=work.cursor.consolidated).exists()
+
+
+def _attempt(work: Pass, name: str) -> None:
+    try:
+        _PASSES[name](work)
+    except (ClaimLost, ModelNotReady):
+        return
+    except AthenaError as error:
+        logger.warning("The %s of channel %s failed, and is tried again later.", name, work.channel.pk)
+        wait = timedelta(seconds=min(15 * 2 ** min(work.cursor.failures, 12), 6 * 3600))
+        changes = {f"{name}_after": timezone.now() + wait, "note": f"The {name} failed: {error}"}
+        work.row().update(failures=F("failures") + 1, **changes)
+
+
+def _progress(channel: Channel) -> Progress:
+    cursor = getattr(channel, "cursor", None) or Cursor()
+    stored = {each.name: getattr(cursor, each.name) for each in fields(Progress) if hasattr(cursor, each.name)}
+    is_private = channel.kind == Channel.Kind.PRIVATE
+    return Progress(is_private, channel.last_position, channel.last_message_at or timezone.now(), **stored)
+
+
+def _would_delay_a_turn() -> bool:
+    """The local model serves one request at a time."""
+    replying = ModelCall.objects.filter(task=Task.REPLY, state=ModelCall.State.RUNNING, endpoint="local")
+    return replying.filter(created_at__gt=timezone.now() - timedelta(minutes=15)).exists()

@@ -1,0 +1,23 @@
+from django.db import models
+
+from channels_app.models import Channel
+
+
+class Cursor(models.Model):
+    """How far a channel's talk has been summarised and consolidated, by message position."""
+
+    channel = models.OneToOneField(Channel, models.CASCADE, primary_key=True, related_name="cursor")
+    summarised = models.PositiveBigIntegerField(default=0)
+    consolidated = models.PositiveBigIntegerField(default=0)
+    # Model calls spent here, less those granted when it went quiet. Messages earn them back.
+    calls = models.IntegerField(default=0)
+    granted_at_position = models.PositiveBigIntegerField(default=0)
+    claim = models.UUIDField(null=True)
+    claimed_until = models.DateTimeField(null=True)
+    summary_after = models.DateTimeField(null=True)
+    consolidation_after = models.DateTimeField(null=True)
+    failures = models.PositiveIntegerField(default=0)
+    note = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return f"Cursor of {self.channel_id}"

@@ -1,0 +1,200 @@
+"""The entries worth ranking, from PostgreSQL. Every step reads a bounded number of rows, however much is stored."""
+
+import math
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta, tzinfo
+from heapq import nlargest
+from typing import Any, NamedTuple
+
+from django.db import connection, transaction
+from django.db.models import BinaryField, F, Func, Q, QuerySet
+from django.db.models.expressions import RawSQL
+
+from memory.audience import Audience
+from memory.models import Entry
+from memory.search import index
+from memory.search.dates import Span
+from memory.search.index import ANY_TERM, SITTING
+from memory.search.query import Query
+from memory.search.vectors import literal
+from personas.llm.embedders import Vectors
+
+POSTINGS = 3000  # keyword matches read, rarest terms first
+EXACT_VECTORS = 2000  # the smallest channels are compared one by one, so that big ones cannot crowd them out
+BY_KEYWORD, BY_MEANING, BY_DATE = 40, 40, 60
+NEIGHBOURS = 2
+YEARS_BACK = 10
+
+_POSTINGS = """
+SELECT wanted.key, entry.id, entry.message_id, entry.channel_id, entry.place, cardinality(entry.keys)
+FROM unnest(%s::bigint[]) wanted(key),
+LATERAL (SELECT * FROM memory_entry WHERE keys @> ARRAY[wanted.key] OFFSET 0) entry
+"""
+_NEAREST_EXACTLY = """
+WITH few AS MATERIALIZED (
+    SELECT entry_id, embedding FROM memory_vector WHERE scope = ANY(%s) AND vector_dims(embedding) = {width}
+) SELECT entry_id FROM few ORDER BY embedding <#> %s::halfvec LIMIT %s
+"""
+# Go on until enough rows pass the filter, and do not let the planner sort them all instead.
+_WALK_THE_GRAPH = """
+SELECT set_config('hnsw.iterative_scan', 'relaxed_order', true), set_config('enable_sort', 'off', true)
+"""
+_NEAREST_BY_INDEX = """
+SELECT entry_id FROM memory_vector WHERE scope + 0 = ANY(%s) AND vector_dims(embedding) = {width}
+ORDER BY embedding::halfvec({width}) <#> %s::halfvec({width}) LIMIT %s
+"""
+_WITH_NEIGHBOURS = f"""
+SELECT unnest(%s::bigint[]) UNION
+SELECT near.id FROM memory_entry seed, LATERAL (
+    SELECT id FROM memory_entry WHERE channel_id = seed.channel_id
+    AND place BETWEEN seed.place - {NEIGHBOURS} AND seed.place + {NEIGHBOURS} OFFSET 0
+) near WHERE seed.id = ANY(%s::bigint[])
+"""
+
+
+class Candidate(NamedTuple):
+    id: int
+    kind: str
+    message_id: int | None
+    memory_id: int | None
+    channel_id: int | None
+    speaker: int | None
+    time: datetime
+    place: int | None
+    keys: list[int]
+    traits: int
+    about_first: date | None
+    about_last: date | None
+    embedding: bytes | None
+
+
+@dataclass(frozen=True)
+class Pool:
+    persona_id: int
+    candidates: list[Candidate]
+    size: int  # entries that the audience may see
+    frequency: dict[str, int]  # of the query's terms among them
+    sittings: Mapping[Any, dict[str, int]]  # how often each sitting holds each term that was read
+    spans: list[Span]
+
+
+@dataclass(frozen=True)
+class Limits:
+    kinds: Collection[str] = ()
+    skip_messages: Collection[int] = ()
+    wanted: int = 10
+
+
+def rarity(frequency: int, size: int) -> float:
+    return math.log(1 + (size - frequency + 0.5) / (frequency + 0.5))
+
+
+def gather(query: Query, vectors: Vectors | None, audience: Audience, zone: tzinfo, limits: Limits) -> Pool:
+    scopes = {
+        scope: index.scope_hash(scope) for scope in [*audience.channel_ids, index.scope_of(audience.persona_id, None)]
+    }
+    counts = index.counts_of(index.term_hash(ANY_TERM) ^ mask for mask in scopes.values())
+    sizes = {scope: count for scope, mask in scopes.items() if (count := counts.get(index.term_hash(ANY_TERM) ^ mask))}
+    hashes = {term: index.term_hash(term) for term in query.terms}
+    keys = {hashed ^ scopes[scope]: term for term, hashed in hashes.items() for scope in sizes}
+    counts = index.counts_of(keys)
+    frequency = dict.fromkeys(query.terms, 0)
+    for key, count in counts.items():
+        frequency[keys[key]] += count
+
+    size, extra = sum(sizes.values()), max(limits.wanted - 10, 0) + len(limits.skip_messages)
+    weights = {term: rarity(count, size) * (3 if term in query.focus_terms else 1) for term, count in frequency.items()}
+    seeds, sittings = _by_keyword({key: keys[key] for key in _affordable(counts)}, weights, limits)
+    visible = audience.narrow(Entry.objects.exclude(message__in=limits.skip_messages))
+    if limits.kinds:
+        visible = visible.filter(kind__in=limits.kinds)
+    for vector in vectors if vectors is not None else ():
+        seeds += _by_meaning(vector, sizes, BY_MEANING + extra)
+    years = (
+        range(max(query.spans[0].first.year - YEARS_BACK, 1), query.spans[0].first.year + 1)
+        if query.spans
+        else range(0)
+    )
+    spans = [each for span in query.spans[:3] for each in span.in_years(years)]
+    seeds += _by_date(spans, visible.filter(channel__in=audience.channel_ids), zone)
+    if len(seeds) < limits.wanted or (limits.kinds and index.MESSAGE not in limits.kinds):
+        seeds += _latest(visible, limits, audience)
+    return Pool(audience.persona_id, _load(seeds, visible), size, frequency, sittings, spans)
+
+
+def _affordable(counts: dict[int, int]) -> list[int]:
+    """Counts are per channel, so a word that is common in a big group is still read where it is rare."""
+    chosen, left = [], POSTINGS
+    for key in sorted(counts, key=counts.__getitem__):
+        if (left := left - counts[key]) < 0:
+            break
+        chosen.append(key)
+    return chosen
+
+
+def _by_keyword(
+    keys: dict[int, str], weights: dict[str, float], limits: Limits
+) -> tuple[list[int], dict[tuple[int, int], dict[str, int]]]:
+    scores: tuple[defaultdict[int, float], ...] = (defaultdict(float), defaultdict(float))  # of messages; of memories
+    sittings: defaultdict[tuple[int, int], dict[str, int]] = defaultdict(lambda: defaultdict(int))
+    skipped = set(limits.skip_messages)
+    for key, entry_id, message_id, channel_id, place, length in _rows(_POSTINGS, list(keys)):
+        if message_id not in skipped:
+            scores[place is None][entry_id] += weights[keys[key]] / (1 + length / 100)
+            if place is not None:
+                sittings[channel_id, place // SITTING][keys[key]] += 1
+    count = BY_KEYWORD + max(limits.wanted - 10, 0)
+    return [
+        entry for found in scores for entry in nlargest(count, found, key=lambda each: (found[each], each))
+    ], sittings
+
+
+def _by_meaning(vector: Vectors, sizes: dict[int, int], count: int) -> list[int]:
+    small: list[int] = []
+    large: list[int] = []
+    left = EXACT_VECTORS
+    for scope in sorted(sizes, key=sizes.__getitem__):
+        left -= sizes[scope]
+        (small if left >= 0 else large).append(scope)
+    width, written = len(vector), literal(vector)
+    found = _rows(_NEAREST_EXACTLY.format(width=width), small, written, count) if small else []
+    if large:
+        with transaction.atomic():
+            _rows(_WALK_THE_GRAPH)
+            found += _rows(_NEAREST_BY_INDEX.format(width=width), large, written, count)
+            _rows("SELECT set_config('enable_sort', 'on', true)")
+    return [entry_id for (entry_id,) in found]
+
+
+def _by_date(spans: Sequence[Span], entries: QuerySet[Entry], zone: tzinfo) -> list[int]:
+    within = Q(pk=None)
+    for span in spans:
+        first, end = (datetime.combine(day, time(), zone) for day in (span.first, span.last + timedelta(3)))
+        within |= Q(time__gte=first, time__lt=end)
+    return list(entries.filter(within).order_by("time").values_list("pk", flat=True)[:BY_DATE]) if spans else []
+
+
+def _latest(visible: QuerySet[Entry], limits: Limits, audience: Audience) -> list[int]:
+    """So that a search with no match, or for one kind of memory, still has something to rank."""
+    if limits.kinds and index.MESSAGE not in limits.kinds:
+        return list(
+            visible.filter(memory__persona=audience.persona_id).order_by("-pk").values_list("pk", flat=True)[:300]
+        )
+    places = (visible.filter(channel=channel).order_by("-time") for channel in audience.channel_ids[-20:])
+    return [pk for entries in places for pk in entries.values_list("pk", flat=True)[: limits.wanted]]
+
+
+def _load(seeds: list[int], visible: QuerySet[Entry]) -> list[Candidate]:
+    """Whatever the steps above found, only what the audience may see gets past here."""
+    seeds = list(set(seeds))
+    entries = visible.filter(pk__in=RawSQL(_WITH_NEIGHBOURS, [seeds, seeds])).order_by("pk")
+    embedding = Func(F("vector__embedding"), function="halfvec_send", output_field=BinaryField())
+    return [Candidate(*row) for row in entries.values_list(*Candidate._fields[:-1], embedding)]
+
+
+def _rows(sql: str, *parameters: Any) -> list[tuple[Any, ...]]:
+    with connection.cursor() as cursor:
+        cursor.execute(sql, parameters)
+        return list(cursor.fetchall())

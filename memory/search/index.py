@@ -1,0 +1,139 @@
+"""Putting messages and memories into the index, and taking them out. Callers hold the channel's lock."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from datetime import datetime, timedelta
+from enum import IntFlag
+from typing import Any
+
+from django.db import connection
+from django.db.models import QuerySet
+
+from channels_app.models import Channel, Message
+from memory.models import Entry, Memory, Term, Vector
+from memory.search.dates import spans_in
+from memory.search.terms import terms_of
+
+MESSAGE = "message"
+HERSELF = 0
+ANY_TERM = ""  # every entry counts as holding it, which gives each scope's size
+SITTING = 128
+_LONGEST_SITTING = SITTING - 16  # the gap keeps the ends of two sittings from looking like neighbours
+_SITTING_GAP = timedelta(hours=1)
+
+_COUNT = """
+INSERT INTO memory_term (key, persona_id, count)
+SELECT key, %s, count FROM unnest(%s::bigint[], %s::int[]) t(key, count)
+ON CONFLICT (key) DO UPDATE SET count = memory_term.count + excluded.count
+"""
+
+
+class Trait(IntFlag):
+    ASKS = 1
+    ENDS_ASKING = 2
+    FIRST_PERSON = 4
+    SECOND_PERSON = 8
+    TIME_WORD = 16
+    NUMBER = 32
+    PROPER_NAME = 64
+
+
+_SIGNS = {
+    Trait.ASKS: re.compile(r"[?？]"),
+    Trait.ENDS_ASKING: re.compile(r"[?？]\s*(\[[^\[\]]*\])?\s*\Z"),
+    Trait.FIRST_PERSON: re.compile(r"\b(i|my|me|we|our)\b|我", re.I | re.A),
+    Trait.SECOND_PERSON: re.compile(r"\b(you|your|u)\b|[你您]", re.I | re.A),
+    Trait.TIME_WORD: re.compile(
+        r"\b(yesterday|today|tonight|tomorrow|ago|recently|lately|since|last|next|weekend|weeks?|months?|years?"
+        r"|(mon|tues|wednes|thurs|fri|satur|sun)day)\b|[昨今明前后]天|[上下这]个?(周|月|星期)|[去今明]年|最近|周末",
+        re.I | re.A,
+    ),
+    Trait.NUMBER: re.compile(r"\d|\b(two|three|four|five|six|seven|eight|nine|ten|twice)\b", re.I),
+    Trait.PROPER_NAME: re.compile(r"(?<=[a-z] )[A-Z][a-z]{2}|[\"“《「]"),
+}
+
+
+def traits_of(text: str) -> Trait:
+    return Trait(sum(trait for trait, sign in _SIGNS.items() if sign.search(text[:2000])))
+
+
+def scope_of(persona_id: int, channel_id: int | None) -> int:
+    """A channel's id, or a number of her own for what was learned in no channel."""
+    return channel_id or -persona_id
+
+
+def term_hash(term: str) -> int:
+    return int.from_bytes(hashlib.blake2b(term.encode(), digest_size=8).digest(), signed=True)
+
+
+def scope_hash(scope: int) -> int:
+    """A key is a term's hash XOR this, so either can be had back from the other."""
+    return term_hash(f" scope {scope}")
+
+
+def on_message_stored(message: Message, **_: Any) -> None:
+    add_messages(message.channel, [message])
+
+
+def add_messages(channel: Channel, messages: Sequence[Message]) -> None:
+    latest = Entry.objects.filter(channel=channel, place__isnull=False).order_by("-place").values_list("place", "time")
+    before: tuple[Any, datetime] | None = latest.first()
+    entries = []
+    for message in messages:
+        before = (_place_after(before, message.time), message.time)
+        entry = Entry(message=message, kind=MESSAGE, origins=[channel.pk], time=message.time, place=before[0])
+        entry.speaker = message.sender_id or HERSELF
+        entries.append((entry, message.text))
+    _add(channel.persona_id, channel.pk, entries)
+
+
+def add_memory(memory: Memory) -> None:
+    entry = Entry(memory=memory, kind=memory.kind, origins=memory.origins, time=memory.happened_at)
+    _add(memory.persona_id, memory.channel_id, [(entry, memory.text)])
+
+
+def remove(persona_id: int, entries: QuerySet[Entry]) -> None:
+    """A count that reaches zero goes too: a hash of a rare word is as good as the word."""
+    counts: Counter[int] = Counter()
+    for channel_id, keys in entries.values_list("channel", "keys").iterator():
+        counts.subtract([*keys, term_hash(ANY_TERM) ^ scope_hash(scope_of(persona_id, channel_id))])
+    _count(persona_id, counts)
+    with connection.cursor() as cursor:
+        cursor.execute("DELETE FROM memory_term WHERE key = ANY(%s::bigint[]) AND count <= 0", [list(counts)])
+    entries.delete()
+
+
+def counts_of(keys: Iterable[int]) -> dict[int, int]:
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT key, count FROM {Term._meta.db_table} WHERE key = ANY(%s::bigint[])", [list(keys)])
+        return dict(cursor.fetchall())
+
+
+def _place_after(before: tuple[int, datetime] | None, time: datetime) -> int:
+    if before is None:
+        return 0
+    place, then = before
+    is_same_sitting = abs(time - then) <= _SITTING_GAP and place % SITTING < _LONGEST_SITTING
+    return place + 1 if is_same_sitting else (place // SITTING + 1) * SITTING
+
+
+def _add(persona_id: int, channel_id: int | None, entries: list[tuple[Entry, str]]) -> None:
+    scope = scope_of(persona_id, channel_id)
+    mask = scope_hash(scope)
+    counts = Counter({term_hash(ANY_TERM) ^ mask: len(entries)})
+    for entry, text in entries:
+        entry.persona_id, entry.channel_id, entry.traits = persona_id, channel_id, traits_of(text)
+        entry.keys = [term_hash(term) ^ mask for term in terms_of(text)]
+        if spans := spans_in(text, entry.time.date()):
+            entry.about_first, entry.about_last, _ = spans[0]
+        counts.update(entry.keys)
+    stored = Entry.objects.bulk_create(entry for entry, _ in entries)
+    Vector.objects.bulk_create(Vector(entry=entry, persona_id=persona_id, scope=scope) for entry in stored)
+    _count(persona_id, counts)
+
+
+def _count(persona_id: int, counts: Counter[int]) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute(_COUNT, [persona_id, list(counts), list(counts.values())])

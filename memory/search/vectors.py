@@ -1,0 +1,175 @@
+"""Making vectors in the background, and making them again when the embedder changes."""
+
+import logging
+from collections.abc import Callable
+from datetime import timedelta
+from typing import Any
+
+from django.db import connection, transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from memory.models import Vector, VectorSpace
+from personas.errors import AthenaError
+from personas.llm import local_embedder
+from personas.llm.embedders import Embedder, Vectors, embedder_for
+from personas.models import Persona
+
+BATCH = 32
+QUERY_SECONDS = 5
+_CLAIM = timedelta(seconds=90)
+logger = logging.getLogger(__name__)
+
+_STORE = """
+UPDATE memory_vector SET embedding = made.embedding::halfvec
+FROM unnest(%s::bigint[], %s::text[]) made(entry_id, embedding) WHERE memory_vector.entry_id = made.entry_id
+"""
+
+
+def literal(vector: Vectors) -> str:
+    return "[" + ",".join(f"{number:.5f}" for number in vector.tolist()) + "]"
+
+
+def store(entry_ids: list[int], vectors: Vectors) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute(_STORE, [entry_ids, [literal(vector) for vector in vectors]])
+
+
+def missing(persona_id: int) -> QuerySet[Vector]:
+    return Vector.objects.filter(persona=persona_id, embedding=None)
+
+
+def personas_with_work() -> list[int]:
+    now = timezone.now()
+    spaces = {space.pk: space for space in VectorSpace.objects.all()}
+    due = []
+    for persona_id in Persona.objects.values_list("pk", flat=True):
+        space = spaces.get(persona_id, VectorSpace())
+        if (space.busy_until and space.busy_until > now) or (space.retry_at and space.retry_at > now):
+            continue
+        # Her files alone are no reason to fetch a model: that waits for her first chat.
+        is_wanted = space.embedder or local_embedder.is_installed() or missing(persona_id).filter(scope__gt=0).exists()
+        if is_wanted and (missing(persona_id).exists() or _has_changed(space, persona_id)):
+            due.append(persona_id)
+    return due
+
+
+def embed_missing(persona_id: int, on_progress: Callable[[], object] = lambda: None) -> None:
+    """Returns at once if another worker is at it. A failure is stored for the operator, and tried again later."""
+    VectorSpace.objects.get_or_create(persona_id=persona_id)
+    row = VectorSpace.objects.filter(pk=persona_id)
+
+    def note(**changes: Any) -> None:
+        row.update(busy_until=timezone.now() + _CLAIM, **changes)
+        on_progress()
+
+    if not row.filter(Q(busy_until=None) | Q(busy_until__lt=timezone.now())).update(busy_until=timezone.now() + _CLAIM):
+        return
+    try:
+        while _embed_batch(embedder_for(persona_id), note):
+            note(error="", failures=0, retry_at=None)
+    except (AthenaError, OSError) as error:
+        failures = row.get().failures + 1
+        logger.warning("Recall goes on by keyword alone. %s", error)
+        retry_at = timezone.now() + timedelta(seconds=min(5 * 2 ** min(failures, 10), 3600))
+        row.update(error=str(error), failures=failures, retry_at=retry_at)
+    finally:
+        row.update(busy_until=None)
+
+
+def embed_query(persona_id: int, texts: list[str]) -> Vectors | None:
+    """None whenever the result could not be compared with what is stored; recall then goes by keyword."""
+    space = VectorSpace.objects.filter(pk=persona_id).first()
+    try:
+        embedder = embedder_for(persona_id)
+        if space is None or space.embedder != embedder.name or not space.width:
+            return None
+        vectors = embedder.embed(texts, seconds=QUERY_SECONDS)
+    except AthenaError as error:
+        VectorSpace.objects.filter(pk=persona_id).update(error=str(error))
+        return None
+    if vectors.shape[1] != space.width:
+        _move_to(embedder, vectors.shape[1])
+        return None
+    if space.error and not space.failures:
+        VectorSpace.objects.filter(pk=persona_id).update(error="")
+    return vectors
+
+
+def embedder_is_local(persona_id: int) -> bool:
+    return VectorSpace.objects.filter(pk=persona_id, embedder=local_embedder.REPOSITORY).exists()
+
+
+def progress(persona_id: int) -> dict[str, Any]:
+    space = VectorSpace.objects.filter(pk=persona_id).first() or VectorSpace()
+    total, left = Vector.objects.filter(persona=persona_id).count(), missing(persona_id).count()
+    return {
+        "embedder": space.embedder,
+        "width": space.width,
+        "embedded": total - left,
+        "total": total,
+        "note": space.note,
+        "error": space.error,
+    }
+
+
+def _has_changed(space: VectorSpace, persona_id: int) -> bool:
+    try:
+        return bool(space.embedder) and space.embedder != embedder_for(persona_id).name
+    except AthenaError:
+        return True  # so that the worker records why
+
+
+def _embed_batch(embedder: Embedder, note: Callable[..., None]) -> bool:
+    persona_id = embedder.persona_id
+    if VectorSpace.objects.get(pk=persona_id).embedder != embedder.name:
+        _move_to(embedder, 0)
+    # Newest first, so that what was just said does not wait behind a rebuild.
+    fields = ("pk", "entry__message__sender_name", "entry__message__text", "entry__memory__text")
+    batch = list(missing(persona_id).order_by("-pk").values_list(*fields)[:BATCH])
+    if not batch:
+        return False
+    if embedder.profile is None and not local_embedder.is_installed():
+        local_embedder.install(lambda line: _report(line, note))
+        note(note="")
+    vectors = embedder.embed([remembered or f"{speaker}: {said}" for _, speaker, said, remembered in batch])
+    with transaction.atomic():
+        is_rebuild = _move_to(embedder, vectors.shape[1])
+        store([row[0] for row in batch], vectors)
+    if is_rebuild:  # pausing here keeps an endpoint whose width flaps from being called in a tight loop
+        raise AthenaError(f"The embedder's width changed to {vectors.shape[1]}, so all vectors are being made again.")
+    return True
+
+
+def _report(line: str, note: Callable[..., None]) -> None:
+    logger.info(line)
+    note(note=line)
+
+
+@transaction.atomic
+def _move_to(embedder: Embedder, width: int) -> bool:
+    """Drop the vectors of the old space, and return whether there were any."""
+    space = VectorSpace.objects.select_for_update().get(pk=embedder.persona_id)
+    if (space.embedder, space.width) == (embedder.name, width):
+        return False
+    if width:
+        create_index(width)
+    dropped = Vector.objects.filter(persona=space.pk, embedding__isnull=False).update(embedding=None)
+    if dropped:
+        space.note = f"Vectors from {space.embedder} ({space.width} wide) were replaced on {timezone.now():%Y-%m-%d}."
+    space.embedder, space.width = embedder.name, width
+    space.save(update_fields=["embedder", "width", "note"])
+    return bool(dropped)
+
+
+def create_index(width: int) -> None:
+    name = f"vectors_of_width_{width:d}"
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT to_regclass(%s)", [name])
+        if cursor.fetchone() == (None,):  # asking first spares the table a lock
+            cursor.execute("SET CONSTRAINTS ALL IMMEDIATE")
+            cursor.execute(
+                f"CREATE INDEX IF NOT EXISTS {name} ON memory_vector"
+                f" USING hnsw ((embedding::halfvec({width:d})) halfvec_ip_ops) WHERE vector_dims(embedding) = {width:d}"
+            )
+            cursor.execute("SET CONSTRAINTS ALL DEFERRED")

@@ -1,0 +1,50 @@
+"""The sandbox in which every prompt is rendered."""
+
+from functools import cache
+from typing import Any
+
+from django.conf import settings
+from jinja2 import FileSystemLoader, StrictUndefined
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+from personas.text import clip, quoted
+
+# Keys of persona.yaml that are settings for the software, not her manner.
+_NOT_MANNER = {"name", "aliases"}
+
+
+@cache
+def environment(folder: str) -> ImmutableSandboxedEnvironment:
+    sandbox = ImmutableSandboxedEnvironment(
+        loader=FileSystemLoader(settings.TEMPLATES_DIR / folder),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    sandbox.filters |= {
+        "quoted": quoted,
+        "clip": clip,
+        "outline": outline,
+        "one_line": lambda text: " ".join(text.split()),
+    }
+    return sandbox
+
+
+def outline(value: Any, depth: int = 0) -> str:
+    """persona.yaml as nested bullets, whatever keys its author chose."""
+    indent = "  " * depth
+    if isinstance(value, list):
+        return "\n".join(f"{indent}- {outline(item, depth + 1).lstrip()}" for item in value if item)
+    if not isinstance(value, dict):
+        return " ".join(str(value).split())
+    lines = []
+    for key, inner in value.items():
+        if not inner or (depth == 0 and key.lower() in _NOT_MANNER):
+            continue
+        label = f"{indent}- {key.replace('_', ' ')}:"
+        if isinstance(inner, list) and not any(isinstance(item, dict | list) for item in inner):
+            lines.append(f"{label} {' | '.join(outline(item) for item in inner if item)}")
+        else:
+            lines.append(label + ("\n" if isinstance(inner, dict | list) else " ") + outline(inner, depth + 1))
+    return "\n".join(lines)
