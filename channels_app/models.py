@@ -31,11 +31,18 @@ class Channel(models.Model):
         MEMBERS = "members", "Members: what is said here stays here and with its members"
         OPEN = "open", "Open: she may bring it up anywhere"
 
+    class Dial(models.TextChoices):
+        ADDRESSED = "addressed", "Only when addressed: by a mention, a quote or her name"
+        ATTENTIVE = "attentive", "Attentive: also when a message is probably meant for her"
+        SOCIABLE = "sociable", "Sociable: also joins in on her interests"
+        CHATTY = "chatty", "Chatty: does both more readily"
+
     persona = models.ForeignKey(Persona, models.CASCADE, related_name="channels")
     platform = models.CharField(max_length=80)
     external_id = models.CharField("id on the platform", max_length=MAX_ID)
     kind = models.CharField(max_length=8, choices=Kind)
     privacy = models.CharField(max_length=8, choices=Privacy, default=Privacy.MEMBERS, help_text="For groups only.")
+    dial = models.CharField(max_length=12, choices=Dial, default=Dial.SOCIABLE, help_text="For groups only.")
     name = models.TextField(blank=True)
     topic = models.TextField(blank=True)
     time_zone = models.CharField(max_length=64, blank=True, help_text="Such as Asia/Shanghai. Empty means the default.")
@@ -139,12 +146,14 @@ class Delivery(models.Model):
         DELIVERED = "delivered"
         FAILED = "failed"
         UNKNOWN = "unknown"
+        CANCELLED = "cancelled"
 
     # A UUID, so that it cannot be mistaken for one of the platform's ids in `reply_to`.
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     message = models.OneToOneField(Message, models.CASCADE, related_name="delivery")
     transport = models.CharField(max_length=8, choices=Transport)
     state = models.CharField(max_length=12, choices=State, default=State.WAITING)
+    is_proactive = models.BooleanField(default=False, help_text="Nobody had asked her for it.")
     detail = models.TextField(blank=True)
     receipt_due_at = models.DateTimeField(null=True)
     receipt_at = models.DateTimeField(null=True)

@@ -20,14 +20,17 @@ State = Delivery.State
 
 
 @transaction.atomic
-def send(*, channel: Channel, text: str) -> Delivery:
+def send(*, channel: Channel, text: str, answers: Message | None = None, is_proactive: bool = False) -> Delivery:
     channel = chats.lock_channel(channel.persona, channel.key, channel.kind)
     delivery_id = uuid.uuid4()
     message = Message(external_id=str(delivery_id), sender_name=channel.persona.name, text=text, time=timezone.now())
+    message.reply_to = answers
     chats.append(channel, message)
     if channel.transport == Transport.OUTBOX:
         live.announce_deliveries(channel.platform)
-    return Delivery.objects.create(id=delivery_id, message=message, transport=channel.transport)
+    return Delivery.objects.create(
+        id=delivery_id, message=message, transport=channel.transport, is_proactive=is_proactive
+    )
 
 
 @transaction.atomic
@@ -83,6 +86,12 @@ def record_receipt(
 def mark_shown_on_socket(message_ids: list[int]) -> None:
     shown = Delivery.objects.filter(message__in=message_ids, transport=Transport.SOCKET, state=State.WAITING)
     shown.update(state=State.DELIVERED, receipt_at=timezone.now())
+
+
+def cancel_proactive(persona_id: int) -> None:
+    queued = Delivery.objects.filter(state=State.WAITING, is_proactive=True, message__channel__persona=persona_id)
+    # The state is tested again by the UPDATE itself, in case an adapter claims one meanwhile.
+    Delivery.objects.filter(pk__in=queued, state=State.WAITING).update(state=State.CANCELLED, detail="She was muted.")
 
 
 def expire_claims() -> None:

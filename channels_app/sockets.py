@@ -69,6 +69,7 @@ def messages_after(chat: Chat, position: int) -> list[Message]:
     messages = Message.objects.filter(
         channel__persona=chat.persona, channel__platform=chat.key.platform, channel__external_id=chat.key.id
     )
+    messages = messages.exclude(delivery__state=Delivery.State.CANCELLED)
     return list(messages.filter(position__gt=position).select_related("sender").order_by("position")[:REPLAY_PAGE])
 
 

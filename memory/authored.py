@@ -5,7 +5,7 @@ from dataclasses import asdict
 from django.db import transaction
 
 from memory import store
-from memory.models import NEWCOMER, Episode, Relationship
+from memory.models import NEWCOMER, Episode, Interest, Relationship
 from personas.formats.native import ParsedPersona
 from personas.models import Persona
 
@@ -16,6 +16,8 @@ def replace_authored(persona: Persona, parsed: ParsedPersona) -> None:
     for episode in parsed.episodes:
         fields = asdict(episode)
         store.keep(Episode(persona=persona, is_authored=True, key=fields.pop("id"), **fields))
+    for interest in parsed.interests:
+        store.keep(Interest(persona=persona, is_authored=True, text=interest))
     for relationship in parsed.relationships:
         store.keep(Relationship(persona=persona, is_authored=True, **asdict(relationship)))
 

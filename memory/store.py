@@ -9,7 +9,10 @@ from django.db.models import QuerySet
 from memory.models import LAYERS, NEWCOMER, Entry, Fact, Memory
 from memory.search import index
 
-_NOT_SEARCHED = (Memory.Kind.SUMMARY, Memory.Kind.FILE, Memory.Kind.HABIT)
+Kind = Memory.Kind
+# What consolidation writes, and so what she can merge or let go there.
+CONSOLIDATED = (Kind.EPISODE, Kind.FACT, Kind.RELATIONSHIP, Kind.TIE, Kind.DEEP, Kind.HABIT, Kind.DIARY, Kind.INTEREST)
+_INDEXED = set(CONSOLIDATED) - {Kind.HABIT}
 
 
 @transaction.atomic
@@ -22,7 +25,7 @@ def keep(memory: Memory, *, sources: Collection[int] = (), drawn_from: Sequence[
     memory.save()
     earlier_sources = Memory.sources.through.objects.filter(memory__in=[earlier.pk for earlier in drawn_from])
     memory.sources.add(*sources, *earlier_sources.values_list("message", flat=True))
-    if memory.kind not in _NOT_SEARCHED and getattr(memory, "key", "").lower() != NEWCOMER:
+    if memory.kind in _INDEXED and getattr(memory, "key", "").lower() != NEWCOMER:
         index.add_memory(memory)
 
 

@@ -2,10 +2,11 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
 from personas.formats.naming import given_name
-from personas.formats.native import LORE, MANNER, MAX_NAME, SOUL
+from personas.formats.native import LORE, MAX_NAME, SOUL
 from personas.llm.models import Endpoint, ModelCall, Route
+from personas.mood import Traits
 
-__all__ = ["Attachment", "Endpoint", "ModelCall", "Persona", "Route", "Setting", "SoulRevision"]
+__all__ = ["Attachment", "Endpoint", "ModelCall", "Persona", "Presence", "Route", "Setting", "SoulRevision"]
 
 
 class Persona(models.Model):
@@ -17,6 +18,7 @@ class Persona(models.Model):
     aliases = ArrayField(models.CharField(max_length=MAX_NAME), default=list)
     language = models.CharField(max_length=8, default="en")
     manner = models.TextField(default="{}")
+    big_five = models.JSONField(default=dict)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -31,6 +33,10 @@ class Persona(models.Model):
         return list(filter(None, dict.fromkeys([self.name, given_name(self.name), *self.aliases])))
 
     @property
+    def traits(self) -> Traits:
+        return Traits(**self.big_five)
+
+    @property
     def soul(self) -> str:
         return str(self.files[SOUL])
 
@@ -38,9 +44,20 @@ class Persona(models.Model):
     def lore(self) -> str:
         return str(self.files.get(LORE, ""))
 
+
+class Presence(models.Model):
+    persona = models.OneToOneField(Persona, models.CASCADE, primary_key=True, related_name="presence")
+    asleep_until = models.DateTimeField(null=True)  # emptied when she wakes
+    is_muted = models.BooleanField(default=False)
+    is_disabled = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        state = "disabled" if self.is_disabled else "asleep" if self.is_asleep else "awake"
+        return f"{state}, muted" if self.is_muted else state
+
     @property
-    def manner_text(self) -> str:
-        return str(self.files.get(MANNER, ""))
+    def is_asleep(self) -> bool:
+        return self.asleep_until is not None
 
 
 class Attachment(models.Model):

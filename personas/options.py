@@ -18,6 +18,11 @@ class Options(BaseModel):
         ge=0,
         description="Tokens a day (UTC) for one persona or, set without a persona, for all together. 0 is no limit.",
     )
+    daily_cost_budget: float = Field(0, ge=0, description="The same in money, for endpoints that have prices.")
+    max_bubbles: int = Field(4, ge=1, le=20, description="The most messages that one long reply is cut into.")
+    soul_changes: Literal["ask", "open"] = Field(
+        "ask", description="With `open`, she applies her own soul proposals if they draw only on open memories."
+    )
     max_model_calls: int = Field(8, ge=1, le=50, description="Model calls in one turn.")
     history_messages: int = Field(30, ge=1, le=500, description="The least number of recent messages that she sees.")
     confirmation_seconds: int = Field(600, ge=1, le=604_800, description="How long a held tool call waits for a yes.")
@@ -27,7 +32,8 @@ class Options(BaseModel):
     time_zone: str = Field("UTC", description="The clock of chats that have no time zone of their own.")
     group_privacy: Literal["members", "open"] = Field("members", description="The privacy that new groups start with.")
     consolidation_mode: Literal["sleep", "on_write"] = Field(
-        "sleep", description="When she turns talk into memories: once a chat is quiet, or as soon as enough has come."
+        "sleep",
+        description="When she turns talk into memories: in sleep or a quiet chat, or as soon as enough has come.",
     )
     quiet_seconds: int = Field(900, ge=1, description="How long a chat must be silent to count as quiet.")
     fidelity_pass: bool = Field(False, description="A second opinion on each consolidation, for up to two more calls.")
@@ -41,6 +47,10 @@ class Options(BaseModel):
     relationship_capacity: int = Field(1000, ge=0, description="Entries of relationship history for each audience.")
     tie_capacity: int = Field(500, ge=0, description="Ties between people for each audience.")
     habit_capacity: int = Field(100, ge=0, description="Habits for each audience.")
+    diary_capacity: int = Field(1000, ge=0, description="Diary entries for each audience.")
+    interest_capacity: int = Field(30, ge=0, description="Interests for each audience, besides those in her files.")
+    goal_capacity: int = Field(20, ge=0, description="Goals for each channel.")
+    timer_capacity: int = Field(50, ge=0, description="Running timers for each channel.")
 
     prompt_sections_off: list[str] = Field([], description="Names of prompt sections to leave out.")
     prompt_sections: dict[str, str] = Field(

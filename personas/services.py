@@ -6,6 +6,7 @@ from django.db import transaction
 from django.utils.text import slugify
 
 from personas.errors import Invalid, NotFound
+from personas.evolution import evolution_text
 from personas.formats import native
 from personas.formats.folder import Folder
 from personas.formats.native import ParsedPersona
@@ -19,6 +20,10 @@ def get_persona(slug: str) -> Persona:
         return Persona.objects.get(slug=slug)
     except Persona.DoesNotExist:
         raise NotFound(f"There is no persona {slug!r}.") from None
+
+
+def chosen_personas(slug: str | None) -> list[Persona]:
+    return [get_persona(slug)] if slug else list(Persona.objects.all())
 
 
 def check_slug(slug: str) -> str:
@@ -38,6 +43,7 @@ def save_files(*, persona: Persona, files: Mapping[str, str], author: str, reaso
     persona.files = dict(files)
     persona.name, persona.aliases, persona.language = parsed.name, parsed.aliases, parsed.language
     persona.manner = json.dumps(parsed.manner, ensure_ascii=False)
+    persona.big_five = parsed.big_five
     persona.save()  # locks her row, so revision numbers cannot collide
     latest = persona.revisions.first()
     if latest is None or latest.files != persona.files:
@@ -52,4 +58,5 @@ def save_attachments(*, persona: Persona, files: Mapping[str, bytes]) -> None:
 
 
 def as_folder(persona: Persona) -> Folder:
-    return Folder(dict(persona.files), {file.path: bytes(file.content) for file in persona.attachments.all()})
+    grown = {native.EVOLUTION: text} if (text := evolution_text(persona)) else {}
+    return Folder(persona.files | grown, {file.path: bytes(file.content) for file in persona.attachments.all()})

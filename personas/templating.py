@@ -10,7 +10,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from personas.text import clip, quoted
 
 # Keys of persona.yaml that are settings for the software, not her manner.
-_NOT_MANNER = {"name", "aliases"}
+_NOT_MANNER = {"name", "aliases", "big_five"}
 
 
 @cache

@@ -13,7 +13,8 @@ from athena.safety import policy
 from athena.upkeep import configuring, persona_files
 from channels_app import live, tokens
 from channels_app.models import Token
-from personas.llm import gateway, routing
+from personas.errors import AthenaError
+from personas.llm import gateway, local_embedder, routing
 from personas.llm.models import Endpoint
 from tests.support.chat import Chat
 from tests.support.scripted_model import ScriptedModel
@@ -133,3 +134,13 @@ def client_for(db):
 @pytest.fixture
 def api(client_for, persona):
     return client_for(scope="operator")
+
+
+@pytest.fixture(scope="session")
+def real_embedder(request):
+    try:
+        local_embedder.install(print)
+    except AthenaError as error:
+        if request.config.getoption("everything"):
+            raise
+        pytest.skip(f"the embedding model cannot be fetched: {error}")

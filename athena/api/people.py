@@ -77,7 +77,7 @@ class ChannelSerializer(serializers.ModelSerializer[Channel]):
 
     class Meta:
         model = Channel
-        fields = ["id", "persona", "channel", "kind", "name", "topic", "privacy", "time_zone"]
+        fields = ["id", "persona", "channel", "kind", "name", "topic", "privacy", "dial", "time_zone"]
         read_only_fields = ["kind", "name", "topic"]
 
     def validate_time_zone(self, name: str) -> str:

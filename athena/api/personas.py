@@ -1,8 +1,9 @@
 from typing import Any
 
 from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers, viewsets
 from rest_framework.decorators import action
 from rest_framework.request import Request
@@ -12,8 +13,11 @@ from rest_framework.views import APIView
 from athena.api.access import access_of, require_every_persona, within_reach
 from athena.api.parsing import validated
 from athena.api.schema import BY_PERSONA
+from athena.mind.controls import CONTROLS
+from athena.mind.models import MoodChange
 from athena.mind.prompt.preview import system_prompt
 from athena.upkeep import configuring, persona_files
+from athena.upkeep.status import persona_status
 from channels_app.serializers import Serializer
 from personas.formats.native import TEXT_FILES
 from personas.models import Persona, SoulRevision
@@ -43,6 +47,12 @@ class RevisionSerializer(serializers.ModelSerializer[SoulRevision]):
     class Meta:
         model = SoulRevision
         fields = ["number", "author", "reason", "files", "created_at"]
+
+
+class MoodSerializer(serializers.ModelSerializer[MoodChange]):
+    class Meta:
+        model = MoodChange
+        fields = ["valence", "arousal", "turn", "created_at"]
 
 
 class SystemPrompt(Serializer):
@@ -83,6 +93,37 @@ class Personas(viewsets.ReadOnlyModelViewSet[Persona]):
     @action(detail=True)
     def prompt(self, request: Request, slug: str) -> Response:
         return Response({"text": system_prompt(self.get_object())})
+
+    @extend_schema(request=None, parameters=[OpenApiParameter("number", int, OpenApiParameter.PATH)])
+    @action(detail=True, methods=["post"], url_path=r"revisions/(?P<number>[0-9]{1,9})/restore")
+    def restore(self, request: Request, slug: str, number: str) -> Response:
+        """Roll her files back to a revision, as a new revision."""
+        revision = get_object_or_404(self.get_object().revisions, number=number)
+        persona_files.restore(revision, author=self._author())
+        return Response(PersonaSerializer(revision.persona).data)
+
+    @extend_schema(responses=OpenApiTypes.OBJECT)
+    @action(detail=True)
+    def status(self, request: Request, slug: str) -> Response:
+        return Response(persona_status(self.get_object()))
+
+    @extend_schema(responses=MoodSerializer(many=True))
+    @action(detail=True)
+    def moods(self, request: Request, slug: str) -> Response:
+        page: Any = self.paginate_queryset(self.get_object().mood_changes.all())  # type: ignore[arg-type]
+        return self.get_paginated_response(MoodSerializer(page, many=True).data)
+
+    @extend_schema(
+        request=None,
+        responses=OpenApiTypes.OBJECT,
+        parameters=[OpenApiParameter("control", location=OpenApiParameter.PATH, enum=list(CONTROLS))],
+    )
+    @action(detail=True, methods=["post"], url_path=f"(?P<control>{'|'.join(CONTROLS)})")
+    def control(self, request: Request, slug: str, control: str) -> Response:
+        """Do what the command of that name does, and answer with her status."""
+        persona = self.get_object()
+        CONTROLS[control](persona.pk)
+        return Response(persona_status(persona))
 
     def _author(self) -> str:
         return f"token {access_of(self.request).name}"

@@ -16,6 +16,7 @@ from athena.mind import stimuli, traces
 from athena.mind.models import Step, Stimulus, ToolCall, Turn
 from athena.safety.models import Confirmation
 from channels_app.keys import parse_key
+from channels_app.models import Delivery
 from channels_app.serializers import Serializer
 from personas.llm.models import ModelCall
 
@@ -57,8 +58,14 @@ class StepSerializer(serializers.ModelSerializer[Step]):
         return SectionSerializer(traces.sections_of(step), many=True).data
 
 
+class DeliveryStateSerializer(serializers.ModelSerializer[Delivery]):
+    class Meta:
+        model = Delivery
+        fields = ["id", "state", "detail"]
+
+
 class ToolCallSerializer(serializers.ModelSerializer[ToolCall]):
-    delivery_state = serializers.CharField(source="delivery.state", allow_null=True, default=None)
+    deliveries = DeliveryStateSerializer(many=True)
 
     class Meta:
         model = ToolCall

@@ -2,7 +2,7 @@ from django.urls import path
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 from rest_framework.routers import SimpleRouter
 
-from athena.api import adapters, endpoints, memory, operations, people, personas, turns
+from athena.api import adapters, attention, endpoints, growth, memory, operations, people, personas, turns
 
 router = SimpleRouter()
 router.register("personas", personas.Personas)
@@ -11,6 +11,7 @@ router.register("channels", people.Channels)
 router.register("turns", turns.Turns)
 router.register("confirmations", turns.Confirmations)
 router.register("memories", memory.Memories)
+router.register("proposals", growth.Proposals)
 router.register("operations", operations.Operations)
 router.register("endpoints", endpoints.Endpoints)
 router.register("routes", endpoints.Routes)
@@ -26,6 +27,7 @@ urlpatterns = [
     path("forget/", operations.Forget.as_view()),
     path("forget/preview/", operations.ForgetPreview.as_view()),
     path("consolidate/", operations.Consolidate.as_view()),
+    path("attention/replay/", attention.Replay.as_view()),
     path("config/", personas.Config.as_view()),
     path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
     path("docs/", SpectacularSwaggerSplitView.as_view(url_name="schema"), name="api-docs"),

@@ -33,8 +33,7 @@ def status(slug: str | None) -> None:
     with installation.opened() as servers:
         from athena.upkeep import health
         from athena.upkeep.status import persona_status, safety_problem
-        from personas.models import Persona
-        from personas.services import get_persona
+        from personas.services import chosen_personas
 
         running = is_held(servers.home.run / "serve.lock")
         print_json(
@@ -44,7 +43,7 @@ def status(slug: str | None) -> None:
                 "healthy": all(health.checks().values()),
                 "home": str(servers.home.path),
                 "safety_problem": safety_problem() or None,
-                "personas": [persona_status(each) for each in ([get_persona(slug)] if slug else Persona.objects.all())],
+                "personas": [persona_status(each) for each in chosen_personas(slug)],
             }
         )
 

@@ -20,6 +20,7 @@ _NAVIGATION = {
         _table("Turns", "footprint", "mind_turn"),
         _table("Confirmations", "task_alt", "safety_confirmation"),
         _table("Messages", "chat", "channels_app_message"),
+        _table("Mood", "mood", "mind_moodchange"),
         _table("Usage", "data_usage", "personas_modelcall"),
     ],
     "Memory": [
@@ -29,6 +30,7 @@ _NAVIGATION = {
     ],
     "Create": [
         _table("Personas", "face_3", "personas_persona"),
+        _table("Soul proposals", "edit_note", "memory_soulproposal"),
         _table("Soul revisions", "history", "personas_soulrevision"),
     ],
     "Connect": [

@@ -10,5 +10,6 @@ urlpatterns = [
     path("chat/<str:slug>/state/", views.chat_state, name="chat-state"),
     path("prompt/<str:slug>/", views.prompt, name="prompt"),
     re_path(r"^forget/(?P<what>message|channel|person|memory)/(?P<pk>[0-9]{1,18})/$", forgetting.forget, name="forget"),
+    path("control/<str:slug>/", views.control, name="control"),
     path("safety/", views.safety, name="safety"),
 ]

@@ -6,10 +6,11 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_GET
+from django.views.decorators.http import require_GET, require_POST
 
 from athena.console import signing_in
 from athena.console.pages import operator_page, page
+from athena.mind.controls import CONTROLS
 from athena.mind.models import Turn
 from athena.mind.prompt.preview import system_prompt
 from athena.safety import policy
@@ -21,6 +22,7 @@ from personas.errors import AthenaError
 from personas.llm import routing
 from personas.llm.models import Task
 from personas.models import Persona
+from personas.presence import presence_of
 
 MESSAGES_ON_OPENING = 100
 
@@ -40,6 +42,14 @@ def sign_in(request: HttpRequest, secret: str) -> HttpResponse:
 def overview(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
     personas = [(persona, status.persona_status(persona)) for persona in Persona.objects.all()]
     return context | {"title": "Overview", "personas": personas, "safety_problem": status.safety_problem()}
+
+
+@operator_page
+@require_POST
+def control(request: HttpRequest, slug: str) -> HttpResponse:
+    if act := CONTROLS.get(request.POST.get("control", "")):
+        act(get_object_or_404(Persona, slug=slug).pk)
+    return redirect("admin:index")
 
 
 def _own_channel(request: HttpRequest, persona: Persona) -> Channel | None:
@@ -65,9 +75,11 @@ def chat_state(request: HttpRequest, slug: str) -> HttpResponse:
     channel = _own_channel(request, persona)
     turn = channel.turns.first() if channel else None
     notice = None
-    if turn and turn.state in (Turn.State.FAILED, Turn.State.UNKNOWN):
+    if (presence := presence_of(persona.pk)).is_asleep or presence.is_disabled:
+        notice, turn = f"She is {presence}. You can change that on the overview.", None
+    elif turn and turn.state in (Turn.State.FAILED, Turn.State.UNKNOWN):
         notice = f"Her last turn did not finish. {turn.error}"
-    elif turn and turn.state == Turn.State.DONE and not turn.tool_calls.filter(delivery__isnull=False).exists():
+    elif turn and turn.state == Turn.State.DONE and not turn.tool_calls.filter(deliveries__isnull=False).exists():
         notice = "She chose to say nothing."
     trace = reverse("admin:mind_turn_change", args=[turn.pk]) if turn else None
     return JsonResponse({"model": {"state": state, "detail": detail}, "notice": notice, "trace": trace})

@@ -132,17 +132,19 @@ class Actor:
             record.seconds = time.monotonic() - started
             record.has_effect = record.has_effect and not tool.is_transactional
             return self._store(record, State.FAILED, _failure("FAILED", tool.name, _explain(tool, error)))
-        record.seconds, record.delivery = time.monotonic() - started, result.delivery
+        record.seconds = time.monotonic() - started
         self._note_question(record, result)
         with self.lease.fence():
             provenance.note(self.scene.turn, result.seen)
-            return self._store(record, State.DONE, {"success": True, **result.data}, ends_turn=result.ends_turn)
+            outcome = self._store(record, State.DONE, {"success": True, **result.data}, ends_turn=result.ends_turn)
+            record.deliveries.add(*result.deliveries)
+        return outcome
 
     def _note_question(self, record: ToolCall, result: Result) -> None:
         """Her question is the first thing that she says here after learning that the call was held."""
-        is_said_here = result.delivery and result.delivery.message.channel == self.scene.channel
-        if self.held and result.delivery and is_said_here and record.step != self.held_in:
-            confirmations.note_question(self.held, result.delivery)
+        said_here = [each for each in result.deliveries if each.message.channel == self.scene.channel]
+        if self.held and said_here and record.step != self.held_in:
+            confirmations.note_question(self.held, said_here[-1])
 
     def _store(self, record: ToolCall, state: str, result: dict[str, Any], *, ends_turn: bool = False) -> Outcome:
         record.state, record.result = state, storable(quoted(result))

@@ -18,6 +18,10 @@ def known_speech(so_far: Reply, profile: Profile) -> str:
     """Plain text from other endpoints may yet turn out to be reasoning, or a thought beside a tool call."""
     if not so_far.tool_requests:
         return safe_draft(so_far.text) if profile.plain_text_is_speech else ""
+    return spoken_so_far(so_far)
+
+
+def spoken_so_far(so_far: Reply) -> str:
     for request in so_far.tool_requests:
         if request.name == SEND_MESSAGE:
             with suppress(ValueError):

@@ -1,5 +1,6 @@
 """From a stored message to a stimulus, inside the message's own transaction."""
 
+from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -7,12 +8,13 @@ from django.db.models import F, Value
 from django.db.models.functions import Greatest, Least
 from django.utils import timezone
 
-from athena.mind import attention, stimuli
+from athena.mind import listening, stimuli
 from athena.mind.models import Attention, Stimulus, Turn
 from athena.safety import confirmations
 from channels_app import linking
-from channels_app.models import Channel, Message, Person
+from channels_app.models import Message, Person
 from personas.config import options_for
+from personas.presence import presence_of
 
 LONGEST_BURST = timedelta(seconds=12)
 _MINUTE = timedelta(minutes=1)
@@ -24,7 +26,6 @@ def on_message_stored(message: Message, **_: Any) -> None:
 
 
 def hear(message: Message, sender: Person) -> None:
-    channel = message.channel
     if linked_from := linking.redeem_code(message):
         Attention.objects.create(message=message, wake=True, score=1, reasons=["it holds a link code"])
         stimuli.raise_link(message, linked_from)
@@ -33,13 +34,11 @@ def hear(message: Message, sender: Person) -> None:
         Attention.objects.create(message=message, wake=True, score=1, reasons=["it answers her question"])
         stimuli.raise_answer(confirmation, message=message)
         return
-    decision = attention.decide(
-        text=message.text,
-        names=channel.persona.names,
-        is_private=channel.kind == Channel.Kind.PRIVATE,
-        is_mention=message.mentions_persona,
-        quotes_her=bool(message.reply_to and message.reply_to.is_hers),
-    )
+    decision = listening.attend(message)
+    if decision.wake and (state := presence_of(message.channel.persona_id)).is_disabled:
+        decision = replace(decision, wake=False, reasons=[*decision.reasons, "but she is disabled"])
+    elif decision.wake and state.is_asleep:
+        decision = replace(decision, reasons=[*decision.reasons, "it waits until she wakes"])
     Attention.objects.create(message=message, wake=decision.wake, score=decision.score, reasons=decision.reasons)
     _schedule(message, sender, wake=decision.wake)
 

@@ -1,11 +1,13 @@
 """One turn: model call, tools, model call, until she has spoken or chosen silence."""
 
 import re
+import time
 from collections.abc import Sequence
+from dataclasses import replace
 
-from athena.mind import provenance, registry, traces
+from athena.mind import provenance, registry, taking, traces
 from athena.mind.acting import Actor, Outcome
-from athena.mind.drafts import Drafts
+from athena.mind.drafts import Drafts, spoken_so_far
 from athena.mind.leases import Held
 from athena.mind.models import Step, Stimulus, Turn
 from athena.mind.observing import observe
@@ -19,14 +21,16 @@ from personas.errors import AthenaError
 from personas.llm import gateway
 from personas.llm.models import ModelCall, Task
 from personas.llm.types import Exchange, ModelError, Profile, Reply, Request
+from personas.presence import presence_of
 from personas.text import quoted
 
 MAX_CALLS_IN_A_REPLY = 16
+SECOND_THOUGHTS = 2  # or in a lively chat she would never get a word in
 _SILENCE = re.compile(r"\W*\[(silent|silence|沉默)\]\W*", re.I)  # how a model with no tools says nothing
 
 
 def run(turn: Turn, stimuli: Sequence[Stimulus], lease: Held, profiles: list[Profile]) -> None:
-    drafts = Drafts(turn.channel)
+    drafts = Drafts(turn.channel if turn.is_prompted or not presence_of(turn.persona_id).is_muted else None)
     try:
         Heartbeat(turn, stimuli, lease, drafts).run(profiles)
     finally:
@@ -45,17 +49,21 @@ class Heartbeat(gateway.Observer):
         self.overrides = read_overrides(self.scene.options)
         self.tools = [tool.definition for tool in registry.offered(self.scene, policy.in_force().rules)]
         self.exchanges: list[Exchange] = []
-        self.world, self.seen = observe(self.scene, stimuli, self._run_confirmed_calls(stimuli))
+        self.stimuli, self.results = stimuli, self._run_confirmed_calls(stimuli)
+        self.world, self.seen = observe(self.scene, stimuli, self.results)
+        self.calls_left, self.second_thoughts_left = self.scene.options.max_model_calls, SECOND_THOUGHTS
 
     def run(self, profiles: list[Profile]) -> None:
         scene = self.scene
         channel = str(scene.channel.key) if scene.channel else ""
-        job = gateway.Job(scene.persona.pk, Task.REPLY, profiles, self._compose, channel, self)
-        for _ in range(scene.options.max_model_calls):
+        job = gateway.Job(scene.persona.pk, Task.REPLY, profiles, self._compose, channel, self, scene.turn.is_prompted)
+        while self.calls_left:
+            started = time.monotonic()
             reply = gateway.complete(job)
+            self.calls_left -= 1
             with self.lease.fence():
                 traces.record_reply(self.step, reply)
-            if self._act_on(reply):
+            if not self._thinks_again(reply, time.monotonic() - started) and self._act_on(reply):
                 return
         raise AthenaError(f"She was still using tools after {scene.options.max_model_calls} model calls.")
 
@@ -76,9 +84,23 @@ class Heartbeat(gateway.Observer):
         }
 
     def _compose(self, profile: Profile) -> Request:
-        is_last = 0 < len(self.exchanges) == self.scene.options.max_model_calls - 1
+        is_last = bool(self.exchanges) and self.calls_left == 1
         self.prompt = build_prompt(self.world, profile, self.tools, self.overrides, self.exchanges, is_last=is_last)
         return self.prompt.request()
+
+    def _thinks_again(self, reply: Reply, seconds: float) -> bool:
+        """If the talk has moved on, none of this reply is done: she sees the new messages beside what she wrote."""
+        unsent = spoken_so_far(reply) if reply.tool_requests else reply.text
+        # A question about a held call must go out, or the next yes would have nothing to answer.
+        if not (unsent and self.second_thoughts_left and self.calls_left) or self.actor.held:
+            return False
+        if not taking.has_moved_on(self.scene.turn, seconds_thinking=seconds):
+            return False
+        self.second_thoughts_left -= 1
+        self.stimuli = taking.catch_up(self.lease, self.scene.turn, self.stimuli)
+        world, self.seen = observe(self.scene, self.stimuli, self.results)
+        self.world = replace(world, unsent=unsent)
+        return True
 
     def _act_on(self, reply: Reply) -> bool:
         """Return whether the turn is over."""

@@ -2,20 +2,17 @@
 
 import logging
 
-from django.db import Error, transaction
+from django.db import Error
 from django.db.models import F, Min
 from django.utils import timezone
 
-from athena.mind import heartbeat, leases, stimuli
+from athena.mind import heartbeat, leases, stimuli, taking
 from athena.mind.leases import Held, LeaseLost
-from athena.mind.models import Stimulus, ToolCall, Turn
-from channels_app.models import Channel, Role
-from memory.guard import hold_off_forgetting
+from athena.mind.models import ToolCall, Turn
 from personas.errors import AthenaError
 from personas.llm import routing
 from personas.llm.models import ModelCall, Task
 from personas.llm.types import ModelNotReady
-from personas.models import Persona
 
 MAX_INTERRUPTIONS = 3
 logger = logging.getLogger(__name__)
@@ -33,7 +30,7 @@ def run_lane(persona_id: int, channel_id: int | None) -> None:
                     _take_turn(lease, persona_id, channel_id)
             except (LeaseLost, ModelNotReady):
                 return
-        due_at = stimuli.waiting(persona_id, channel_id).aggregate(first=Min("due_at"))["first"]
+        due_at = stimuli.ready(persona_id, channel_id).aggregate(first=Min("due_at"))["first"]
         if due_at is None:
             return
         if due_at > timezone.now():
@@ -42,7 +39,7 @@ def run_lane(persona_id: int, channel_id: int | None) -> None:
 
 
 def unattended_lanes() -> set[tuple[int, int | None]]:
-    due = Stimulus.objects.filter(turn=None, due_at__lte=timezone.now()).order_by()
+    due = stimuli.able_to_wake_her().filter(due_at__lte=timezone.now()).order_by()
     running = Turn.objects.filter(state=Turn.State.RUNNING).order_by()
     lanes: set[tuple[int, int | None]] = set(
         due.values_list("persona_id", "channel_id").union(running.values_list("persona_id", "channel_id"))
@@ -51,7 +48,7 @@ def unattended_lanes() -> set[tuple[int, int | None]]:
 
 
 def _is_due(persona_id: int, channel_id: int | None) -> bool:
-    return stimuli.waiting(persona_id, channel_id).filter(due_at__lte=timezone.now()).exists()
+    return stimuli.ready(persona_id, channel_id).filter(due_at__lte=timezone.now()).exists()
 
 
 def _take_turn(lease: Held, persona_id: int, channel_id: int | None) -> None:
@@ -60,9 +57,9 @@ def _take_turn(lease: Held, persona_id: int, channel_id: int | None) -> None:
     except ModelNotReady:
         raise
     except AthenaError as error:
-        _finish(lease, _begin(lease, persona_id, channel_id)[0], error=str(error))
+        _finish(lease, taking.begin(lease, persona_id, channel_id)[0], error=str(error))
         return
-    turn, taken = _begin(lease, persona_id, channel_id)
+    turn, taken = taking.begin(lease, persona_id, channel_id)
     try:
         heartbeat.run(turn, taken, lease, profiles)
     except (LeaseLost, Error):
@@ -75,34 +72,6 @@ def _take_turn(lease: Held, persona_id: int, channel_id: int | None) -> None:
         _finish(lease, turn, error=f"An internal error ({type(error).__name__}). The server's log has the details.")
     else:
         _finish(lease, turn)
-
-
-def _begin(lease: Held, persona_id: int, channel_id: int | None) -> tuple[Turn, list[Stimulus]]:
-    with transaction.atomic():
-        hold_off_forgetting(persona_id)  # a forgetting that starts after this will find our lease, and revoke it
-        return _take_stimuli(lease, persona_id, channel_id)
-
-
-def _take_stimuli(lease: Held, persona_id: int, channel_id: int | None) -> tuple[Turn, list[Stimulus]]:
-    with lease.fence():
-        # Under the channel's lock, the messages that she sees are exactly those whose stimuli she takes.
-        channel = Channel.objects.select_for_update(no_key=True).get(pk=channel_id) if channel_id else None
-        persona = Persona.objects.get(pk=persona_id)
-        taken = list(
-            stimuli.waiting(persona_id, channel_id).select_related("person", "message__sender", "confirmation")
-        )
-        senders = [stimulus.person for stimulus in reversed(taken) if stimulus.person]
-        requester = min(senders, key=lambda person: Role(person.role).rank, default=None)
-        if channel:
-            channel.persona = persona
-        turn = persona.turns.create(
-            channel=channel,
-            position=channel.last_position if channel else 0,
-            requester=requester,
-            role=requester.role if requester else "",
-        )
-        Stimulus.objects.filter(pk__in=[stimulus.pk for stimulus in taken]).update(turn=turn)
-    return turn, taken
 
 
 def _finish(lease: Held, turn: Turn, *, error: str = "") -> None:

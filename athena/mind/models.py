@@ -4,6 +4,7 @@ from django.db.models import Q
 
 from athena.safety.models import Confirmation
 from channels_app.models import Channel, Delivery, Message, Person, Role
+from memory.models import Memory
 from personas.models import ModelCall, Persona
 
 
@@ -14,6 +15,7 @@ class Attention(models.Model):
     wake = models.BooleanField()
     score = models.FloatField()
     reasons = ArrayField(models.TextField())
+    was_weighed = models.BooleanField(default=False)  # for its topic, after embedding
 
     def __str__(self) -> str:
         return "; ".join(self.reasons)
@@ -49,6 +51,7 @@ class Turn(models.Model):
     position = models.PositiveBigIntegerField(default=0, help_text="The last message of the channel that it saw.")
     role = models.CharField(max_length=8, choices=Role, blank=True, help_text="Empty when no sender woke her.")
     requester = models.ForeignKey(Person, models.SET_NULL, null=True, related_name="+")
+    is_prompted = models.BooleanField(default=True, help_text="Someone was waiting for her; otherwise it is proactive.")
     state = models.CharField(max_length=12, choices=State, default=State.RUNNING)
     error = models.TextField(blank=True)
     started_at = models.DateTimeField(auto_now_add=True)
@@ -81,7 +84,14 @@ class Stimulus(models.Model):
     CONFIRMATION = "confirmation"
     FORGOTTEN = "forgotten"
     LINKED = "linked"
-    OWN_KINDS = (MESSAGE, CONFIRMATION, FORGOTTEN, LINKED)
+    TOPIC = "topic"
+    TIMER = "timer"
+    ACTIVITY = "activity"
+    REACH_OUT = "reach_out"
+    WOKE = "woke"
+    PROMPTS = (MESSAGE, CONFIRMATION, FORGOTTEN, LINKED)  # someone is waiting for her
+    HER_OWN_IDEAS = (TOPIC, TIMER, REACH_OUT)
+    ALARMS = (TIMER, CONFIRMATION, FORGOTTEN)  # these reach her in her sleep
 
     persona = models.ForeignKey(Persona, models.CASCADE, related_name="+")
     channel = models.ForeignKey(Channel, models.CASCADE, null=True, related_name="+")
@@ -90,7 +100,9 @@ class Stimulus(models.Model):
     data = models.JSONField(null=True, blank=True)
     message = models.ForeignKey(Message, models.CASCADE, null=True, related_name="stimuli")
     confirmation = models.ForeignKey(Confirmation, models.CASCADE, null=True, related_name="+")
+    memory = models.ForeignKey(Memory, models.SET_NULL, null=True, related_name="+")  # the timer, or the interest
     person = models.ForeignKey(Person, models.CASCADE, null=True, related_name="+")  # on whose behalf
+    role = models.CharField(max_length=8, choices=Role, blank=True)  # where no person is behind it
     turn = models.ForeignKey(Turn, models.CASCADE, null=True, related_name="stimuli")
     interruptions = models.PositiveSmallIntegerField(default=0)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -106,7 +118,7 @@ class Stimulus(models.Model):
 
     @property
     def wording(self) -> str:
-        return self.message.text if self.message else self.text
+        return self.message.text if self.message else self.memory.text if self.memory else self.text
 
 
 class Step(models.Model):
@@ -167,7 +179,7 @@ class ToolCall(models.Model):
     has_effect = models.BooleanField(default=False)
     result = models.TextField(blank=True)
     seconds = models.FloatField(null=True)
-    delivery = models.ForeignKey(Delivery, models.SET_NULL, null=True, related_name="tool_calls")
+    deliveries = models.ManyToManyField(Delivery, related_name="tool_calls")
     confirmation = models.ForeignKey(Confirmation, models.SET_NULL, null=True, related_name="tool_calls")
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -176,3 +188,19 @@ class ToolCall(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class MoodChange(models.Model):
+    """Her mood just after a turn moved it."""
+
+    persona = models.ForeignKey(Persona, models.CASCADE, related_name="mood_changes")
+    turn = models.ForeignKey(Turn, models.SET_NULL, null=True, related_name="mood_changes")
+    valence = models.FloatField()
+    arousal = models.FloatField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return f"valence {self.valence:+.2f}, arousal {self.arousal:.2f}"

@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import UTC, datetime, tzinfo
+from datetime import UTC, datetime, timedelta, tzinfo
 
+from athena.mind import inner_life, moods
 from athena.mind.models import Stimulus, ToolCall, Turn
 from athena.mind.provenance import Seen
 from athena.mind.recollecting import recollection_of
@@ -16,7 +17,9 @@ from memory.briefing import Standing, brief
 from memory.models import Memory
 from memory.search.candidates import Limits
 from memory.search.searching import Search
+from personas import mood
 from personas.models import Persona
+from personas.presence import presence_of
 from personas.text import clip, quoted
 
 TOOL_CALLS_KEPT = 2
@@ -46,12 +49,21 @@ def observe(scene: Scene, stimuli: Sequence[Stimulus], results: Mapping[int, str
     woke_her = [stimulus.message for stimulus in stimuli if stimulus.message]
     for message in [*messages, *woke_her]:
         seen.add(message, used=message in woke_her)
-        seen.seen_messages.update(filter(None, [message.reply_to_id]))
+        if message.reply_to_id and not message.is_hers:
+            seen.seen_messages.add(message.reply_to_id)
     for held in filter(None, (stimulus.confirmation for stimulus in stimuli)):
         seen.seen_turns.update(held.tool_calls.values_list("turn", flat=True))
 
+    # A note that was written where this chat may not listen is withheld, and she is only told that there was one.
+    noted = list(audience.narrow(Memory.objects.filter(pk__in=[each.memory_id for each in stimuli if each.memory_id])))
+    notes: dict[int | None, str] = {memory.pk: memory.text for memory in noted}
+    for memory in noted:
+        seen.add(memory, used=True)
+
     limits = Limits(skip_messages=[message.pk for message in [*messages, *woke_her]], wanted=MEMORIES_RECALLED)
-    search = Search(scene.persona, audience, _dialogue(messages, stimuli), now, scene.turn.requester_id, limits)
+    search = Search(
+        scene.persona, audience, _dialogue(messages, stimuli, notes.values()), now, scene.turn.requester_id, limits
+    )
     present = _present(messages)
     briefing = brief(search, channel, list(present))
 
@@ -62,10 +74,14 @@ def observe(scene: Scene, stimuli: Sequence[Stimulus], results: Mapping[int, str
         return tuple(recollection_of(item, channel, zone) for item in items)
 
     told(row for standing in briefing.standings.values() for row in standing.drawn_from)
+    plans = inner_life.plans(audience, zone)
+    told(memory for memory, _ in plans)
     world = World(
         character=character_of(scene.persona),
         now=now,
-        cues=tuple(_cue(stimulus, results.get(stimulus.pk, ""), zone) for stimulus in stimuli),
+        cues=tuple(
+            _cue(stimulus, notes.get(stimulus.memory_id, ""), results.get(stimulus.pk, ""), now) for stimulus in stimuli
+        ),
         place=Place(str(channel.key), channel.kind, channel.name, channel.topic) if channel else None,
         history=_history(messages, _latest_calls(messages, audience, seen), zone),
         people=tuple(_acquaintance(present[person], standing) for person, standing in briefing.standings.items()),
@@ -74,19 +90,23 @@ def observe(scene: Scene, stimuli: Sequence[Stimulus], results: Mapping[int, str
         memories=told((hit.item for hit in briefing.recalled), used=True),
         habits=told(briefing.habits),
         elsewhere=told(briefing.elsewhere),
+        plans=tuple(plan for _, plan in plans),
+        contacts=() if channel else inner_life.contacts(audience, zone),
+        mood=mood.in_words(moods.mood_of(scene.persona, now)),
+        is_asleep=presence_of(scene.persona.pk).is_asleep,
         memory_tokens=options.memory_tokens,
         deep_tokens=options.deep_tokens,
     )
     return world, seen
 
 
-def _dialogue(messages: Sequence[Message], stimuli: Sequence[Stimulus]) -> str:
+def _dialogue(messages: Sequence[Message], stimuli: Sequence[Stimulus], notes: Iterable[str]) -> str:
     """What to recall for: a few lines of the talk, then, as one line, all that she is about to answer."""
     waking = {stimulus.message_id for stimulus in stimuli}
     senders = {stimulus.message.sender_id for stimulus in stimuli if stimulus.message}
     start = next((number for number, message in enumerate(messages) if message.pk in waking), len(messages))
     burst = [message.text for message in messages[start:] if message.sender_id in senders]
-    latest = " ".join([*burst, *(stimulus.text for stimulus in stimuli)])
+    latest = " ".join([*burst, *notes, *(stimulus.text for stimulus in stimuli)])
     lines = [clip(message.text, 60) for message in messages[max(start - LINES_OF_CONTEXT, 0) : start]]
     return "\n".join(" ".join(line.split()) for line in [*lines, clip(latest, 200)]) if latest.strip() else ""
 
@@ -102,17 +122,18 @@ def _said(message: Message, zone: tzinfo) -> Said:
         text=message.text,
         is_hers=sender is None,
         is_bot=bool(sender and sender.is_bot),
-        quotes=str(message.reply_to) if message.reply_to else "",
-        was_lost=bool(delivery and delivery.state == Delivery.State.FAILED),
+        quotes=str(message.reply_to) if message.reply_to and sender else "",
+        was_lost=bool(delivery and delivery.state in (Delivery.State.FAILED, Delivery.State.CANCELLED)),
     )
 
 
-def _cue(stimulus: Stimulus, result: str, zone: tzinfo) -> Cue:
+def _cue(stimulus: Stimulus, note: str, result: str, now: datetime) -> Cue:
     held = stimulus.confirmation
     return Cue(
         kind=stimulus.kind,
-        said=_said(stimulus.message, zone) if stimulus.message else None,
-        text=stimulus.text,
+        said=_said(stimulus.message, now.tzinfo or UTC) if stimulus.message else None,
+        text=note or stimulus.text,
+        minutes_late=(now - stimulus.created_at) // timedelta(minutes=1),
         data=stimulus.data,
         did=Did(held.tool, quoted(held.arguments), result) if held else None,
     )

@@ -48,7 +48,7 @@ class Scene:
 class Result:
     data: dict[str, Any] = field(default_factory=dict)
     ends_turn: bool = False  # she has nothing to learn from it, so the model need not be called again
-    delivery: Delivery | None = None
+    deliveries: list[Delivery] = field(default_factory=list)
     seen: Seen = field(default_factory=Seen)  # the messages and memories that `data` shows
 
 
@@ -72,7 +72,7 @@ class Tool:
 
     @cached_property
     def definition(self) -> dict[str, Any]:
-        parameters = _lean(self.arguments.model_json_schema())
+        parameters = _lean(self.arguments.model_json_schema() | {"description": None})
         return {
             "type": "function",
             "function": {"name": self.name, "description": self.description, "parameters": parameters},
@@ -103,11 +103,13 @@ def _lean(schema: dict[str, Any]) -> dict[str, Any]:
     """Drop what costs tokens on every call, and the `anyOf` of optional fields, which some providers refuse."""
     if choices := [choice for choice in schema.get("anyOf", []) if choice.get("type") != "null"]:
         schema = choices[0] | schema
-    lean: dict[str, Any] = {key: schema[key] for key in ("type", "description", "enum", "required") if key in schema}
+    lean: dict[str, Any] = {key: schema[key] for key in ("type", "description", "enum", "required") if schema.get(key)}
     if "const" in schema:
         lean["enum"] = [schema["const"]]
     if "items" in schema:
         lean["items"] = _lean(schema["items"])
     if "properties" in schema:
-        lean["properties"] = {name: _lean(inner) for name, inner in schema["properties"].items()}
+        # Models write arguments in this order, and the required text should stream first.
+        order = sorted(schema["properties"], key=lambda name: name not in (*schema.get("required", ()), "action"))
+        lean["properties"] = {name: _lean(schema["properties"][name]) for name in order}
     return lean

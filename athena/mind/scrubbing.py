@@ -1,6 +1,6 @@
 """The mind's part in forgetting: her replies that used it, the traces that held it, and turns in progress."""
 
-from athena.mind.models import Lease, PromptPart, PromptText, Step, ToolCall, Turn
+from athena.mind.models import Lease, PromptPart, PromptText, Step, Stimulus, ToolCall, Turn
 from athena.safety.models import Confirmation
 from memory.forgetting.erasers import Eraser
 from memory.forgetting.plan import Plan
@@ -17,9 +17,9 @@ class TraceEraser(Eraser):
         Lease.objects.filter(persona=persona_id).delete()
 
     def extend(self, plan: Plan) -> None:
-        speech = ToolCall.objects.filter(turn__persona=plan.persona_id, delivery__isnull=False)
+        speech = ToolCall.objects.filter(turn__persona=plan.persona_id, deliveries__isnull=False)
         held = plan.others.setdefault(TURNS, set())
-        held.update(speech.filter(delivery__message__in=plan.messages).values_list("turn", flat=True))
+        held.update(speech.filter(deliveries__message__in=plan.messages).values_list("turn", flat=True))
         held.update(Turn.objects.filter(stimuli__message__in=plan.messages).values_list("pk", flat=True))
         used = set()
         turns = Turn.objects.filter(persona=plan.persona_id, started_at__gte=plan.since)
@@ -40,11 +40,10 @@ class TraceEraser(Eraser):
                 held.add(pk)
             if plan.asked_messages.intersection(used_messages) or plan.memories.intersection(used_memories):
                 used.add(pk)
-        for turn, message, text in speech.filter(turn__in=held).values_list(
-            "turn", "delivery__message", "delivery__message__text"
-        ):
-            if turn in used or plan.terms & telling_terms(text):
-                plan.messages.add(message)
+        fields = ("pk", "turn", "deliveries__message", "deliveries__message__text")
+        bubbles = list(speech.filter(turn__in=held).values_list(*fields))
+        tainted = {call for call, turn, _, text in bubbles if turn in used or plan.terms & telling_terms(text)}
+        plan.messages.update(message for call, _, message, _ in bubbles if call in tainted)
 
     def erase(self, plan: Plan) -> None:
         turns = plan.others[TURNS]
@@ -52,6 +51,7 @@ class TraceEraser(Eraser):
         digests = list(parts.values_list("content", flat=True).distinct())
         parts.delete()
         PromptText.objects.filter(pk__in=digests, parts=None).delete()
+        Stimulus.objects.filter(memory__in=plan.memories, turn=None).delete()
         steps = Step.objects.filter(turn__in=turns)
         steps.update(text="", reasoning="")
         # A provider's refusal can quote the prompt.

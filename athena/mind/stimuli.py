@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from athena.mind.models import Stimulus, Turn
@@ -12,13 +12,23 @@ from athena.mind.ringing import ring
 from athena.safety import confirmations
 from athena.safety.models import Confirmation
 from channels_app.models import Channel, Identity, Message
-from personas.errors import Conflict, Invalid
+from personas.errors import Conflict
 
 RUN_LANE = "athena.mind.tasks.run_lane"
 
 
 def waiting(persona_id: int, channel_id: int | None) -> QuerySet[Stimulus]:
     return Stimulus.objects.filter(persona=persona_id, channel=channel_id, turn=None)
+
+
+def able_to_wake_her() -> QuerySet[Stimulus]:
+    """Waiting stimuli, less those that must go on waiting because she is asleep or disabled."""
+    sleeps_through = Q(persona__presence__asleep_until__isnull=False) & ~Q(kind__in=Stimulus.ALARMS)
+    return Stimulus.objects.filter(turn=None).exclude(persona__presence__is_disabled=True).exclude(sleeps_through)
+
+
+def ready(persona_id: int, channel_id: int | None) -> QuerySet[Stimulus]:
+    return able_to_wake_her().filter(persona=persona_id, channel=channel_id)
 
 
 def raise_stimulus(persona_id: int, stimulus: Stimulus, *, rings: bool = True) -> Stimulus:
@@ -31,9 +41,11 @@ def raise_stimulus(persona_id: int, stimulus: Stimulus, *, rings: bool = True) -
 
 
 def raise_event(*, persona_id: int, channel: Channel | None, kind: str, text: str, data: Any = None) -> Stimulus:
-    if kind in Stimulus.OWN_KINDS:
-        raise Invalid(f"{kind!r} is one of Athena's own kinds. Choose another word.", field="kind")
-    return raise_stimulus(persona_id, Stimulus(channel=channel, kind=kind, text=text, data=data))
+    """Any word will do as a kind. One that Athena uses itself is marked, so that it cannot pose as the real thing."""
+    is_ours = kind in (*Stimulus.PROMPTS, *Stimulus.HER_OWN_IDEAS, Stimulus.ACTIVITY, Stimulus.WOKE)
+    return raise_stimulus(
+        persona_id, Stimulus(channel=channel, kind=f"outside:{kind}" if is_ours else kind, text=text, data=data)
+    )
 
 
 def raise_answer(confirmation: Confirmation, *, message: Message | None = None) -> None:

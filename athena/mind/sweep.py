@@ -1,11 +1,13 @@
 """Finding work that nobody holds, so that an emptied Redis or a dead worker loses nothing."""
 
-from athena.mind import lanes, stimuli
+from athena.mind import controls, lanes, stimuli, timers
 from athena.safety import confirmations, policy
 from channels_app import outbox
 
 
 def sweep() -> None:
+    controls.wake_those_who_have_slept()
+    timers.fire_due_timers()
     for persona_id, channel_id in lanes.unattended_lanes():
         stimuli.ring_lane(persona_id, channel_id)
     outbox.expire_claims()

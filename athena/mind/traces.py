@@ -9,6 +9,7 @@ from django.db.models import Prefetch, QuerySet
 
 from athena.mind.models import PromptPart, PromptText, Step, Stimulus, ToolCall, Turn
 from athena.mind.prompt.builder import Part, Prompt
+from channels_app.models import Delivery
 from personas.llm.models import ModelCall
 from personas.llm.types import Reply
 from personas.text import estimate_tokens
@@ -48,10 +49,11 @@ def record_reply(step: Step, reply: Reply) -> None:
 def whole(turns: QuerySet[Turn]) -> QuerySet[Turn]:
     """Everything that a trace shows, in a fixed number of queries."""
     return turns.select_related("persona", "channel", "requester").prefetch_related(
-        Prefetch("stimuli", Stimulus.objects.select_related("message__attention")),
+        Prefetch("stimuli", Stimulus.objects.select_related("message__attention", "memory")),
         Prefetch("steps", Step.objects.select_related("call")),
         "steps__parts__content",
-        Prefetch("tool_calls", ToolCall.objects.select_related("delivery__message", "confirmation")),
+        Prefetch("tool_calls", ToolCall.objects.select_related("confirmation")),
+        Prefetch("tool_calls__deliveries", Delivery.objects.order_by("message_id")),
     )
 
 

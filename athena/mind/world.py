@@ -64,6 +64,23 @@ class Recollection:
 
 
 @dataclass(frozen=True)
+class Plan:
+    id: int
+    kind: str  # timer, activity, reach_out or goal
+    text: str
+    when: str = ""
+    repeat: str = ""
+
+
+@dataclass(frozen=True)
+class Contact:
+    name: str
+    id: str
+    last_talk: str
+    closeness: int
+
+
+@dataclass(frozen=True)
 class Cue:
     """A stimulus as she is told of it."""
 
@@ -72,6 +89,7 @@ class Cue:
     text: str = ""
     data: Any = None
     did: Did | None = None  # for a confirmation: the held call, with its result if it ran
+    minutes_late: int = 0  # as when she was asleep
 
 
 @dataclass(frozen=True)
@@ -87,5 +105,10 @@ class World:
     memories: tuple[Recollection, ...] = ()
     habits: tuple[Recollection, ...] = ()
     elsewhere: tuple[Recollection, ...] = ()
+    plans: tuple[Plan, ...] = ()
+    contacts: tuple[Contact, ...] = ()  # only in a turn with no channel
+    mood: str = ""
+    is_asleep: bool = False
+    unsent: str = ""  # what she had written when the talk moved on
     memory_tokens: int = 2970
     deep_tokens: int = 600

@@ -1,25 +1,162 @@
+"""`persona_decide` and `persona_introspect`: her choices about herself, and her view of them."""
+
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from datetime import UTC, datetime, timedelta
 from typing import Any, Literal
 
-from pydantic import field_validator
+from pydantic import Field, field_validator
 
+from athena.mind import clock, inner_life, moods
+from athena.mind.provenance import Seen
 from athena.mind.registry import DECIDE, Arguments, Result, Scene, Tool
 from athena.safety.rules import Level
+from athena.safety.verdicts import Call
+from athena.tools import planning
+from athena.tools.feeling import WithFeeling
+from channels_app.models import Role
+from memory import growth
+from memory.audience import same_audience
+from memory.consolidation import capacity, service
+from memory.models import Interest, SoulProposal, Timer
+from personas import mood, presence
+from personas.errors import Invalid
 
-_WORDS_FOR_SILENCE = {"silent", "stay_silent", "skip", "ignore", "none"}
+LONGEST_SLEEP = timedelta(hours=16)
+_NEAR_MISSES = dict.fromkeys(["silent", "stay_silent", "skip", "ignore", "none"], "silence") | {"remind": "schedule"}
+_ACTIONS = """silence: say nothing this time.
+schedule: be woken here with `note`, `at` or `in_minutes`, and maybe `repeat`.
+activity: be busy with `note` (a meal, a class) until then.
+reach_out: start a private chat with `person`, about `note`.
+goal: keep `note` as a goal. drop: end the timer or goal `id`.
+sleep: until then; messages will wait.
+consolidate, defer: think back over this chat now, or not before then.
+revise_soul: propose replacing the passage `old` of your soul with `new`, because `note`."""
 
 
-class Decision(Arguments):
-    action: Literal["silence"] = "silence"
-    reason: str | None = None
+class Decision(WithFeeling):
+    action: Literal[
+        "silence", "schedule", "activity", "reach_out", "goal", "drop", "sleep", "consolidate", "defer", "revise_soul"
+    ] = Field("silence", description=_ACTIONS)
+    note: str | None = Field(None, max_length=1000)
+    at: str | None = Field(None, max_length=40, description='On this chat\'s clock: "23:50" or "2026-03-01 08:00".')
+    in_minutes: float | None = Field(None, gt=0, le=5_000_000)
+    repeat: str | None = Field(None, max_length=100, description="daily, weekdays, weekly, monthly, yearly, or cron.")
+    person: str | None = Field(None, max_length=400)
+    id: int | None = Field(None, ge=0, le=2**62)
+    old: str | None = Field(None, max_length=2000)
+    new: str | None = Field(None, max_length=2000)
 
     @field_validator("action", mode="before")
     @classmethod
     def _accept_near_misses(cls, action: Any) -> Any:
-        return "silence" if isinstance(action, str) and action.lower() in _WORDS_FOR_SILENCE else action
+        return _NEAR_MISSES.get(action.lower(), action.lower()) if isinstance(action, str) else action
+
+    def time(self, scene: Scene) -> datetime:
+        return clock.read_time(scene.now(), at=self.at, in_minutes=self.in_minutes)
+
+    def required_note(self) -> str:
+        if not (self.note or "").strip():
+            raise Invalid(f"`{self.action}` needs one.", field="note")
+        return (self.note or "").strip()
+
+
+def _schedule(scene: Scene, decision: Decision) -> dict[str, Any]:
+    first = decision.time(scene) if decision.at or decision.in_minutes or not decision.repeat else None
+    cron = clock.as_cron(decision.repeat, first) if decision.repeat else ""
+    following = clock.next_time(cron, (first or scene.now()) - timedelta(minutes=bool(first))) if cron else None
+    due_at = first if first and (decision.repeat or "").lower() != "weekdays" else following
+    assert due_at is not None
+    return planning.set_timer(scene, Timer.Purpose.REMINDER, decision.required_note(), due_at, repeat=cron)
+
+
+def _sleep(scene: Scene, decision: Decision) -> dict[str, Any]:
+    until = decision.time(scene)
+    if until - scene.now() > LONGEST_SLEEP:
+        raise Invalid(f"You cannot sleep for more than {LONGEST_SLEEP // timedelta(hours=1)} hours at a time.")
+    presence.change(scene.persona.pk, asleep_until=until)
+    return {"asleep_until": f"{until:%a %H:%M}"}
+
+
+def _consolidate(scene: Scene, decision: Decision) -> dict[str, Any]:
+    channels = [scene.channel] if scene.channel else list(scene.persona.channels.all())
+    service.ask_for(channels, not_before=decision.time(scene) if decision.action == "defer" else None)
+    return {}
+
+
+def _revise_soul(scene: Scene, decision: Decision) -> dict[str, Any]:
+    proposal = SoulProposal(old=decision.old or "", new=decision.new or "", reason=decision.required_note())
+    # Otherwise any stranger could talk her into a new soul.
+    growth.propose(proposal, **planning.as_hers(scene, proposal), may_apply=scene.turn.role != Role.GUEST)
+    return {"state": "it waits for your operator" if proposal.state == SoulProposal.State.WAITING else "applied"}
+
+
+_HANDLERS: dict[str, Callable[[Scene, Decision], dict[str, Any]]] = {
+    "silence": lambda scene, decision: {},
+    "schedule": _schedule,
+    "activity": lambda scene, it: planning.set_timer(scene, Timer.Purpose.ACTIVITY, it.required_note(), it.time(scene)),
+    "reach_out": lambda scene, it: planning.reach_out(
+        scene, it.person or "", it.required_note(), it.time(scene) if it.at or it.in_minutes else scene.now()
+    ),
+    "goal": lambda scene, it: planning.keep_goal(scene, it.required_note()),
+    "drop": lambda scene, it: planning.drop(scene, it.id),
+    "sleep": _sleep,
+    "consolidate": _consolidate,
+    "defer": _consolidate,
+    "revise_soul": _revise_soul,
+}
 
 
 def decide(scene: Scene, decision: Decision) -> Result:
-    return Result(ends_turn=True)
+    data = _HANDLERS[decision.action](scene, decision)
+    moods.feel(scene.turn, valence=decision.valence, arousal=decision.arousal)
+    return Result(data, ends_turn=decision.action == "silence")
 
 
-TOOLS = [Tool(DECIDE, "Choose to say nothing this time.", Decision, decide, level=Level.SAFE, is_read_only=True)]
+def _refine(scene: Scene, decision: Decision, call: Call) -> Call:
+    """Whoever may always speak may always keep quiet."""
+    return replace(call, is_speech_here=decision.action == "silence")
+
+
+def introspect(scene: Scene, arguments: Arguments) -> Result:
+    audience, seen, state = scene.audience(), Seen(), presence.presence_of(scene.persona.pk)
+    plans = inner_life.plans(audience, scene.now().tzinfo or UTC)
+    interests = list(audience.narrow(Interest.objects.order_by("-pk"))[:30])
+    for memory in [*(memory for memory, _ in plans), *interests]:
+        seen.add(memory)
+    peers = same_audience(scene.channel).channel_ids if scene.channel else []
+    data = {
+        "mood": mood.in_words(moods.mood_of(scene.persona)),
+        "traits": asdict(scene.persona.traits),
+        "asleep": state.is_asleep,
+        "may_make_contact_unasked": not state.is_muted,
+        "plans": [{key: value for key, value in asdict(plan).items() if value} for _, plan in plans],
+        "interests": [interest.text[:100] for interest in interests],
+        "stores": {
+            each.name: f"{each.used} of {each.capacity}"
+            for each in capacity.stores(scene.persona.pk, peers, scene.options)
+        },
+    }
+    return Result(data, seen=seen)
+
+
+TOOLS = [
+    Tool(
+        DECIDE,
+        "Decide something for yourself.",
+        Decision,
+        decide,
+        level=Level.SAFE,
+        is_transactional=True,
+        refine=_refine,
+    ),
+    Tool(
+        "persona_introspect",
+        "Read your own state: mood, plans, interests and how full your memory is.",
+        Arguments,
+        introspect,
+        level=Level.SAFE,
+        categories=frozenset({"memory_read"}),
+        is_read_only=True,
+    ),
+]

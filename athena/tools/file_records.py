@@ -6,11 +6,11 @@ from django.db import transaction
 
 from athena.mind.registry import Scene
 from athena.tools import workspace
-from channels_app.models import Message
+from athena.tools.planning import as_hers
 from memory import store
 from memory.forgetting.erasers import Eraser
 from memory.forgetting.plan import Plan
-from memory.models import Memory, WrittenFile
+from memory.models import WrittenFile
 from memory.search.terms import telling_terms
 
 
@@ -33,13 +33,10 @@ class Files:
 
     @transaction.atomic
     def record(self, place: Path, content: str) -> None:
-        turn = self.scene.turn
         self.drop(place)
         path = place.relative_to(self.root).as_posix()
-        record = WrittenFile(persona=self.scene.persona, channel=self.scene.channel, text=path, origins=turn.origins)
-        record.terms = sorted(telling_terms(f"{path} {content}"))
-        sources = list(Message.objects.filter(pk__in=turn.used_messages).values_list("pk", flat=True))
-        store.keep(record, sources=sources, drawn_from=list(Memory.objects.filter(pk__in=turn.used_memories)))
+        record = WrittenFile(text=path, terms=sorted(telling_terms(f"{path} {content}")))
+        store.keep(record, **as_hers(self.scene, record))
 
     def drop(self, place: Path) -> None:
         if place in self.visible:

@@ -2,18 +2,21 @@ from dataclasses import replace
 
 from pydantic import Field
 
-from athena.mind.registry import SEND_MESSAGE, Arguments, Result, Scene, Tool
+from athena.mind import controls, moods
+from athena.mind.registry import SEND_MESSAGE, Result, Scene, Tool
 from athena.safety.rules import Level
 from athena.safety.verdicts import Call
+from athena.tools.feeling import WithFeeling
 from channels_app import chats, outbox
+from channels_app.bubbles import split_bubbles
 from channels_app.keys import parse_key
 from channels_app.models import Channel
 from channels_app.serializers import MAX_TEXT
-from personas.errors import Invalid
+from personas.errors import Conflict, Invalid
 from personas.llm.markup import has_tool_syntax, split_reasoning
 
 
-class Speech(Arguments):
+class Speech(WithFeeling):
     text: str = Field(max_length=MAX_TEXT)
     channel: str | None = Field(None, description="Only to write to another chat, as platform:id.")
 
@@ -22,8 +25,18 @@ def send_message(scene: Scene, speech: Speech) -> Result:
     text = split_reasoning(speech.text)[0]
     if not text or has_tool_syntax(text):
         raise Invalid("Give the words to say, and nothing else.", field="text")
-    delivery = outbox.send(channel=_destination(scene, speech), text=text)
-    return Result(ends_turn=True, delivery=delivery)
+    channel = _destination(scene, speech)
+    is_proactive = not scene.turn.is_prompted or channel != scene.channel
+    if is_proactive and not controls.may_make_contact(scene.persona.pk):
+        raise Conflict("Your operator has paused contact that nobody asked for.")
+    moods.feel(scene.turn, valence=speech.valence, arousal=speech.arousal)
+    # Whom she answered is how attention knows that their next line may be for her.
+    answered = channel.messages.filter(stimuli__turn=scene.turn).order_by("position").last()
+    deliveries = [
+        outbox.send(channel=channel, text=bubble, answers=answered, is_proactive=is_proactive)
+        for bubble in split_bubbles(text, scene.options.max_bubbles)
+    ]
+    return Result(ends_turn=True, deliveries=deliveries)
 
 
 def _is_for_here(scene: Scene, speech: Speech) -> bool:

@@ -29,7 +29,7 @@ def edit(persona: Persona, *, changes: Mapping[str, str], author: str, reason: s
     """Files that are not named stay as they are."""
     before = Persona.objects.select_for_update(no_key=True).get(pk=persona.pk).files
     parsed = services.save_files(persona=persona, files={**before, **changes}, author=author, reason=reason)
-    if any(before.get(path) != persona.files.get(path) for path in (native.EPISODES, native.RELATIONSHIPS)):
+    if any(before.get(path) != persona.files.get(path) for path in native.TEXT_FILES if path != native.SOUL):
         replace_authored(persona, parsed)
     return parsed
 

@@ -3,16 +3,20 @@
 from datetime import timedelta
 from typing import Any
 
+from django.db.models import Min
 from django.utils import timezone
 
+from athena.mind import moods
 from athena.mind.models import Stimulus, Turn
 from athena.safety import confirmations, policy
-from memory.models import Cursor
+from memory.models import Cursor, SoulProposal, Timer
 from memory.search import vectors
+from personas import mood
 from personas.errors import InvalidFile
 from personas.llm import routing, usage
 from personas.llm.models import Task
 from personas.models import Persona
+from personas.presence import presence_of
 
 
 def safety_problem() -> str:
@@ -26,9 +30,24 @@ def persona_status(persona: Persona) -> dict[str, Any]:
     state, detail = routing.describe(Task.REPLY, persona.pk)
     today = persona.turns.filter(started_at__gt=timezone.now() - timedelta(days=1))
     troubled = today.filter(state__in=[Turn.State.FAILED, Turn.State.UNKNOWN])
+    presence, feeling, spent = presence_of(persona.pk), moods.mood_of(persona), usage.spent_today(persona.pk)
+    next_timer = Timer.objects.filter(persona=persona).aggregate(first=Min("due_at"))["first"]
     return {
         "slug": persona.slug,
         "name": persona.name,
+        "state": str(presence),
+        "asleep_until": presence.asleep_until and presence.asleep_until.isoformat(timespec="minutes"),
+        "muted": presence.is_muted,
+        "disabled": presence.is_disabled,
+        "mood": {
+            "words": mood.in_words(feeling),
+            "valence": round(feeling.valence, 2),
+            "arousal": round(feeling.arousal, 2),
+        },
+        "next_timer": next_timer and next_timer.isoformat(timespec="minutes"),
+        "waiting_soul_proposals": SoulProposal.objects.filter(
+            persona=persona, state=SoulProposal.State.WAITING
+        ).count(),
         "model": {"state": state, "detail": detail},
         "waiting_stimuli": Stimulus.objects.filter(persona=persona, turn=None).count(),
         "waiting_confirmations": confirmations.waiting().filter(persona=persona).count(),
@@ -39,5 +58,6 @@ def persona_status(persona: Persona) -> dict[str, Any]:
         "memory_trouble": Cursor.objects.filter(channel__persona=persona, failures__gt=0)
         .values_list("note", flat=True)
         .first(),
-        "tokens_today": usage.tokens_today(persona.pk),
+        "tokens_today": spent[usage.TOKENS],
+        "cost_today": round(spent[usage.MONEY], 4),
     }

@@ -9,12 +9,33 @@ from django.db import transaction
 from django.utils import timezone
 
 from channels_app.models import Channel, Message
-from memory import store
+from memory import growth, store
 from memory.audience import Audience, same_audience
 from memory.briefing import standings
 from memory.consolidation import capacity
-from memory.consolidation.proposal import Change, NewEpisode, NewFact, NewHabit, NewRelationship, NewTie, Proposal
-from memory.models import DeepMemory, Episode, Fact, Habit, Memory, Relationship, Tie
+from memory.consolidation.proposal import (
+    Change,
+    NewDiaryEntry,
+    NewEpisode,
+    NewFact,
+    NewHabit,
+    NewInterest,
+    NewRelationship,
+    NewTie,
+    Proposal,
+)
+from memory.models import (
+    DeepMemory,
+    DiaryEntry,
+    Episode,
+    Fact,
+    Habit,
+    Interest,
+    Memory,
+    Relationship,
+    SoulProposal,
+    Tie,
+)
 from personas.config import options_for
 from personas.database import lock_until_commit
 from personas.errors import Invalid
@@ -57,6 +78,14 @@ def apply(proposal: Proposal, shown: Shown) -> list[Memory]:
     kept = [_keep(change, shown, audience, dropped) for change in proposal.changes()]
     store.discard(shown.persona_id, dropped)
     capacity.check_room(before, capacity.stores(shown.persona_id, audience.channel_ids, options))
+    if wish := proposal.soul:
+        change = SoulProposal(
+            persona_id=shown.persona_id, channel=shown.channel, **wish.model_dump(exclude={"sources"})
+        )
+        # It can draw on anything that was before her, cited or not.
+        cited = [_look_up(shown.messages, label, "message").pk for label in wish.sources]
+        change.origins = [origin for memory in shown.memories.values() for origin in memory.origins]
+        growth.propose(change, sources=cited, may_apply=True)
     return kept
 
 
@@ -103,6 +132,10 @@ def _build(change: Change, shown: Shown, audience: Audience, when: datetime) -> 
             return Habit(person_id=someone.person_id, text=f"{someone.name}: {change.text}")
         case NewHabit():
             return Habit(text=change.text)
+        case NewDiaryEntry():
+            return DiaryEntry(text=change.text)
+        case NewInterest():
+            return Interest(text=change.text)
     return DeepMemory(**fields)
 
 

@@ -31,6 +31,8 @@ def stores(persona_id: int, channel_ids: list[int], options: Options) -> list[St
         "ties": "tie",
         "habits": "habit",
         "deep": "deep",
+        "diary": "diary",
+        "interests": "interest",
     }
     counted = [
         Store(name, kind, counts.get(kind, 0), getattr(options, f"{kind}_capacity")) for name, kind in kinds.items()

@@ -13,11 +13,13 @@ from memory.consolidation import capacity, proposal
 from memory.consolidation.applying import Shown, apply
 from memory.consolidation.passes import LONGEST_LINE, Pass, as_lines, label_people, render
 from memory.consolidation.proposal import Proposal
+from memory.consolidation.schedule import CONSOLIDATION, DIARY
 from memory.models import Fact, Memory
 from personas.errors import Conflict, Invalid
 from personas.fitting import count_that_fit
 from personas.llm.models import Task
 from personas.llm.types import Profile, Request
+from personas.presence import presence_of
 from personas.text import clip, estimate_tokens, quoted
 
 MOST_MESSAGES = 120
@@ -35,9 +37,18 @@ def consolidate(work: Pass) -> None:
         work.row().update(consolidated=work.channel.last_position)
 
 
+def write_diary(work: Pass) -> None:
+    """The same pass with another question. A diary is about the day, so from a backlog it reads the newest."""
+    messages = list(work.messages_after(work.cursor.diarised).reverse()[:MOST_MESSAGES])[::-1]
+    if any(message.is_hers for message in messages):
+        _Consolidation(work, messages, DIARY).run()
+    else:  # she took no part
+        work.row().update(diarised=work.channel.last_position)
+
+
 class _Consolidation:
-    def __init__(self, work: Pass, messages: list[Message]) -> None:
-        self.work, self.messages = work, messages
+    def __init__(self, work: Pass, messages: list[Message], name: str = CONSOLIDATION) -> None:
+        self.work, self.messages, self.name = work, messages, name
         self.audience = same_audience(work.channel)
         self.stores = capacity.stores(work.persona.pk, self.audience.channel_ids, work.options)
         self.held = self._held()
@@ -56,7 +67,7 @@ class _Consolidation:
                         raise Invalid("There is no time for more pages. Decide, or defer.")
                     self.page, self.remark = chosen.page, "Here is that page. Nothing is stored yet."
                 elif chosen.next == "defer":
-                    self.work.row().update(consolidation_after=timezone.now() + DEFERRAL, note="She put it off.")
+                    self.work.row().update(note="She put it off.", **{f"{self.name}_after": timezone.now() + DEFERRAL})
                     return
                 elif wants_opinion and (notes := self._second_opinion()):
                     wants_opinion = False
@@ -77,12 +88,13 @@ class _Consolidation:
         speakers = [someone.person_id for someone in label_people(self.messages).values()]
         full = [each.kind for each in self.stores if each.used >= each.capacity]
         memories = self.audience.narrow(Memory.objects.filter(channel__in=self.audience.channel_ids))
-        memories = memories.exclude(kind__in=[Memory.Kind.SUMMARY, Memory.Kind.FILE])
+        kinds = (Memory.Kind.DIARY, Memory.Kind.INTEREST) if self.name == DIARY else store.CONSOLIDATED
+        memories = memories.filter(kind__in=kinds)
         order = Case(When(kind__in=full, then=0), When(person__in=speakers, then=1), default=2)
         return [store.in_its_layer(each) for each in store.with_layers(memories).order_by(order, "-pk")]
 
     def _compose(self, profile: Profile) -> Request:
-        system = render("consolidation.system", her=self.work.persona)
+        system = render(f"{self.name}.system", her=self.work.persona)
         room = profile.prompt_tokens - estimate_tokens(system) - 200
         longest = max(min(LONGEST_LINE, room // 10), 30)
 
@@ -143,5 +155,12 @@ class _Consolidation:
         work = self.work
         numbered = {str(number): message for number, message in enumerate(self.messages, 1)}
         shown = Shown(work.persona.pk, work.channel, numbered, label_people(self.messages), self.seen, work.zone)
-        with work.committing(consolidated=self.messages[-1].position, consolidation_after=None):
+        moved = (
+            {"diarised": work.channel.last_position}
+            if self.name == DIARY
+            else {"consolidated": self.messages[-1].position}
+        )
+        # One diary entry a sleep, however much is said while it lasts.
+        not_before = presence_of(work.persona.pk).asleep_until if self.name == DIARY else None
+        with work.committing(**moved, **{f"{self.name}_after": not_before}):
             apply(chosen, shown)

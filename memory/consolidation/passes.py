@@ -38,6 +38,7 @@ class Line:
     label: str  # empty for her own
     speaker: str
     text: str
+    feeling: str  # if it moved her
 
 
 def render(name: str, **context: Any) -> str:
@@ -58,6 +59,7 @@ def as_lines(messages: Sequence[Message], zone: tzinfo, *, longest: int = LONGES
             labels[each.sender.person_id] if each.sender else "",
             each.sender_name,
             clip(each.text, longest),
+            str(getattr(each, "mark", "")),
         )
         for each in messages
     ]
@@ -79,11 +81,15 @@ class Pass(gateway.Observer):
         return self.is_ordered or self.row().filter(calls__lt=self.channel.last_position // MESSAGES_A_CALL).exists()
 
     def messages_after(self, position: int) -> QuerySet[Message]:
-        return self.channel.messages.filter(position__gt=position).select_related("sender").order_by("position")
+        return self.channel.messages.filter(position__gt=position).select_related("sender", "mark").order_by("position")
 
     def ask(self, task: str, compose: Callable[[Profile], Request]) -> Reply:
         profiles = routing.profiles_for(task, self.persona.pk)
-        return gateway.complete(gateway.Job(self.persona.pk, task, profiles, compose, str(self.channel.key), self))
+        return gateway.complete(
+            gateway.Job(
+                self.persona.pk, task, profiles, compose, str(self.channel.key), self, is_awaited=self.is_ordered
+            )
+        )
 
     def started(self, call: ModelCall, profile: Profile) -> None:
         until = timezone.now() + timedelta(seconds=profile.timeout_seconds) + _SLACK

@@ -68,6 +68,21 @@ class NewHabit(Change):
     person: Short | None = None
 
 
+class NewDiaryEntry(Change):
+    text: Text
+
+
+class NewInterest(Change):
+    text: Short
+
+
+class SoulChange(_Strict):
+    old: Optional = ""
+    new: Optional = ""
+    reason: Text
+    sources: list[str] = []
+
+
 class Proposal(_Strict):
     episodes: list[NewEpisode] = []
     facts: list[NewFact] = []
@@ -75,12 +90,24 @@ class Proposal(_Strict):
     ties: list[NewTie] = []
     deep: list[NewDeepMemory] = []
     habits: list[NewHabit] = []
+    diary: list[NewDiaryEntry] = []
+    interests: list[NewInterest] = []
+    soul: SoulChange | None = None
     let_go: list[str] = []
     next: Literal["done", "defer", "read"] = "done"
     page: int = 2
 
     def changes(self) -> list[Change]:
-        return [*self.episodes, *self.facts, *self.relationships, *self.ties, *self.deep, *self.habits]
+        return [
+            *self.episodes,
+            *self.facts,
+            *self.relationships,
+            *self.ties,
+            *self.deep,
+            *self.habits,
+            *self.diary,
+            *self.interests,
+        ]
 
 
 def check(value: Any) -> Proposal:

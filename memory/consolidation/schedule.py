@@ -16,7 +16,8 @@ SUMMARY_WHEN_QUIET = 10
 ON_WRITE_EVERY = 60
 NEVER_QUIET_BACKLOG = 300
 PAUSE = timedelta(seconds=10)
-SUMMARY, CONSOLIDATION = "summary", "consolidation"
+ASLEEP_PAUSE = timedelta(minutes=5)
+SUMMARY, CONSOLIDATION, DIARY = "summary", "consolidation", "diary"
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,10 @@ class Progress:
     is_private: bool
     position: int
     last_message_at: datetime
+    is_asleep: bool = False
+    wanted: int = 0
+    diarised: int = 0
+    diary_after: datetime | None = None
     summarised: int = 0
     consolidated: int = 0
     calls: int = 0
@@ -46,6 +51,10 @@ def grant(progress: Progress, options: Options, now: datetime) -> int:
 
 
 def next_pass(progress: Progress, options: Options, now: datetime) -> str | None:
+    is_diary_due = progress.is_asleep and progress.diarised < progress.position and (progress.diary_after or now) <= now
+    # The diary comes of a sleep that she chose, so it may borrow against later messages.
+    if is_diary_due and progress.credit > -GRANT:
+        return DIARY
     if progress.credit + grant(progress, options, now) < 1:
         return None
     is_quiet = _is_quiet(progress, options, now)
@@ -58,4 +67,7 @@ def next_pass(progress: Progress, options: Options, now: datetime) -> str | None
 
 
 def _is_quiet(progress: Progress, options: Options, now: datetime) -> bool:
-    return now - progress.last_message_at >= timedelta(seconds=options.quiet_seconds)
+    """Or as good as quiet: she has asked for it, or sleeps and the chat has paused."""
+    silence = now - progress.last_message_at
+    needed = ASLEEP_PAUSE if progress.is_asleep else timedelta(seconds=options.quiet_seconds)
+    return silence >= min(needed, timedelta(seconds=options.quiet_seconds)) or progress.consolidated < progress.wanted

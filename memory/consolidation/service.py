@@ -1,8 +1,9 @@
 """Finding the channels that are due, and running their passes."""
 
 import logging
+from collections.abc import Iterable
 from dataclasses import fields
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import cache
 
 from django.db.models import F, Q
@@ -10,7 +11,7 @@ from django.utils import timezone
 
 from channels_app.models import Channel
 from memory.consolidation import schedule
-from memory.consolidation.consolidating import consolidate
+from memory.consolidation.consolidating import consolidate, write_diary
 from memory.consolidation.passes import ClaimLost, Pass, claimed
 from memory.consolidation.schedule import Progress
 from memory.consolidation.summarising import summarise
@@ -19,19 +20,25 @@ from personas.config import options_for
 from personas.errors import AthenaError, Conflict
 from personas.llm.models import ModelCall, Task
 from personas.llm.types import ModelNotReady
+from personas.models import Presence
 
 logger = logging.getLogger(__name__)
-_PASSES = {schedule.SUMMARY: summarise, schedule.CONSOLIDATION: consolidate}
+_PASSES = {schedule.SUMMARY: summarise, schedule.CONSOLIDATION: consolidate, schedule.DIARY: write_diary}
 
 
 def due_channels() -> list[int]:
     now, options = timezone.now(), cache(options_for)
     behind = Q(cursor=None) | Q(cursor__consolidated__lt=F("last_position"))
     behind |= Q(cursor__summarised__lte=F("last_position") - schedule.SUMMARY_WHEN_QUIET)
-    channels = Channel.objects.filter(behind, last_position__gt=0).exclude(cursor__claimed_until__gt=now)
+    behind |= Q(persona__presence__asleep_until__isnull=False, cursor__diarised__lt=F("last_position"))
+    channels = (
+        Channel.objects.exclude(persona__presence__is_disabled=True)
+        .filter(behind, last_position__gt=0)
+        .exclude(cursor__claimed_until__gt=now)
+    )
     return [
         channel.pk
-        for channel in channels.select_related("cursor")
+        for channel in channels.select_related("cursor", "persona__presence")
         if schedule.next_pass(_progress(channel), options(channel.persona_id), now)
     ]
 
@@ -61,6 +68,13 @@ def consolidate_now(channel_id: int) -> bool:
         return work.row().filter(consolidated__gt=work.cursor.consolidated).exists()
 
 
+def ask_for(channels: Iterable[Channel], *, not_before: datetime | None) -> None:
+    """Her own wish: to consolidate what has been said so far, or to put it off."""
+    for channel in channels:
+        wish = {"consolidation_after": not_before, "wanted": 0 if not_before else channel.last_position}
+        Cursor.objects.update_or_create(channel=channel, defaults=wish)
+
+
 def _attempt(work: Pass, name: str) -> None:
     try:
         _PASSES[name](work)
@@ -77,7 +91,8 @@ def _progress(channel: Channel) -> Progress:
     cursor = getattr(channel, "cursor", None) or Cursor()
     stored = {each.name: getattr(cursor, each.name) for each in fields(Progress) if hasattr(cursor, each.name)}
     is_private = channel.kind == Channel.Kind.PRIVATE
-    return Progress(is_private, channel.last_position, channel.last_message_at or timezone.now(), **stored)
+    is_asleep = getattr(channel.persona, "presence", Presence()).is_asleep
+    return Progress(is_private, channel.last_position, channel.last_message_at or timezone.now(), is_asleep, **stored)
 
 
 def _would_delay_a_turn() -> bool:

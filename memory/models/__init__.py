@@ -1,6 +1,6 @@
 from memory.models.index import Entry, Term, Vector, VectorSpace
+from memory.models.intentions import DiaryEntry, Goal, Interest, Mark, SoulProposal, Timer
 from memory.models.layers import (
-    LAYERS,
     NEWCOMER,
     ChannelSummary,
     DeepMemory,
@@ -14,20 +14,28 @@ from memory.models.layers import (
 )
 from memory.models.progress import Cursor
 
+LAYERS: dict[str, type[Memory]] = {vars(layer)["KIND"]: layer for layer in Memory.__subclasses__()}
+
 __all__ = [
     "LAYERS",
     "NEWCOMER",
     "ChannelSummary",
     "Cursor",
     "DeepMemory",
+    "DiaryEntry",
     "Entry",
     "Episode",
     "Fact",
+    "Goal",
     "Habit",
+    "Interest",
+    "Mark",
     "Memory",
     "Relationship",
+    "SoulProposal",
     "Term",
     "Tie",
+    "Timer",
     "Vector",
     "VectorSpace",
     "WrittenFile",

@@ -22,6 +22,11 @@ class Memory(models.Model):
         DEEP = "deep"
         HABIT = "habit"
         FILE = "file"
+        TIMER = "timer"
+        GOAL = "goal"
+        DIARY = "diary"
+        INTEREST = "interest"
+        PROPOSAL = "proposal"
 
     persona = models.ForeignKey(Persona, models.CASCADE, related_name="memories")
     kind = models.CharField(max_length=16, choices=Kind)
@@ -135,10 +140,6 @@ class DeepMemory(Memory):
     def wording(self) -> str:
         return f"{self.happened} / then: {self.felt} / now: {self.understanding}"
 
-    @property
-    def characters(self) -> int:
-        return len(self.happened + self.felt + self.understanding)
-
 
 class Habit(Memory):
     """How to behave with its person or, with none, in its channel."""
@@ -151,8 +152,3 @@ class WrittenFile(Memory):
 
     KIND = Memory.Kind.FILE
     terms = ArrayField(models.TextField(), default=list)  # of its content, for forgetting
-
-
-LAYERS: dict[str, type[Memory]] = {
-    layer.KIND: layer for layer in (ChannelSummary, Episode, Fact, Relationship, Tie, DeepMemory, Habit, WrittenFile)
-}

@@ -9,6 +9,8 @@ class Cursor(models.Model):
     channel = models.OneToOneField(Channel, models.CASCADE, primary_key=True, related_name="cursor")
     summarised = models.PositiveBigIntegerField(default=0)
     consolidated = models.PositiveBigIntegerField(default=0)
+    diarised = models.PositiveBigIntegerField(default=0)
+    wanted = models.PositiveBigIntegerField(default=0)  # she asked to consolidate this far
     # Model calls spent here, less those granted when it went quiet. Messages earn them back.
     calls = models.IntegerField(default=0)
     granted_at_position = models.PositiveBigIntegerField(default=0)
@@ -16,6 +18,7 @@ class Cursor(models.Model):
     claimed_until = models.DateTimeField(null=True)
     summary_after = models.DateTimeField(null=True)
     consolidation_after = models.DateTimeField(null=True)
+    diary_after = models.DateTimeField(null=True)
     failures = models.PositiveIntegerField(default=0)
     note = models.TextField(blank=True)
 

@@ -13,7 +13,7 @@ from django.db.models import BinaryField, F, Func, Q, QuerySet
 from django.db.models.expressions import RawSQL
 
 from memory.audience import Audience
-from memory.models import Entry
+from memory.models import Entry, Memory
 from memory.search import index
 from memory.search.dates import Span
 from memory.search.index import ANY_TERM, SITTING
@@ -108,8 +108,8 @@ def gather(query: Query, vectors: Vectors | None, audience: Audience, zone: tzin
     weights = {term: rarity(count, size) * (3 if term in query.focus_terms else 1) for term, count in frequency.items()}
     seeds, sittings = _by_keyword({key: keys[key] for key in _affordable(counts)}, weights, limits)
     visible = audience.narrow(Entry.objects.exclude(message__in=limits.skip_messages))
-    if limits.kinds:
-        visible = visible.filter(kind__in=limits.kinds)
+    # Interests are indexed for their vectors. They are not something to recall.
+    visible = visible.filter(kind__in=limits.kinds) if limits.kinds else visible.exclude(kind=Memory.Kind.INTEREST)
     for vector in vectors if vectors is not None else ():
         seeds += _by_meaning(vector, sizes, BY_MEANING + extra)
     years = (

@@ -51,7 +51,7 @@ def is_relevant(found: Described, today: date, *, is_local_embedder: bool) -> Ma
     strong = close | (words >= np.where(has_vector, STRONG_WORDS, 2 * FAIR_WORDS)) | fair & (words >= FAIR_WORDS)
     strong |= asks_about_a_day & (evidence.on_date > 0)
     if not strong.any():
-        return strong
+        return np.asarray(strong)
     answers_one = np.append(strong, False)[evidence.follows]
     return np.asarray(strong | answers_one | fair | (words >= WEAK_WORDS))
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from django.db import connection, transaction
 from django.db.models import Q, QuerySet
+from django.dispatch import Signal
 from django.utils import timezone
 
 from memory.models import Vector, VectorSpace
@@ -18,6 +19,8 @@ from personas.models import Persona
 BATCH = 32
 QUERY_SECONDS = 5
 _CLAIM = timedelta(seconds=90)
+# Sent with `persona_id` and `entry_ids` once a batch of vectors is stored.
+embedded = Signal()
 logger = logging.getLogger(__name__)
 
 _STORE = """
@@ -43,7 +46,7 @@ def personas_with_work() -> list[int]:
     now = timezone.now()
     spaces = {space.pk: space for space in VectorSpace.objects.all()}
     due = []
-    for persona_id in Persona.objects.values_list("pk", flat=True):
+    for persona_id in Persona.objects.exclude(presence__is_disabled=True).values_list("pk", flat=True):
         space = spaces.get(persona_id, VectorSpace())
         if (space.busy_until and space.busy_until > now) or (space.retry_at and space.retry_at > now):
             continue
@@ -100,8 +103,12 @@ def embedder_is_local(persona_id: int) -> bool:
     return VectorSpace.objects.filter(pk=persona_id, embedder=local_embedder.REPOSITORY).exists()
 
 
+def space_of(persona_id: int) -> VectorSpace:
+    return VectorSpace.objects.filter(pk=persona_id).first() or VectorSpace()
+
+
 def progress(persona_id: int) -> dict[str, Any]:
-    space = VectorSpace.objects.filter(pk=persona_id).first() or VectorSpace()
+    space = space_of(persona_id)
     total, left = Vector.objects.filter(persona=persona_id).count(), missing(persona_id).count()
     return {
         "embedder": space.embedder,
@@ -138,6 +145,7 @@ def _embed_batch(embedder: Embedder, note: Callable[..., None]) -> bool:
         store([row[0] for row in batch], vectors)
     if is_rebuild:  # pausing here keeps an endpoint whose width flaps from being called in a tight loop
         raise AthenaError(f"The embedder's width changed to {vectors.shape[1]}, so all vectors are being made again.")
+    embedded.send_robust(Vector, persona_id=persona_id, entry_ids=[row[0] for row in batch])
     return True
 
 

@@ -1,5 +1,6 @@
 """Athena's own persona format, from the files' text to plain values."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,6 +9,7 @@ from personas.errors import InvalidFile
 from personas.formats import yaml
 from personas.formats.naming import find_name
 from personas.formats.yaml import Node
+from personas.mood import TRAITS
 from personas.text import is_mostly_cjk, storable
 
 SOUL = "soul.md"
@@ -19,6 +21,7 @@ EVOLUTION = "growth/evolution.md"
 TEXT_FILES = (SOUL, MANNER, LORE, EPISODES, RELATIONSHIPS, EVOLUTION)
 
 MAX_NAME = 100
+MAX_INTERESTS = 60
 MAX_SOUL_CHARACTERS = 40_000
 MAX_FILE_CHARACTERS = 512 * 1024
 
@@ -51,6 +54,8 @@ class ParsedPersona:
     soul: str
     lore: str
     manner: dict[str, Any]
+    big_five: dict[str, float]
+    interests: list[str]
     episodes: list[AuthoredEpisode]
     relationships: list[AuthoredRelationship]
     warnings: list[str] = field(default_factory=list)
@@ -72,6 +77,8 @@ def parse(files: Mapping[str, str], *, fallback_name: str) -> ParsedPersona:
         soul=soul,
         lore=files.get(LORE, ""),
         manner=manner.plain() or {},
+        big_five=_big_five(manner),
+        interests=_interests(manner, files.get(LORE, "")),
         episodes=_episodes(yaml.load(files.get(EPISODES, ""), file=EPISODES)),
         relationships=_relationships(yaml.load(files.get(RELATIONSHIPS, ""), file=RELATIONSHIPS)),
         warnings=[] if name else [guessed],
@@ -93,6 +100,33 @@ def _name(node: Node) -> str:
     if len(name) > MAX_NAME:
         raise node.error(f"{node.name} is longer than {MAX_NAME} characters.")
     return name
+
+
+def _big_five(manner: Node) -> dict[str, float]:
+    """Under `big_five`. Folders use `traits` for many things, so that counts only where it names one of the five."""
+    given = manner["big_five"]
+    if given.value is not None:
+        given.allow_only(*TRAITS)
+    elif isinstance(manner["traits"].value, dict):
+        given = manner["traits"]
+    return {trait: value for trait in TRAITS if (value := given[trait].number(-1, 1)) is not None}
+
+
+def _interests(manner: Node, lore: str) -> list[str]:
+    """With none listed, each section of her lore stands in for one."""
+    listed = manner["interests"]
+    if isinstance(listed.value, dict):
+        return [f"{topic}: {_flat(more.plain())}" for topic, more in listed.value.items()][:MAX_INTERESTS]
+    sections = [
+        " ".join(section.split()) for section in re.split(r"^#+ ", lore, flags=re.M)[1:] if "\n" in section.strip()
+    ]
+    return [text[:300] for text in [_flat(item.plain()) for item in listed.items()] or sections][:MAX_INTERESTS]
+
+
+def _flat(value: Any) -> str:
+    if isinstance(value, dict):
+        return _flat(list(value.values()))
+    return ", ".join(map(_flat, value)) if isinstance(value, list) else str(value or "")
 
 
 def _under(root: Node, key: str) -> Node:

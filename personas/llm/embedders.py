@@ -60,14 +60,14 @@ class Embedder:
             prompt_tokens=used.prompt_tokens,
         )
         release_connection()
-        started, error = time.monotonic(), ""
+        started = time.monotonic()
         try:
-            return client.embed(profile, texts)
+            rows = client.embed(profile, texts)
         except CallFailed as failure:
-            used, error = used if failure.may_have_cost else Usage(0, 0), str(failure)
+            usage.settle(call, profile, used, failure, seconds=time.monotonic() - started)
             raise
-        finally:
-            usage.settle(call, used, seconds=time.monotonic() - started, first_token_seconds=None, error=error)
+        usage.settle(call, profile, used, None, seconds=time.monotonic() - started)
+        return rows
 
 
 def embedder_for(persona_id: int) -> Embedder:

@@ -37,11 +37,18 @@ class Job:
     compose: Callable[[Profile], Request]
     channel: str = ""
     observer: Observer = Observer()  # noqa: RUF009  (it has no state)
+    # Someone is waiting for it, so it is worth one request even with a key that was refused last time.
+    is_awaited: bool = False
 
 
 def complete(job: Job) -> Reply:
-    failures = []
+    failures: list[ModelError] = []
     for profile in job.profiles:
+        if not job.is_awaited and usage.is_key_refused(profile):
+            failures.append(
+                ModelError(f"The model endpoint {profile.name!r} refused its API key, so it was not called.")
+            )
+            continue
         try:
             return _complete_with(job, profile)
         except CallFailed as failure:
@@ -91,12 +98,11 @@ def _attempt(job: Job, profile: Profile, request: Request) -> Reply:
 
     def settle(failure: CallFailed | None) -> None:
         estimate = Usage(prompt_tokens, assembly.reply.estimate_tokens(), estimated=True)
-        used = Usage(0, 0) if failure and not failure.may_have_cost else assembly.reply.usage or estimate
-        seconds = time.monotonic() - started
-        usage.settle(call, used, seconds=seconds, first_token_seconds=first_token, error=str(failure or ""))
+        used = assembly.reply.usage or estimate
+        usage.settle(call, profile, used, failure, seconds=time.monotonic() - started, first_token=first_token)
 
     try:
-        client.chat(profile, request_body(request, profile), assembly, progressed)
+        client.chat(profile, request_body(request, profile, call.completion_tokens), assembly, progressed)
     except CallFailed as failure:
         settle(failure)
         raise

@@ -47,6 +47,11 @@ class Endpoint(models.Model):
         validators=[MinValueValidator(1), MaxValueValidator(3600)],
         help_text="The longest that one call may take.",
     )
+    input_price = models.FloatField(default=0, validators=[MinValueValidator(0)], help_text="For a million tokens.")
+    cached_price = models.FloatField(
+        null=True, blank=True, validators=[MinValueValidator(0)], help_text="Empty means the input price."
+    )
+    output_price = models.FloatField(default=0, validators=[MinValueValidator(0)], help_text="For a million tokens.")
     extra_body = models.JSONField(default=dict, blank=True, help_text='Added to each request: {"temperature": 0.8}')
 
     class Meta:
@@ -95,6 +100,9 @@ class ModelCall(models.Model):
     completion_tokens = models.PositiveIntegerField()
     cached_tokens = models.PositiveIntegerField(default=0)
     estimated = models.BooleanField(default=True, help_text="The provider did not report these counts.")
+    cost = models.FloatField(default=0)
+    key_mark = models.CharField(max_length=16, blank=True, help_text="Tells one key from another, and nothing of it.")
+    key_was_refused = models.BooleanField(default=False)
     seconds = models.FloatField(null=True)
     first_token_seconds = models.FloatField(null=True)
     error = models.TextField(blank=True)
@@ -102,6 +110,7 @@ class ModelCall(models.Model):
 
     class Meta:
         ordering = ["-id"]
+        indexes = [models.Index(fields=["key_mark", "id"], name="calls_by_key")]
 
     def __str__(self) -> str:
         return f"{self.task} by {self.model}"

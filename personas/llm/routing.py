@@ -56,6 +56,11 @@ def profile_of(endpoint: Endpoint) -> Profile:
         has_tools=endpoint.has_tools,
         has_inline_reasoning=endpoint.has_inline_reasoning,
         extra_body=endpoint.extra_body,
+        prices=(
+            endpoint.input_price,
+            endpoint.input_price if endpoint.cached_price is None else endpoint.cached_price,
+            endpoint.output_price,
+        ),
         quirks=quirks_for(provider=endpoint.provider, base_url=endpoint.base_url, model=endpoint.model),
     )
 

@@ -35,6 +35,11 @@ class Profile:
     has_inline_reasoning: bool = True
     extra_body: dict[str, Any] = field(default_factory=dict)
     quirks: Quirks = field(default_factory=Quirks)
+    prices: tuple[float, float, float] = (0, 0, 0)  # of a million input, cached and output tokens
+
+    def cost_of(self, used: "Usage") -> float:
+        counts = (used.prompt_tokens - used.cached_tokens, used.cached_tokens, used.completion_tokens)
+        return sum(count * price for count, price in zip(counts, self.prices, strict=True)) / 1e6
 
     @property
     def output_tokens(self) -> int:

@@ -1,53 +1,93 @@
-"""Counting every call, and holding the daily budget across all workers."""
+"""Counting every call, and holding the daily budgets across all workers."""
 
 from django.db import transaction
 from django.db.models import F, Q, Sum
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
 
 from personas.database import lock_until_commit
+from personas.llm.failures import CallFailed
 from personas.llm.models import ModelCall
 from personas.llm.types import BudgetSpent, Profile, Usage
 from personas.models import Setting
 
+TOKENS, MONEY = "daily_token_budget", "daily_cost_budget"
+SHORTEST_ANSWER = 200  # tokens; with less room than this a call is not worth making
+
 
 @transaction.atomic
 def reserve(*, persona_id: int, task: str, channel: str, profile: Profile, prompt_tokens: int) -> ModelCall:
-    """Count the most that the call can cost, before it is made."""
-    budgets = Setting.objects.filter(Q(persona=None) | Q(persona=persona_id), key="daily_token_budget")
-    for owner, budget in budgets.values_list("persona_id", "value"):
+    """Count the most that the call can cost, before it is made. Its `completion_tokens` is what it may write."""
+    output = profile.output_tokens
+    budgets = Setting.objects.filter(Q(persona=None) | Q(persona=persona_id), key__in=[TOKENS, MONEY])
+    for key, owner, budget in budgets.values_list("key", "persona_id", "value"):
         if budget:
             lock_until_commit("budget")
-            _check(owner, budget, prompt_tokens + profile.output_tokens)
+            output = min(output, _room_to_write(key, owner, budget, profile, prompt_tokens))
     return ModelCall.objects.create(
         persona_id=persona_id,
         task=task,
         channel=channel,
         endpoint=profile.name,
         model=profile.model,
+        key_mark=_key_mark(profile),
         prompt_tokens=prompt_tokens,
-        completion_tokens=profile.output_tokens,
+        completion_tokens=output,
+        cost=profile.cost_of(Usage(prompt_tokens, output)),
     )
 
 
-def settle(call: ModelCall, usage: Usage, *, seconds: float, first_token_seconds: float | None, error: str) -> None:
-    call.state = ModelCall.State.FAILED if error else ModelCall.State.DONE
-    call.prompt_tokens, call.completion_tokens = usage.prompt_tokens, usage.completion_tokens
-    call.cached_tokens, call.estimated = usage.cached_tokens, usage.estimated
-    call.seconds, call.first_token_seconds, call.error = seconds, first_token_seconds, error
+def settle(
+    call: ModelCall,
+    profile: Profile,
+    used: Usage,
+    failure: CallFailed | None,
+    *,
+    seconds: float,
+    first_token: float | None = None,
+) -> None:
+    """A request that was refused, or never arrived, cost nothing."""
+    used = Usage(0, 0) if failure and not failure.may_have_cost else used
+    call.state, call.error = (ModelCall.State.FAILED, str(failure)) if failure else (ModelCall.State.DONE, "")
+    call.key_was_refused = bool(failure and failure.is_about_the_key)
+    call.prompt_tokens, call.completion_tokens = used.prompt_tokens, used.completion_tokens
+    call.cached_tokens, call.estimated, call.cost = used.cached_tokens, used.estimated, profile.cost_of(used)
+    call.seconds, call.first_token_seconds = seconds, first_token
     call.save()
 
 
-def tokens_today(persona_id: int | None = None) -> int:
+def is_key_refused(profile: Profile) -> bool:
+    """Whether the last word from this endpoint about this key was no."""
+    answered = ModelCall.objects.filter(
+        Q(state=ModelCall.State.DONE) | Q(key_was_refused=True), key_mark=_key_mark(profile)
+    )
+    return bool(answered.values_list("key_was_refused", flat=True).first())
+
+
+def spent_today(persona_id: int | None = None) -> dict[str, float]:
     calls = ModelCall.objects.filter(created_at__gte=timezone.now().replace(hour=0, minute=0, second=0, microsecond=0))
     if persona_id is not None:
         calls = calls.filter(persona=persona_id)
-    return int(calls.aggregate(total=Sum(F("prompt_tokens") + F("completion_tokens"), default=0))["total"])
+    return calls.aggregate(
+        **{TOKENS: Sum(F("prompt_tokens") + F("completion_tokens"), default=0), MONEY: Sum("cost", default=0)}
+    )
 
 
-def _check(persona_id: int | None, budget: int, wanted: int) -> None:
-    spent = tokens_today(persona_id)
-    if spent + wanted > budget:
+def _room_to_write(key: str, persona_id: int | None, budget: float, profile: Profile, prompt_tokens: int) -> int:
+    spent = spent_today(persona_id)[key]
+    prompt, each = (
+        (prompt_tokens, 1.0)
+        if key == TOKENS
+        else (profile.cost_of(Usage(prompt_tokens, 0)), profile.cost_of(Usage(0, 1)))
+    )
+    least = prompt + each * min(SHORTEST_ANSWER, profile.output_tokens)
+    if least and spent + least > budget:
         raise BudgetSpent(
-            f"{'Her' if persona_id else 'The overall'} daily_token_budget is {budget:,}: {spent:,} tokens are spent "
-            f"and the next call could take {wanted:,}. It starts afresh at 00:00 UTC."
+            f"{'Her' if persona_id else 'The overall'} {key} is {budget:,}: {round(spent, 4):,} is spent, and the next "
+            f"call needs {round(least, 4):,.10g}. She is quiet until 00:00 UTC, or until it is raised."
         )
+    return int((budget - spent - prompt) / each) if each else profile.output_tokens
+
+
+def _key_mark(profile: Profile) -> str:
+    return salted_hmac("athena.key-mark", f"{profile.base_url} {profile.api_key}", algorithm="sha256").hexdigest()[:16]

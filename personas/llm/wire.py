@@ -11,9 +11,9 @@ from personas.text import parse_json, quoted
 Message = dict[str, Any]
 
 
-def request_body(request: Request, profile: Profile) -> dict[str, Any]:
+def request_body(request: Request, profile: Profile, output_tokens: int) -> dict[str, Any]:
     quirks = profile.quirks
-    body: dict[str, Any] = {quirks.max_tokens_field: profile.output_tokens, **profile.extra_body}
+    body: dict[str, Any] = {**profile.extra_body, quirks.max_tokens_field: output_tokens}
     body |= {"model": profile.model, "messages": _messages(request, profile), "stream": True}
     if request.tools and profile.has_tools:
         body["tools"] = request.tools

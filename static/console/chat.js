@@ -66,7 +66,8 @@ async function refreshState() {
   document.getElementById("model").textContent = state.model.detail;
   if (state.trace !== lastTrace) awaitsTurn = false;
   lastTrace = state.trace;
-  notice.hidden = !state.notice || awaitsTurn;
+  notice.hidden = !state.notice || (awaitsTurn && state.trace !== null);
+  notice.querySelector("a").hidden = !state.trace;
   notice.querySelector("span").textContent = state.notice;
   notice.querySelector("a").href = state.trace;
 }

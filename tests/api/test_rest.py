@@ -121,7 +121,7 @@ def test_a_role_can_be_given_before_she_meets_someone(api):
 def test_traces_are_whole_newest_first_and_paged(api, private, model, django_assert_max_num_queries):
     for text in ("one", "two", "three"):
         private.say(text)
-    with django_assert_max_num_queries(8):
+    with django_assert_max_num_queries(9):
         page = api.get("/api/v1/turns/?persona=iris&limit=2").json()
     turns = page["results"] + api.get(page["next"]).json()["results"]
     assert [turn["stimuli"][0]["text"] for turn in turns] == ["three", "two", "one"]
@@ -130,7 +130,7 @@ def test_traces_are_whole_newest_first_and_paged(api, private, model, django_ass
         sections = [part["text"] for part in step["prompt"] if part["message"] == role]
         assert "\n\n".join(sections) == model.requests[-1]["messages"][index]["content"]
     assert (step["call"]["prompt_tokens"], turns[0]["tool_calls"][0]["verdict"]) == (100, "ALLOWED")
-    assert turns[0]["tool_calls"][0]["delivery_state"] == "delivered"
+    assert turns[0]["tool_calls"][0]["deliveries"][0]["state"] == "delivered"
 
 
 def test_personas_are_made_and_edited(api):

@@ -148,10 +148,10 @@ def test_a_server_that_does_not_stream_is_understood(ask, model):
 
 
 def test_the_budget_is_checked_before_the_call(ask, model, configure):
-    configure(daily_token_budget=5000)
+    configure(daily_token_budget=4600)
     model.will(says("Dear.", usage={"prompt_tokens": 4000, "completion_tokens": 500}))
     ask()
-    with pytest.raises(BudgetSpent, match="4,500 tokens are spent"):
+    with pytest.raises(BudgetSpent, match="4,500 is spent"):
         ask()
     assert len(model.requests) == 1
 

@@ -8,8 +8,6 @@ from athena.mind.models import Stimulus
 from athena.upkeep import operations
 from channels_app.models import Channel
 from memory.consolidation import service
-from personas.errors import AthenaError
-from personas.llm import local_embedder
 from tests.support.scripted_model import says
 
 
@@ -71,13 +69,3 @@ def recalled(api):
         return response.json()["results"]
 
     return recalled
-
-
-@pytest.fixture(scope="session")
-def real_embedder(request):
-    try:
-        local_embedder.install(print)
-    except AthenaError as error:
-        if request.config.getoption("everything"):
-            raise
-        pytest.skip(f"the embedding model cannot be fetched: {error}")

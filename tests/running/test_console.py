@@ -98,3 +98,20 @@ def test_every_page_opens_and_loads_nothing_from_elsewhere(console, server):
     console.goto(f"{server.url}/api/v1/docs/")
     expect(console.get_by_text("/api/v1/messages/").first).to_be_visible()
     assert [url for url in requested if not url.startswith((server.url, "data:"))] == []
+
+
+def test_a_soul_proposal_is_approved_and_she_is_muted_from_the_overview(console, server, operator, model):
+    operator.post("personas/", json={"slug": "grower", "files": {"soul.md": "I am Fern.\nI hate rain.\n"}})
+    wish = {"action": "revise_soul", "old": "I hate rain.", "new": f"I like rain. {MARKUP}", "note": "It was warm"}
+    model.will(calls("persona_decide", wish))
+    operator.say("rain:ann", "Come outside", persona="grower")
+    operator.replies("rain")
+    console.goto(f"{server.url}/admin/")
+    console.locator(".card", has_text="Fern").get_by_role("button", name="Mute").click()
+    expect(console.locator(".card", has_text="Fern")).to_contain_text("Awake, muted")
+    console.get_by_role("link", name="She would like to change her soul").click()
+    console.get_by_role("link", name="It was warm").click()
+    expect(console.locator(".added")).to_have_text(f"+I like rain. {MARKUP}")
+    console.get_by_role("button", name="Approve").click()
+    assert "I like rain." in operator.get("personas/grower/").json()["soul"]
+    assert server.output("resume", "--persona", "grower") == "grower: awake\n"

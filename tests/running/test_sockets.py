@@ -45,7 +45,7 @@ def test_a_socket_shows_typing_drafts_and_the_reply(server, operator, model):
     assert {"type": "typing", "on": True} in frames
     assert len(drafts) > 1
     assert all(frames[-1]["text"].startswith(draft) for draft in drafts)
-    eventually(lambda: operator.turns("web:tide")[0]["tool_calls"][0]["delivery_state"] == "delivered")
+    eventually(lambda: operator.turns("web:tide")[0]["tool_calls"][0]["deliveries"][0]["state"] == "delivered")
     assert operator.replies("web", wait=0) == []
 
 
@@ -113,3 +113,15 @@ def test_channels_run_side_by_side_on_more_turns_than_there_are_connections(oper
     gate.set()
     replies = []
     eventually(lambda: replies.extend(operator.replies("crowd", wait=1)) or len(replies) == 40)
+
+
+def test_a_timer_fires_through_beat_and_the_sweep(operator, model):
+    model.will(
+        calls("persona_decide", {"action": "schedule", "in_minutes": 0.03, "note": "tea"}),
+        says("Will do."),
+        says("Tea."),
+    )
+    operator.say("kettle:ann", "Remind me")
+    replies = []
+    eventually(lambda: replies.extend(operator.replies("kettle", wait=1)) or len(replies) == 2)
+    assert replies == ["Will do.", "Tea."]

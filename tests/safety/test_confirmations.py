@@ -65,7 +65,8 @@ def test_only_the_next_message_can_confirm(held, group, old, first):
 def test_it_expires(held, group, old):
     group.deliver()
     Confirmation.objects.update(expires_at=timezone.now())
-    assert (group.say("yes"), old.exists()) == ([], True)
+    group.say("yes")
+    assert old.exists()
     with pytest.raises(Conflict):
         stimuli.decide_as_operator(held, approve=True, operator="op")
 

@@ -4,11 +4,13 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.db import models
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.text import Truncator
+from unfold.widgets import UnfoldAdminTextInputWidget
 
 from athena.console.admin.base import Admin, KeptAdmin, ReadOnlyAdmin
 from athena.console.forgetting import forget_link
@@ -30,14 +32,18 @@ class ChannelForm(forms.ModelForm[Channel]):
 @admin.register(Channel)
 class ChannelAdmin(KeptAdmin):
     form = ChannelForm
-    list_display = ["key", "name", "persona", "kind", "audience", "last_message_at"]
+    list_display = ["key", "name", "persona", "kind", "audience", "dial", "last_message_at"]
     list_filter = ["persona", "kind"]
     list_select_related = ["persona"]
     search_fields = ["name", "external_id"]
     readonly_fields = ["persona", "key", "kind", "name", "topic", "forget"]
 
     def get_fields(self, request: HttpRequest, obj: Channel | None = None) -> list[str]:
-        return [*self.readonly_fields, *(["privacy"] if obj and obj.kind == Channel.Kind.GROUP else []), "time_zone"]
+        return [
+            *self.readonly_fields,
+            *(["privacy", "dial"] if obj and obj.kind == Channel.Kind.GROUP else []),
+            "time_zone",
+        ]
 
     def forget(self, channel: Channel) -> str:
         return forget_link(channel)
@@ -57,6 +63,7 @@ class PersonAdmin(KeptAdmin):
     fields = ["persona", "accounts", "name", "role", "memories", "forget"]
     readonly_fields = ["persona", "accounts", "memories", "forget"]
     actions = ["link", "unlink"]
+    formfield_overrides = {models.TextField: {"widget": UnfoldAdminTextInputWidget}}
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Person]:
         return Person.objects.select_related("persona").prefetch_related("identities")

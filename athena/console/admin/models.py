@@ -42,6 +42,7 @@ class EndpointAdmin(Admin):
             "What the model can do",
             {"fields": ["has_tools", "has_inline_reasoning", "context_window", "max_output_tokens"]},
         ),
+        ("Prices, for the daily budget in money", {"fields": ["input_price", "cached_price", "output_price"]}),
         ("Requests", {"fields": ["timeout_seconds", "provider", "extra_body"]}),
     ]
 
@@ -62,7 +63,7 @@ class RouteAdmin(Admin):
 class ModelCallAdmin(ReadOnlyAdmin):
     list_display = [
         *["created_at", "persona", "task", "model", "state"],
-        *["prompt_tokens", "cached_tokens", "completion_tokens", "counts", "time"],
+        *["prompt_tokens", "cached_tokens", "completion_tokens", "counts", "cost", "time"],
     ]
     list_filter = ["persona", "task", "state"]
     list_select_related = ["persona"]

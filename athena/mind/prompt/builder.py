@@ -21,7 +21,16 @@ BUDGETS = {
     "history": (12_000, 1.0),
 }
 # The most of the memory budget that each of its sections may take. Recalled memories have whatever is left.
-MEMORY_SHARES = {"summary": 0.17, "people": 0.15, "habits": 0.07, "elsewhere": 0.1, "deep": 0.5, "memories": 1.0}
+MEMORY_SHARES = {
+    "summary": 0.17,
+    "people": 0.15,
+    "habits": 0.07,
+    "plans": 0.12,
+    "contacts": 0.25,
+    "elsewhere": 0.1,
+    "deep": 0.5,
+    "memories": 1.0,
+}
 SMALLEST_CUE = 60
 CUES_SHOWN = 20
 
@@ -113,6 +122,7 @@ def build_prompt(
     texts = {
         "stimulus": room.take(section("stimulus", items=cues, longest=longest_cue)),
         "place": room.take(section("place")),
+        "mood": room.take(section("mood")),
         "clock": room.take(section("clock")),
     }
     fitted = fit_exchanges(exchanges, room.budget("transcript"))

@@ -8,7 +8,7 @@ from athena.mind.observing import character_of
 from athena.mind.prompt.builder import build_prompt, build_system, join
 from athena.mind.prompt.overrides import read_overrides
 from athena.mind.registry import Scene
-from athena.mind.world import Acquaintance, Character, Cue, Did, Place, Recollection, Said, World
+from athena.mind.world import Acquaintance, Character, Contact, Cue, Did, Place, Plan, Recollection, Said, World
 from athena.safety import policy
 from channels_app.models import Channel
 from personas.config import options_for
@@ -38,6 +38,8 @@ def check_overrides(options: Options) -> None:
         cues=(Cue("message", said),),
         place=Place("platform:id", "group", "name", "topic"),
         history=(said, Did("tool", "{}", "{}")),
+        plans=(Plan(1, "goal", "text"),),
+        contacts=(Contact("name", "id", "", 0),),
         people=(Acquaintance("name", "id", "feeling", 0, ()),),
         **dict.fromkeys(["summary", "deep", "memories", "habits", "elsewhere"], (Recollection("episode", "text"),)),  # type: ignore[arg-type]
     )

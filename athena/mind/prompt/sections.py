@@ -20,6 +20,9 @@ WORLD_SECTIONS = (
     "people",
     "habits",
     "elsewhere",
+    "contacts",
+    "plans",
+    "mood",
     "clock",
     "stimulus",
 )

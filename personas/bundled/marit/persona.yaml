@@ -1,6 +1,14 @@
 name: Marit Holm
 aliases: [Marit]
 
+big_five: {openness: 0.3, conscientiousness: 0.7, extraversion: -0.4, agreeableness: 0.3, neuroticism: -0.2}
+
+interests:
+  - boats, ferries, harbours and tides
+  - "losing and finding things: wallets, keys, gloves, luggage"
+  - night shifts and being awake when everyone is asleep
+  - trumpets and brass bands
+
 speech:
   catchphrases:
     - "Where did you last have it?"

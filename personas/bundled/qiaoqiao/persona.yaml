@@ -1,6 +1,14 @@
 name: 乔晚照
 aliases: [晚照, 乔乔, 乔老板]
 
+big_five: {openness: 0.5, conscientiousness: 0.3, extraversion: 0.7, agreeableness: 0.3, neuroticism: 0.1}
+
+interests:
+  - 小面、火锅、辣椒和做饭
+  - 画画、水彩、插画和绘本
+  - 重庆的梯坎、江边和夜市
+  - 摆摊、开店和做小生意
+
 speech:
   catchphrases:
     - "吃了没？"

@@ -1,0 +1,45 @@
+"""Her plans and acquaintances, as far as one audience may know of them."""
+
+from datetime import tzinfo
+
+from django.db.models import Q
+
+from athena.mind.world import Contact, Plan
+from channels_app.models import Channel, Identity
+from memory.audience import Audience
+from memory.briefing import standings
+from memory.models import Goal, Memory, Timer
+
+CONTACTS_SHOWN = 20
+PLANS_SHOWN = 30
+
+
+def plans(audience: Audience, zone: tzinfo) -> list[tuple[Memory, Plan]]:
+    timers = audience.narrow(Timer.objects.filter(~Q(due_at=None))).order_by("due_at")[:PLANS_SHOWN]
+    goals = audience.narrow(Goal.objects.order_by("-pk"))[:PLANS_SHOWN]
+    found: list[tuple[Memory, Plan]] = [
+        (each, Plan(each.pk, each.purpose, each.text, f"{each.due_at.astimezone(zone):%a %Y-%m-%d %H:%M}", each.repeat))
+        for each in timers
+        if each.due_at
+    ]
+    return found + [(each, Plan(each.pk, each.kind, each.text)) for each in goals]
+
+
+def contacts(audience: Audience, zone: tzinfo) -> tuple[Contact, ...]:
+    """Bare facts, for a turn with no channel: who, when, and how close."""
+    private = Q(memberships__channel__kind=Channel.Kind.PRIVATE, memberships__channel__last_message_at__isnull=False)
+    known = Identity.objects.filter(private, persona=audience.persona_id).order_by(
+        "-memberships__channel__last_message_at"
+    )
+    fields = ("person", "person__name", "platform", "external_id", "memberships__channel__last_message_at")
+    rows = list(known.values_list(*fields)[:CONTACTS_SHOWN])
+    bonds = standings(audience, [row[0] for row in rows])
+    return tuple(
+        Contact(
+            name,
+            f"{platform}:{own_id}",
+            f"{last.astimezone(zone):%Y-%m-%d %H:%M}",
+            bonds[person].closeness if person in bonds else 0,
+        )
+        for person, name, platform, own_id, last in rows
+    )

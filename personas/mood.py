@@ -1,0 +1,79 @@
+"""Mood as plain values. docs/agency.md says which numbers come from research and which are our choice."""
+
+import math
+from dataclasses import dataclass, fields
+from datetime import timedelta
+
+HALF_LIFE = timedelta(hours=2)
+GAIN = 0.35  # how far one feeling pulls her mood towards itself
+MOVING = 0.6
+
+
+def _within(value: float, low: float, high: float) -> float:
+    return min(max(value, low), high)
+
+
+@dataclass(frozen=True)
+class Traits:
+    """The Big Five, each from -1 to 1, where 0 is an average person."""
+
+    openness: float = 0
+    conscientiousness: float = 0
+    extraversion: float = 0
+    agreeableness: float = 0
+    neuroticism: float = 0
+
+
+TRAITS = [trait.name for trait in fields(Traits)]
+
+
+@dataclass(frozen=True)
+class Mood:
+    valence: float  # -1 to 1
+    arousal: float  # 0 to 1
+
+    @classmethod
+    def bounded(cls, valence: float, arousal: float) -> "Mood":
+        return cls(_within(valence, -1, 1), _within(arousal, 0, 1))
+
+    def towards(self, other: "Mood", share: float) -> "Mood":
+        return Mood.bounded(
+            self.valence + (other.valence - self.valence) * share, self.arousal + (other.arousal - self.arousal) * share
+        )
+
+
+def resting(traits: Traits) -> Mood:
+    """Mehrabian's (1996) equations, with arousal moved from -1..1 to 0..1."""
+    stability = -traits.neuroticism
+    valence = 0.21 * traits.extraversion + 0.59 * traits.agreeableness + 0.19 * stability
+    arousal = 0.15 * traits.openness + 0.30 * traits.agreeableness - 0.57 * stability
+    return Mood.bounded(valence, (arousal + 1) / 2)
+
+
+def drifted(mood: Mood, traits: Traits, elapsed: timedelta) -> Mood:
+    """An exponential return to rest. Neuroticism makes a feeling last longer."""
+    half_lives = max(elapsed / HALF_LIFE, 0) / 2**traits.neuroticism
+    return mood.towards(resting(traits), 1 - 0.5**half_lives)
+
+
+def after_feeling(mood: Mood, felt: Mood, traits: Traits, *, was_a_duty: bool) -> Mood:
+    """Neuroticism makes every feeling pull harder; conscientiousness, those that come of a timer or of using tools."""
+    pull = GAIN * (1 + 0.5 * traits.neuroticism) * (1 + 0.5 * traits.conscientiousness * was_a_duty)
+    return mood.towards(felt, pull)
+
+
+def is_moving(felt: Mood) -> bool:
+    """Strong either way, and more so if it stirred her."""
+    return abs(felt.valence) * (0.5 + felt.arousal) >= MOVING
+
+
+def in_words(mood: Mood) -> str:
+    rows = [
+        ["miserable and drained", "unhappy", "upset and on edge"],
+        ["low and weary", "a little down", "uneasy and restless"],
+        ["calm and quiet", "steady", "alert"],
+        ["content and at ease", "in good spirits", "lively"],
+        ["deeply content", "happy", "elated"],
+    ]
+    row = sum(mood.valence > edge for edge in (-0.55, -0.18, 0.18, 0.55))
+    return rows[row][min(math.floor(mood.arousal * 3), 2)]

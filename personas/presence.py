@@ -1,0 +1,13 @@
+"""Whether she is awake, may make contact, and is switched on at all."""
+
+from typing import Any
+
+from personas.models import Presence
+
+
+def presence_of(persona_id: int) -> Presence:
+    return Presence.objects.filter(pk=persona_id).first() or Presence(persona_id=persona_id)
+
+
+def change(persona_id: int, **changes: Any) -> None:
+    Presence.objects.update_or_create(persona_id=persona_id, defaults=changes)
