@@ -114,6 +114,7 @@ class Personas(viewsets.ReadOnlyModelViewSet[Persona]):
         return self.get_paginated_response(MoodSerializer(page, many=True).data)
 
     @extend_schema(
+        operation_id="personas_control",
         request=None,
         responses=OpenApiTypes.OBJECT,
         parameters=[OpenApiParameter("control", location=OpenApiParameter.PATH, enum=list(CONTROLS))],

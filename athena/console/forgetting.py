@@ -3,6 +3,8 @@
 from dataclasses import asdict
 
 from django.contrib import messages
+from django.contrib.admin.models import LogEntry
+from django.contrib.contenttypes.models import ContentType
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
@@ -12,6 +14,8 @@ from athena.console.pages import operator_page, page
 from athena.upkeep import jobs, operations
 from channels_app.models import Channel, Message, Person
 from memory.forgetting import service
+from memory.forgetting.erasers import Eraser
+from memory.forgetting.plan import Plan
 from memory.forgetting.targets import Target
 from memory.models import Memory
 from personas.errors import AthenaError
@@ -50,3 +54,12 @@ def forget(request: HttpRequest, what: str, pk: str) -> HttpResponse:
         messages.success(request, f"{persona.name} is forgetting it.")
         return redirect("admin:upkeep_operation_changelist")
     return page(request, "forget.html", f"Forget this {what}", row=row, what=what, plan=service.describe(plan))
+
+
+class AdminLogEraser(Eraser):
+    """The admin's history of edits keeps the name of whatever was edited."""
+
+    def erase(self, plan: Plan) -> None:
+        for model, ids in ((Person, plan.people), (Channel, plan.channels)):
+            edits = LogEntry.objects.filter(content_type=ContentType.objects.get_for_model(model))
+            edits.filter(object_id__in=map(str, ids)).update(object_repr="(forgotten)")

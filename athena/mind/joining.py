@@ -89,7 +89,9 @@ def _decide(channel: Channel, latest: Message, interest: Any, closeness: float, 
     last_taken_up = here.filter(kind=Stimulus.MESSAGE).values_list("pk", flat=True).last() or 0
     ignored = here.filter(kind=Stimulus.TOPIC, pk__gt=last_taken_up).count()
     bond = standing.closeness if standing else 0
-    moment = Moment(interest.text, closeness, bond, moods.mood_of(persona), persona.traits, her_messages, ignored)
+    # Reasons are kept after a memory is forgotten, so they hold no words that came from a chat.
+    name = interest.text if interest.is_authored else f"memory {interest.pk}, from her diary"
+    moment = Moment(name, closeness, bond, moods.mood_of(persona), persona.traits, her_messages, ignored)
     decision = topics.weigh(moment, channel.dial)
     reasons = [*latest.attention.reasons, *decision.reasons]
     is_ours = Attention.objects.filter(pk=latest.pk, was_weighed=False).update(

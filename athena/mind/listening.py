@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-from django.db.models import Max
-
 from athena.mind.attention.deciding import Decision, decide_for
 from athena.mind.attention.features import WINDOW
 from athena.mind.attention.lines import Line, fold
@@ -47,7 +45,6 @@ def _from_the_talk(message: Message) -> Decision:
 
 def _turns_since_a_person(channel: Channel) -> int:
     """It never runs out with time, so two bots cannot keep each other going at any pace."""
-    last_human = channel.messages.filter(sender__is_bot=False).aggregate(position=Max("position", default=0))[
-        "position"
-    ]
+    by_people = channel.messages.filter(sender__is_bot=False, position__isnull=False).order_by("-position")
+    last_human = by_people.values_list("position", flat=True).first() or 0
     return channel.turns.filter(position__gte=last_human).exclude(state=Turn.State.INTERRUPTED).count()

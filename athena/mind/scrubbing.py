@@ -1,14 +1,16 @@
 """The mind's part in forgetting: her replies that used it, the traces that held it, and turns in progress."""
 
+from django.db.models import Q
+
 from athena.mind.models import Lease, PromptPart, PromptText, Step, Stimulus, ToolCall, Turn
 from athena.safety.models import Confirmation
 from memory.forgetting.erasers import Eraser
 from memory.forgetting.plan import Plan
+from memory.models import Memory
 from memory.search.terms import telling_terms
 from personas.llm.models import ModelCall
 
 TURNS = "traces"
-_FIELDS = ("pk", "channel", "seen_messages", "seen_memories", "seen_turns", "used_messages", "used_memories")
 
 
 class TraceEraser(Eraser):
@@ -22,24 +24,14 @@ class TraceEraser(Eraser):
         held.update(speech.filter(deliveries__message__in=plan.messages).values_list("turn", flat=True))
         held.update(Turn.objects.filter(stimuli__message__in=plan.messages).values_list("pk", flat=True))
         used = set()
-        turns = Turn.objects.filter(persona=plan.persona_id, started_at__gte=plan.since)
-        turns |= Turn.objects.filter(persona=plan.persona_id, finished_at__gte=plan.since)
-        turns |= Turn.objects.filter(persona=plan.persona_id, finished_at=None) | Turn.objects.filter(
-            channel__in=plan.channels
-        )
+        kept_memories = set(Memory.objects.filter(persona=plan.persona_id).values_list("pk", flat=True))
+        not_older = Q(finished_at__gte=plan.since) | Q(finished_at=None) | Q(channel__in=plan.channels)
         # Oldest first, so that one pass follows a tool result from turn to turn.
-        for pk, channel, messages, memories, earlier, used_messages, used_memories in (
-            turns.order_by("pk").values_list(*_FIELDS).iterator()
-        ):
-            if (
-                channel in plan.channels
-                or plan.messages.intersection(messages)
-                or plan.memories.intersection(memories)
-                or held.intersection(earlier)
-            ):
-                held.add(pk)
-            if plan.asked_messages.intersection(used_messages) or plan.memories.intersection(used_memories):
-                used.add(pk)
+        for turn in Turn.objects.filter(not_older, persona=plan.persona_id).order_by("pk").iterator():
+            if _saw(turn, plan, held, kept_memories):
+                held.add(turn.pk)
+            if plan.asked_messages.intersection(turn.used_messages) or plan.memories.intersection(turn.used_memories):
+                used.add(turn.pk)
         fields = ("pk", "turn", "deliveries__message", "deliveries__message__text")
         bubbles = list(speech.filter(turn__in=held).values_list(*fields))
         tainted = {call for call, turn, _, text in bubbles if turn in used or plan.terms & telling_terms(text)}
@@ -60,3 +52,15 @@ class TraceEraser(Eraser):
         Confirmation.objects.filter(tool_calls__turn__in=turns).delete()
         ToolCall.objects.filter(turn__in=turns).update(arguments="", result="")
         Turn.objects.filter(pk__in=turns).update(is_scrubbed=True)
+
+
+def _saw(turn: Turn, plan: Plan, held_turns: set[int], kept_memories: set[int]) -> bool:
+    # An earlier summary, or a memory since merged or let go, no longer says what it was made from. Assume the worst.
+    saw_a_lost_memory = not kept_memories.issuperset(turn.seen_memories) and plan.origins.intersection(turn.origins)
+    return bool(
+        turn.channel_id in plan.channels
+        or plan.messages.intersection(turn.seen_messages)
+        or plan.memories.intersection(turn.seen_memories)
+        or held_turns.intersection(turn.seen_turns)
+        or saw_a_lost_memory
+    )

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from django.db import transaction
 
 from memory.authored import replace_authored
+from memory.forgetting.service import forget_everything
 from personas import services
 from personas.database import lock_until_commit
 from personas.errors import Conflict
@@ -58,3 +59,10 @@ def restore(revision: SoulRevision, *, author: str) -> None:
     edit(
         revision.persona, changes=emptied | revision.files, author=author, reason=f"Back to revision {revision.number}"
     )
+
+
+@transaction.atomic
+def delete(persona: Persona) -> None:
+    """Her chats are forgotten first, because stored prompts and the files that she wrote would outlive her rows."""
+    forget_everything(persona.pk)
+    persona.delete()

@@ -36,6 +36,7 @@ def _read_what_was_asked_for(plan: Plan) -> Counter[tuple[int | None, str]]:
     for channel, text, stored_at in [*said.iterator(), *remembered]:
         uses.update((channel, term) for term in telling_terms(text))
         plan.since = min(plan.since, stored_at)
+        plan.origins.update(filter(None, [channel]))
     about_them = Memory.objects.filter(Q(person__in=plan.people) | Q(tie__other__in=plan.people))
     plan.since = min(plan.since, about_them.aggregate(first=Min("created_at", default=plan.since))["first"])
     plan.terms = {term for _, term in uses}
@@ -57,7 +58,7 @@ def _uncited_uses(plan: Plan, uses: Counter[tuple[int | None, str]]) -> list[int
     counts = index.counts_of(keys.values())
     rare = {use[1] for use, key in keys.items() if counts.get(key, 0) - uses[use] <= RARE}
     later = Memory.objects.filter(persona=plan.persona_id, is_authored=False, created_at__gte=plan.since)
-    later = later.filter(origins__overlap=[channel for channel, _ in uses if channel]).exclude(kind=Memory.Kind.SUMMARY)
+    later = later.filter(origins__overlap=list(plan.origins)).exclude(kind=Memory.Kind.SUMMARY)
     found = []
     for memory_id, text, file_terms in later.values_list("pk", "text", "writtenfile__terms"):
         # Like a reply, a file is written with the whole chat in view, so any telling word counts.

@@ -21,6 +21,7 @@ class Plan:
     memories: set[int] = field(default_factory=set)
     others: dict[str, set[int]] = field(default_factory=dict)  # what erasers found, by what the preview calls it
     terms: set[str] = field(default_factory=set)  # the telling words of what was asked for
+    origins: set[int] = field(default_factory=set)  # the channels that it was learned in
     since: datetime = field(default_factory=timezone.now)  # nothing older can have drawn on it
 
     def size(self) -> int:

@@ -35,6 +35,15 @@ def forget_messages(persona_id: int, message_ids: set[int]) -> dict[str, Any]:
     return _carry_out(persona_id, lambda: Plan(persona_id, asked_messages=message_ids))
 
 
+def forget_everything(persona_id: int) -> None:
+    def everything() -> Plan:
+        channels = Channel.objects.filter(persona=persona_id).values_list("pk", flat=True)
+        memories = Memory.objects.filter(persona=persona_id).values_list("pk", flat=True)
+        return Plan(persona_id, asked_memories=set(memories), channels=set(channels))
+
+    _carry_out(persona_id, everything)
+
+
 def tally(plan: Plan) -> dict[str, Any]:
     """Counts only, so that a receipt can be kept."""
     return {

@@ -112,11 +112,7 @@ def gather(query: Query, vectors: Vectors | None, audience: Audience, zone: tzin
     visible = visible.filter(kind__in=limits.kinds) if limits.kinds else visible.exclude(kind=Memory.Kind.INTEREST)
     for vector in vectors if vectors is not None else ():
         seeds += _by_meaning(vector, sizes, BY_MEANING + extra)
-    years = (
-        range(max(query.spans[0].first.year - YEARS_BACK, 1), query.spans[0].first.year + 1)
-        if query.spans
-        else range(0)
-    )
+    years = range(query.spans[0].first.year - YEARS_BACK, query.spans[0].first.year + 1) if query.spans else range(0)
     spans = [each for span in query.spans[:3] for each in span.in_years(years)]
     seeds += _by_date(spans, visible.filter(channel__in=audience.channel_ids), zone)
     if len(seeds) < limits.wanted or (limits.kinds and index.MESSAGE not in limits.kinds):

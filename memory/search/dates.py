@@ -57,7 +57,8 @@ _readers: list[tuple[re.Pattern[str], Reader]] = []
 
 
 def spans_in(text: str, today: date) -> list[Span]:
-    return list(_spans(folded(text[:4000]), today))
+    # The bounds leave room for date arithmetic in any zone.
+    return [span for span in _spans(folded(text[:4000]), today) if span.first.year > 1000 and span.last.year < 9000]
 
 
 def _spans(text: str, today: date) -> Iterator[Span]:

@@ -5,6 +5,7 @@ import pytest
 from django.db import connection
 
 from athena.mind.models import Turn
+from athena.upkeep import persona_files
 from channels_app.models import Channel, Message, Person
 from memory.consolidation import service, summarising
 from memory.consolidation.passes import claimed
@@ -107,6 +108,24 @@ def test_a_whole_channel_goes(spread, operate, workspace, group):
     assert group.post(SECRET, id="secret") is None
     assert places_that_hold("zanzibar77", workspace) == places_that_hold("tomatoes") == []
     assert [str(each.key) for each in Channel.objects.all()] == ["qq:ann"]
+
+
+def test_deleting_her_leaves_none_of_her_chats_behind(spread, persona, workspace):
+    persona_files.delete(persona)
+    assert places_that_hold("zanzibar77", workspace) == places_that_hold("tomatoes") == []
+
+
+def test_a_prompt_that_held_a_summary_since_replaced_is_erased(group, model, operate):
+    group.post(SECRET, id="secret")
+    for summary in ("The code is zanzibar77.", "Nothing much."):
+        scroll_away(group)
+        model.will(says(summary))
+        with claimed(group.channel.pk) as work:
+            summarising.summarise(work)
+        group.say("Iris?")
+    assert "mind_prompttext" in places_that_hold("zanzibar77")
+    operate("forget", channel="qq:garden", messages=["secret"])
+    assert places_that_hold("zanzibar77") == []
 
 
 def test_a_memory_goes_and_its_sources_stay(spread, operate):

@@ -56,7 +56,7 @@ def test_dates(text, first, last):
     assert [(str(span.first), str(span.last)) for span in spans_in(text, WEDNESDAY)] == [(first, last)]
 
 
-@pytest.mark.parametrize("text", ["you may march with Jan", "我等了三个月", "version 1.2.3", "几月几号"])
+@pytest.mark.parametrize("text", ["you may march with Jan", "我等了三个月", "version 1.2.3", "几月几号", "9999-12-31"])
 def test_not_dates(text):
     assert spans_in(text, WEDNESDAY) == []
 

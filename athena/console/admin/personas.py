@@ -87,6 +87,13 @@ class PersonaAdmin(Admin):
             persona.pk = persona_files.create(slug=persona.slug, files=form.changed_files(), author=author).pk
             persona.refresh_from_db()
 
+    def delete_model(self, request: HttpRequest, persona: Persona) -> None:
+        persona_files.delete(persona)
+
+    def delete_queryset(self, request: HttpRequest, personas: QuerySet[Persona]) -> None:
+        for persona in personas:
+            persona_files.delete(persona)
+
     def get_deleted_objects(
         self, personas: Any, request: HttpRequest
     ) -> tuple[list[str], dict[str, int], set[str], list[str]]:
