@@ -27,8 +27,10 @@ def store_history(channel: Channel, past: Sequence[Past]) -> list[Message]:
     speakers: dict[str, Identity] = {}
     for speaker in sorted({each.speaker for each in fresh.values() if not each.from_persona}):
         speakers[speaker] = people.meet(persona_id=channel.persona_id, key=Key(channel.platform, speaker))
-    # Old words make a member only of someone with no earlier words here: anyone else is one already, or has left.
-    people.join(channel, [each for each in speakers.values() if not channel.messages.filter(sender=each).exists()])
+    # Old words do not bring back someone who has left since.
+    departures = {tombstones.of_membership(channel.key, speaker): identity for speaker, identity in speakers.items()}
+    left = tombstones.laid(channel.persona_id, departures)
+    people.join(channel, [identity for stone, identity in departures.items() if stone not in left])
     return Message.objects.bulk_create(
         Message(
             channel=channel,

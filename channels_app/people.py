@@ -2,6 +2,7 @@ from collections.abc import Sequence
 
 from django.db import IntegrityError, transaction
 
+from channels_app import tombstones
 from channels_app.chats import lock_channel
 from channels_app.keys import Key
 from channels_app.models import Channel, Identity, Membership, Person
@@ -63,4 +64,5 @@ def change_members(*, persona: Persona, key: Key, joined: Sequence[str], left: S
     channel = lock_channel(persona, key, Channel.Kind.GROUP)
     join(channel, [meet(persona_id=persona.pk, key=Key(key.platform, sender)) for sender in sorted(joined)])
     channel.memberships.filter(identity__external_id__in=left).delete()
+    tombstones.lay(persona.pk, (tombstones.of_membership(key, sender) for sender in left))
     return channel

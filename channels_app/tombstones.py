@@ -27,6 +27,10 @@ def of_channel(channel: Key) -> str:
     return digest("channel", channel)
 
 
+def of_membership(channel: Key, sender_id: str) -> str:
+    return digest("membership", channel, sender_id)
+
+
 def lay(persona_id: int, digests: Iterable[str]) -> None:
     stones = [Tombstone(persona_id=persona_id, digest=each, created_at=timezone.now()) for each in set(digests)]
     Tombstone.objects.bulk_create(

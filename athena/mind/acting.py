@@ -27,7 +27,8 @@ _REFUSALS = {
     Code.FORBIDDEN: "It was not done, and it cannot be done. Say so in your own way; do not try a way around it.",
     Code.UNAUTHORIZED: "It was not done: this is not something you can do for this person. Say so in your own way.",
     Code.NEED_CONFIRMATION: "It was not done yet. In your own way, tell the person exactly what you would do and ask "
-    "for a plain yes. If they give one it is done for you; do not call it again.",
+    "for a plain yes. Ask now, even if you just did: only a question from here on counts. If they give a yes "
+    "it is done for you; do not call it again.",
 }
 _OPERATOR_DECIDES = "It was not done yet: it waits for your operator's approval. Do not call it again."
 _ONE_AT_A_TIME = "It was not done: another action is already waiting for a yes. Ask about that one first."
@@ -68,8 +69,8 @@ class Actor:
     def run_confirmed(self, confirmation: Confirmation) -> Outcome:
         """The stored call, exactly. It is judged again, as the rules or the person's role may have changed."""
         name, written = confirmation.tool, quoted(confirmation.arguments)
-        with self.lease.fence():  # its arguments were written with all that the asking turn had before it
-            provenance.note(self.scene.turn, provenance.behind(confirmation))
+        with self.lease.fence():
+            provenance.inherit(self.scene.turn, confirmation)
         record = ToolCall(turn=self.scene.turn, name=name, arguments=written, confirmation=confirmation)
         tool = registry.find(name, self.scene)
         try:

@@ -89,8 +89,10 @@ class Heartbeat(gateway.Observer):
         return self.prompt.request()
 
     def _thinks_again(self, reply: Reply, seconds: float) -> bool:
-        """If the talk has moved on, none of this reply is done: she sees the new messages beside what she wrote."""
+        """If the talk has moved on, her reply is held: she sees the new messages beside what she wrote."""
         unsent = spoken_so_far(reply) if reply.tool_requests else reply.text
+        if any(request.name != SEND_MESSAGE for request in reply.tool_requests):
+            return False  # it tells of something that she is doing in the same breath
         # A question about a held call must go out, or the next yes would have nothing to answer.
         if not (unsent and self.second_thoughts_left and self.calls_left) or self.actor.held:
             return False
@@ -116,8 +118,9 @@ class Heartbeat(gateway.Observer):
 
     def _speak(self, reply: Reply) -> None:
         """Plain text is one `send_message`. With no channel to say it in, it stays a thought."""
-        if not reply.text and reply.finish_reason in ("length", "content_filter"):
-            raise ModelError(f"The model stopped before it said anything (finish_reason: {reply.finish_reason}).")
+        turn = self.scene.turn
+        if not reply.text and turn.is_prompted and not turn.tool_calls.filter(has_effect=True).exists():
+            raise ModelError(f"The model gave neither text nor a tool call (finish_reason: {reply.finish_reason}).")
         if reply.text and self.scene.channel and not _SILENCE.fullmatch(reply.text):
             outcome = self.actor.attempt(self.step, SEND_MESSAGE, quoted({"text": reply.text}))
             if not outcome.ends_turn:

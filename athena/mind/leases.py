@@ -26,7 +26,7 @@ RETURNING id
 
 
 class LeaseLost(Exception):
-    """Another worker has the lane now, so this one may record and do nothing more."""
+    """This turn may record and do nothing more. Whoever holds the lane next decides whether it runs again."""
 
 
 @dataclass

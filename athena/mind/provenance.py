@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, fields
+from typing import Any
 
 from django.db import transaction
 
+from athena.mind.leases import LeaseLost
 from athena.mind.models import Turn
 from athena.safety.models import Confirmation
 from channels_app.models import Message
@@ -41,16 +43,30 @@ _NAMES = [each.name for each in fields(Seen)]
 
 
 def note(turn: Turn, seen: Seen) -> None:
+    """Under the turn's lease. What was forgotten between being read and being noted must go no further."""
+    rows: dict[str, Any] = {
+        "seen_messages": Message.objects,
+        "seen_memories": Memory.objects,
+        "seen_turns": Turn.objects.filter(is_scrubbed=False),
+    }
+    for name, existing in rows.items():
+        new = getattr(seen, name).difference(getattr(turn, name))
+        if new and existing.filter(pk__in=new).count() < len(new):
+            raise LeaseLost
+    _add(turn, seen)
+
+
+def _add(turn: Turn, seen: Seen) -> None:
     grown = {name: sorted({*getattr(turn, name), *getattr(seen, name)}) for name in _NAMES}
     if changed := {name: ids for name, ids in grown.items() if ids != getattr(turn, name)}:
         Turn.objects.filter(pk=turn.pk).update(**changed)
         vars(turn).update(changed)
 
 
-def behind(confirmation: Confirmation) -> Seen:
-    """What the turn that asked for this call had seen."""
-    asking = Turn.objects.filter(tool_calls__confirmation=confirmation).order_by("pk").first()
-    return Seen(**{name: set(getattr(asking, name)) for name in _NAMES}) if asking else Seen()
+def inherit(turn: Turn, confirmation: Confirmation) -> None:
+    """A held call's arguments were written with all that the asking turn had before it."""
+    if asking := Turn.objects.filter(tool_calls__confirmation=confirmation).order_by("pk").first():
+        _add(turn, Seen(**{name: set(getattr(asking, name)) for name in _NAMES}))
 
 
 @contextmanager

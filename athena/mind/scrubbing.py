@@ -15,8 +15,8 @@ TURNS = "traces"
 
 class TraceEraser(Eraser):
     def halt(self, persona_id: int) -> None:
-        """Without its lease a turn can write and say nothing more. One that had no effect yet starts again."""
-        Lease.objects.filter(persona=persona_id).delete()
+        """A turn writes only under its lease, so while these are locked none can take in or say anything more."""
+        list(Lease.objects.filter(persona=persona_id).select_for_update().order_by("pk"))
 
     def extend(self, plan: Plan) -> None:
         speech = ToolCall.objects.filter(turn__persona=plan.persona_id, deliveries__isnull=False)
@@ -26,6 +26,8 @@ class TraceEraser(Eraser):
         used = set()
         kept_memories = set(Memory.objects.filter(persona=plan.persona_id).values_list("pk", flat=True))
         not_older = Q(finished_at__gte=plan.since) | Q(finished_at=None) | Q(channel__in=plan.channels)
+        if plan.people:  # a turn with no channel is shown everyone whom she knows
+            held.update(Turn.objects.filter(persona=plan.persona_id, channel=None).values_list("pk", flat=True))
         # Oldest first, so that one pass follows a tool result from turn to turn.
         for turn in Turn.objects.filter(not_older, persona=plan.persona_id).order_by("pk").iterator():
             if _saw(turn, plan, held, kept_memories):
@@ -39,6 +41,9 @@ class TraceEraser(Eraser):
 
     def erase(self, plan: Plan) -> None:
         turns = plan.others[TURNS]
+        # Those still running lose their lease. One that had no effect yet starts again, without it.
+        for turn in Turn.objects.filter(pk__in=turns, state=Turn.State.RUNNING):
+            Lease.objects.filter(persona=turn.persona_id, channel=turn.channel_id).delete()
         parts = PromptPart.objects.filter(step__turn__in=turns)
         digests = list(parts.values_list("content", flat=True).distinct())
         parts.delete()

@@ -22,7 +22,8 @@ def begin(lease: Held, persona_id: int, channel_id: int | None) -> tuple[Turn, l
         turn = Turn(persona=Persona.objects.get(pk=persona_id), channel=channel)
         if channel:
             channel.persona = turn.persona
-        return turn, _take(turn, channel, stimuli.ready(persona_id, channel_id), [])
+        # Roused by a timer, she sees the messages that waited here too, and must not be asked about them again.
+        return turn, _take(turn, channel, stimuli.waiting(persona_id, channel_id), [])
 
 
 def has_moved_on(turn: Turn, *, seconds_thinking: float) -> bool:
@@ -40,14 +41,14 @@ def has_moved_on(turn: Turn, *, seconds_thinking: float) -> bool:
 def catch_up(lease: Held, turn: Turn, taken: Sequence[Stimulus]) -> list[Stimulus]:
     with _holding(lease, turn.persona_id, turn.channel_id) as channel:
         return _take(
-            turn, channel, stimuli.ready(turn.persona_id, turn.channel_id).filter(kind=Stimulus.MESSAGE), taken
+            turn, channel, stimuli.waiting(turn.persona_id, turn.channel_id).filter(kind=Stimulus.MESSAGE), taken
         )
 
 
 @contextmanager
 def _holding(lease: Held, persona_id: int, channel_id: int | None) -> Iterator[Channel | None]:
     with transaction.atomic():
-        hold_off_forgetting(persona_id)  # a forgetting that starts after this will find our lease, and revoke it
+        hold_off_forgetting(persona_id)  # a forgetting that starts after this will find our lease
         with lease.fence():
             # Under the channel's lock, the messages that she sees are exactly those whose stimuli she takes.
             yield Channel.objects.select_for_update(no_key=True).get(pk=channel_id) if channel_id else None

@@ -7,7 +7,8 @@ from typing import Literal
 from athena.safety.rules import normalised
 
 _LONGEST = 120
-_FILLERS = "please|pls|thanks|thank you|now|请|谢谢|麻烦了|啊|吧|呀|哒|啦|的|了"
+# Not 了: 对了 is "by the way", and 行了 is "enough".
+_FILLERS = "please|pls|thanks|thank you|now|请|谢谢|麻烦了|啊|吧|呀|哒|啦|的"
 _YES = (
     "yes|yeah|yep|yup|y|okay|ok|sure|confirmed|confirm|i confirm|go ahead|do it|please do|proceed|approved|approve"
     "|i'm sure|i am sure|of course|absolutely|alright|all right"
@@ -18,13 +19,13 @@ _MENTION = re.compile(r"^\s*(<@!?\d+>|@\S+\s)")
 _PUNCTUATION = re.compile(r"[\s,.!~:;、。]+")
 
 
-def plain_answer(text: str, *, her_names: Sequence[str]) -> Literal["yes", "no"] | None:
+def plain_answer(text: str, *, her_names: Sequence[str], mentions_her: bool = False) -> Literal["yes", "no"] | None:
     if len(text) > _LONGEST:
         return None
     said = normalised(text).replace("’", "'")
     for name in sorted(her_names, key=len, reverse=True):
         said = re.sub(rf"@?(?<![a-z]){re.escape(normalised(name))}(?![a-z])", " ", said)
-    said = _PUNCTUATION.sub(" ", _MENTION.sub("", said))
+    said = _PUNCTUATION.sub(" ", _MENTION.sub("", said) if mentions_her else said)
     if _is_made_of(_YES, said):
         return "yes"
     return "no" if _is_made_of(_NO, said) else None

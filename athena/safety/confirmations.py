@@ -54,7 +54,7 @@ def hear(message: Message) -> Confirmation | None:
     confirmation = asked.first()
     if confirmation is None:
         return None
-    answer = plain_answer(message.text, her_names=message.channel.persona.names)
+    answer = plain_answer(message.text, her_names=message.channel.persona.names, mentions_her=message.mentions_persona)
     if message.reply_to and message.reply_to.sender_id not in (None, message.sender_id):
         answer = None  # a yes to somebody else
     state = {"yes": State.CONFIRMED, "no": State.DECLINED, None: State.LAPSED}[answer]

@@ -64,8 +64,15 @@ def memory_forget(scene: Scene, forgetting: Forgetting) -> Result:
     )
     if not doomed:
         raise Invalid("None of this person's own messages has those words. You cannot forget what someone else said.")
+    # The request goes too, as it often repeats the words.
+    doomed |= {
+        waking[-1].pk,
+        *(each.pk for each in waking if telling_terms(each.text) & telling_terms(forgetting.query)),
+    }
     with transaction.atomic():
-        forget_messages(scene.persona.pk, doomed | {message.pk for message in waking})  # the request often repeats them
+        forget_messages(scene.persona.pk, doomed)
+        if not scene.turn.tool_calls.filter(deliveries__isnull=False).exists():  # whatever else woke her is still owed
+            scene.turn.stimuli.exclude(kind=Stimulus.CONFIRMATION).update(turn=None)
         scene.turn.tool_calls.filter(state=ToolCall.State.RUNNING).update(state=ToolCall.State.DONE)
         Turn.objects.filter(pk=scene.turn.pk).update(state=Turn.State.DONE, finished_at=timezone.now())
         stimuli.raise_stimulus(
@@ -75,7 +82,7 @@ def memory_forget(scene: Scene, forgetting: Forgetting) -> Result:
 
 
 def _waking(scene: Scene) -> list[Message]:
-    return list(Message.objects.filter(stimuli__turn=scene.turn).select_related("sender"))
+    return list(Message.objects.filter(stimuli__turn=scene.turn).select_related("sender").order_by("position"))
 
 
 def _matching(scene: Scene, theirs: QuerySet[Message], query: str) -> set[int]:

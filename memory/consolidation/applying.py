@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from django.db import transaction
 from django.utils import timezone
 
-from channels_app.models import Channel, Message
+from channels_app.models import Channel, Message, Role
 from memory import growth, store
 from memory.audience import Audience, same_audience
 from memory.briefing import standings
@@ -36,6 +36,7 @@ from memory.models import (
     SoulProposal,
     Tie,
 )
+from memory.search.terms import telling_terms
 from personas.config import options_for
 from personas.database import lock_until_commit
 from personas.errors import Invalid
@@ -85,7 +86,8 @@ def apply(proposal: Proposal, shown: Shown) -> list[Memory]:
         # It can draw on anything that was before her, cited or not.
         cited = [_look_up(shown.messages, label, "message").pk for label in wish.sources]
         change.origins = [origin for memory in shown.memories.values() for origin in memory.origins]
-        growth.propose(change, sources=cited, may_apply=True)
+        senders = (message.sender for message in shown.messages.values() if message.sender)
+        growth.propose(change, sources=cited, may_apply=all(each.person.role != Role.GUEST for each in senders))
     return kept
 
 
@@ -104,11 +106,21 @@ def _keep(change: Change, shown: Shown, audience: Audience, dropped: set[int]) -
     happened_at = max(times, default=timezone.now())
     memory = _build(change, shown, audience, happened_at.astimezone(shown.zone))
     memory.persona_id, memory.channel, memory.happened_at = shown.persona_id, shown.channel, happened_at
+    memory.origins = _borrowed_origins(memory, sources, shown)
     source_ids = [message.pk for message in sources]
     if isinstance(memory, Fact) and isinstance(change, NewFact):
         return _keep_fact(memory, audience, source_ids, replaced, dropped, one_of_many=change.one_of_many)
     store.keep(memory, sources=source_ids, drawn_from=replaced)
     return memory
+
+
+def _borrowed_origins(memory: Memory, sources: list[Message], shown: Shown) -> list[int]:
+    """Channels that share an audience today may not tomorrow. A word that no source explains shows what it drew on."""
+    unexplained = telling_terms(memory.wording()).difference(
+        *(telling_terms(f"{each.sender_name} {each.text}") for each in sources)
+    )
+    lenders = (held for held in shown.memories.values() if unexplained & telling_terms(held.text))
+    return [origin for held in lenders for origin in held.origins]
 
 
 def _build(change: Change, shown: Shown, audience: Audience, when: datetime) -> Memory:

@@ -86,7 +86,11 @@ def _attempt(job: Job, profile: Profile, request: Request) -> Reply:
     call = usage.reserve(
         persona_id=job.persona_id, task=job.task, channel=job.channel, profile=profile, prompt_tokens=prompt_tokens
     )
-    job.observer.started(call, profile)
+    try:
+        job.observer.started(call, profile)
+    except Exception:
+        call.delete()  # it is never made, so it must not count against the budget
+        raise
     release_connection()
     assembly, started = Assembly(), time.monotonic()
     first_token: float | None = None

@@ -211,3 +211,23 @@ def test_no_secret_is_ever_in_a_prompt_or_tool_result_outside_its_audience(perso
     for doing in society.random.choices(doings, [10, 8, 5, 3, 0.5, 1], k=45):
         doing(society.random.choice(society.privates + society.groups))
     assert society.crossings > 0  # memories did travel, where they were allowed to
+
+
+def test_an_import_does_not_bring_back_someone_who_left(
+    persona, group, private, hears_birthday, operate, real_embedder
+):
+    group.post(BIRTHDAY, by="bob")
+    people.change_members(persona=persona, key=group.key, joined=["ann"], left=["ann"])
+    past = [{"id": "old", "speaker": "ann", "time": "2020-01-01T00:00:00", "text": "Hello"}]
+    operate("history", channel="qq:garden", kind="group", messages=past)
+    assert not hears_birthday(private)
+
+
+def test_what_she_borrowed_from_an_open_group_follows_it_when_it_closes(persona, group, think_back, hears_birthday):
+    other = Chat(persona, "qq:other", "group")
+    for chat, text in ((group, BIRTHDAY), (other, "Cake soon?")):
+        chat.post(text)
+        chats.change_settings(chat.channel, privacy="open")
+        think_back(chat, episodes=[{"sources": [1], "summary": "The birthday is in Frimaire"}])
+    chats.change_settings(group.channel, privacy="members")
+    assert not hears_birthday(other)

@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connection
 
+from athena.mind import lanes, stimuli
 from athena.mind.models import Turn
 from athena.upkeep import persona_files
 from channels_app.models import Channel, Message, Person
@@ -14,6 +15,7 @@ from memory.forgetting.targets import Target
 from memory.models import ChannelSummary, Entry, Fact, Memory, Term, Vector
 from memory.search import vectors
 from personas.errors import Conflict
+from personas.llm.models import ModelCall
 from tests.memory.conftest import go_quiet, keeps, scroll_away, tend_all
 from tests.mind.test_recovery import in_thread
 from tests.support.installation import eventually
@@ -211,3 +213,36 @@ def test_work_in_flight_cannot_bring_it_back(group, model, work):
         assert isinstance(running.exception(), type(None) if work == "turn" else Conflict)
     group.work()
     assert (group.deliver(), places_that_hold("zanzibar77")) == (["Hello."], [])
+
+
+def test_a_person_is_erased_from_the_prompts_of_turns_with_no_channel(private, persona):
+    private.say("Hi", name="Annabelle Quist")
+    stimuli.raise_event(persona_id=persona.pk, channel=None, kind="bell", text="")
+    lanes.run_lane(persona.pk, None)
+    forget(persona, Target(person="qq:ann"))
+    assert places_that_hold("Annabelle") == []
+
+
+def test_a_turn_that_never_saw_it_carries_on(private, group, model, persona, monkeypatch):
+    group.post(SECRET, by="bob", id="secret")
+    monkeypatch.setattr("athena.mind.traces.record_reply", lambda *_: forget(persona, Target("qq:garden", ["secret"])))
+    model.will(calls("persona_decide", {"action": "schedule", "in_minutes": 5, "note": "tea"}))
+    assert (private.say("Remind me"), Turn.objects.get().state) == (["Hello."], "done")
+
+
+def test_a_turn_that_read_it_just_before_it_went_starts_again_at_no_cost(group, model, persona, monkeypatch):
+    group.post(SECRET, id="secret")
+    with monkeypatch.context() as patch:
+        patch.setattr("personas.llm.lessons.recall", lambda _: forget(persona, Target("qq:garden", ["secret"])) and {})
+        assert group.say("Iris?", by="bob") == []
+    group.work()
+    assert (group.deliver(), ModelCall.objects.count(), places_that_hold("zanzibar77")) == (["Hello."], 1, [])
+
+
+def test_what_else_woke_her_is_still_answered_after_she_forgets(private, model):
+    private.say(SECRET)
+    private.post("When is the ferry?")
+    model.will(calls("memory_forget", {"query": "locker code"}))
+    private.say("Forget my locker code")
+    private.work()
+    assert "When is the ferry?" in model.text_of().partition("What has just happened")[2]

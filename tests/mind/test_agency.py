@@ -220,3 +220,13 @@ def test_a_time_in_minutes_is_elapsed_time_across_a_change_of_the_clocks():
     before = datetime(2030, 3, 31, 1, 30, tzinfo=ZoneInfo("Europe/Oslo"))
     after = times.read_time(before, at=None, in_minutes=60)
     assert after.astimezone(UTC) - before.astimezone(UTC) == timedelta(hours=1)
+
+
+def test_a_message_that_a_timer_showed_her_in_her_sleep_is_not_put_to_her_again(clock, private, decides, model):
+    decides(private, action="schedule", in_minutes=60, note="oven")
+    decides(private, action="sleep", in_minutes=120)
+    private.post("What is 2+2?")
+    model.default = lambda request: says("{}" if "tools" not in request else "Four.")
+    clock.jump(hours=1)
+    clock.jump(hours=2)
+    assert private.deliver() == ["Four."]

@@ -6,7 +6,8 @@ from athena.mind import taking
 from athena.mind.models import Turn
 from channels_app import chats
 from channels_app.bubbles import split_bubbles
-from tests.support.scripted_model import calls, says
+from memory.models import Timer
+from tests.support.scripted_model import calls, calls_several, says
 
 LEAD = "I went down to the harbour this morning and there was nobody there at all. "
 CHINESE = "今天早上我去了一趟码头，那里一个人都没有，风还特别大。"
@@ -85,3 +86,10 @@ def test_an_exchange_with_a_bot_ends_until_a_person_speaks(group, model):
     assert bot_round() == [1, 1, 1, 1, 0, 0, 0]
     assert group.say("Iris, stop that") == ["Hello."]
     assert bot_round() == [1, 1, 1, 0, 0, 0, 0]
+
+
+def test_a_reply_that_also_acts_is_not_held(private, model, meanwhile):
+    meanwhile.append(lambda: private.post("thanks"))
+    timer = ("persona_decide", {"action": "schedule", "in_minutes": 5, "note": "tea"})
+    model.will(calls_several(timer, ("send_message", {"text": "Set."})))
+    assert (private.say("Remind me")[0], Timer.objects.count()) == ("Set.", 1)

@@ -41,10 +41,16 @@ def test_a_mention_and_a_quote_of_her_wake_her_but_a_quote_of_another_does_not(g
     assert not group.say("lol", reply_to="first", by="bob")
 
 
-@pytest.mark.parametrize("answer", [calls("persona_decide", {"action": "silence"}), says("[silent]"), says("")])
+@pytest.mark.parametrize("answer", [calls("persona_decide", {"action": "silence"}), says("[silent]")])
 def test_she_can_choose_silence(private, model, answer):
     model.will(answer)
     assert (private.say("ok"), len(model.requests), Turn.objects.get().state) == ([], 1, "done")
+
+
+@pytest.mark.parametrize("answer", [says(""), says("<think>and so", finish_reason="length")])
+def test_an_empty_response_is_a_failure_and_not_her_choice(private, model, answer):
+    model.will(answer)
+    assert (private.say("Hi"), "neither text nor a tool call" in Turn.objects.get().error) == ([], True)
 
 
 def test_the_text_of_send_message_streams(private, model, drafts):
