@@ -13,7 +13,7 @@ _TIME_OF_DAY = re.compile(r"(\d{1,2})[:：](\d\d)(?::\d\d)?")
 
 def read_time(now: datetime, *, at: str | None, in_minutes: float | None) -> datetime:
     """A bare time of day is its next occurrence, and a time with no zone is in `now`'s."""
-    if in_minutes is not None and not at:
+    if in_minutes and not at:
         return (now.astimezone(UTC) + timedelta(minutes=in_minutes)).astimezone(now.tzinfo)
     try:
         if found := _TIME_OF_DAY.fullmatch((at or "").strip()):

@@ -40,7 +40,7 @@ class Decision(WithFeeling):
     ] = Field("silence", description=_ACTIONS)
     note: str | None = Field(None, max_length=1000)
     at: str | None = Field(None, max_length=40, description='On this chat\'s clock: "23:50" or "2026-03-01 08:00".')
-    in_minutes: float | None = Field(None, gt=0, le=5_000_000)
+    in_minutes: float | None = Field(None, ge=0, le=5_000_000)  # some models fill unused fields with 0
     repeat: str | None = Field(None, max_length=100, description="daily, weekdays, weekly, monthly, yearly, or cron.")
     person: str | None = Field(None, max_length=400)
     id: int | None = Field(None, ge=0, le=2**62)
@@ -62,11 +62,12 @@ class Decision(WithFeeling):
 
 
 def _schedule(scene: Scene, decision: Decision) -> dict[str, Any]:
-    first = decision.time(scene) if decision.at or decision.in_minutes or not decision.repeat else None
-    cron = clock.as_cron(decision.repeat, first) if decision.repeat else ""
-    following = clock.next_time(cron, (first or scene.now()) - timedelta(minutes=bool(first))) if cron else None
-    due_at = first if first and (decision.repeat or "").lower() != "weekdays" else following
-    assert due_at is not None
+    if decision.repeat:
+        first = decision.time(scene) if decision.at or decision.in_minutes else None
+        cron = clock.as_cron(decision.repeat, first)
+        due_at = clock.next_time(cron, first - timedelta(minutes=1) if first else scene.now())
+    else:
+        cron, due_at = "", decision.time(scene)
     return planning.set_timer(scene, Timer.Purpose.REMINDER, decision.required_note(), due_at, repeat=cron)
 
 

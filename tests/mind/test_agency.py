@@ -41,7 +41,7 @@ def decides(model, configure):
 def test_a_reminder_is_on_the_chats_clock_and_fires_once(clock, private, decides, model):
     private.say("Hi")
     chats.change_settings(private.channel, time_zone="Asia/Shanghai")
-    decides(private, "remind me at 23:50", action="schedule", at="23:50", note="Ann's pills")
+    decides(private, "remind me at 23:50", action="schedule", at="23:50", in_minutes=0, repeat="", note="Ann's pills")
     clock.jump_to(datetime(2030, 3, 4, 15, 49, 59, tzinfo=UTC))
     assert private.deliver() == []
     clock.jump(seconds=1)
