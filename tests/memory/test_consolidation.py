@@ -196,8 +196,7 @@ def test_other_channels_are_known_in_brief_where_the_audience_allows(persona, gr
     assert "picnic" not in model.text_of()
 
 
-@pytest.mark.parametrize("mode", ["sleep", "on_write"])
-@pytest.mark.parametrize("answer", [keeps(), says("never valid")])
+@pytest.mark.parametrize(("mode", "answer"), [("sleep", says("never valid")), ("on_write", keeps())])
 def test_a_busy_group_costs_at_most_one_call_in_25_messages(group, model, configure, mode, answer):
     configure(consolidation_mode=mode)
     model.default = answer

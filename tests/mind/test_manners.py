@@ -73,6 +73,7 @@ def test_others_talk_counts_when_she_was_slow_and_she_still_gets_a_word_in(group
         group.post("great", by="cyd")
 
     meanwhile.extend([others] * 9)
+    monkeypatch.setattr(taking, "SLOW_SECONDS", 600)
     assert (group.say("Iris, where is it?"), len(model.requests)) == (["Hello."], 1)
     monkeypatch.setattr(taking, "SLOW_SECONDS", 0)
     chats.change_settings(group.channel, dial="addressed")
