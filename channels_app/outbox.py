@@ -46,6 +46,8 @@ def claim(*, platform: str, persona_id: int | None) -> list[Delivery]:
         due = timezone.now() + timedelta(seconds=options_for(owner).receipt_seconds)
         hers = [delivery.pk for delivery in deliveries if delivery.message.channel.persona_id == owner]
         Delivery.objects.filter(pk__in=hers).update(state=State.CLAIMED, receipt_due_at=due)
+    for delivery in deliveries:
+        delivery.state = State.CLAIMED
     return deliveries
 
 

@@ -49,7 +49,7 @@ class Child(processes.Recorded):
         sockets = [listener.fileno()] if self.name == "web" else []
         command = [sys.executable, "-P", "-m", "athena.launch.roles", self.name, *map(str, sockets)]
         # Its stdin is a lifeline: when we die, however we die, it reads the end and leaves.
-        self.start(command, stdin=subprocess.PIPE, stdout=sys.stderr, pass_fds=sockets)
+        self.start(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, pass_fds=sockets)
 
 
 def serve(*, host: str, port: int, on_ready: Callable[[Home], None]) -> None:

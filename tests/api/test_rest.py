@@ -20,7 +20,7 @@ def test_an_adapter_posts_claims_and_confirms(client_for, group):
     assert (first.json()["id"], first.json()["attention"]["wake"]) == ("1", True)
     group.work()
     [delivery] = adapter.get("/api/v1/outbox/?platform=qq").json()["results"]
-    assert delivery.items() >= {"persona": "iris", "channel": "qq:garden", "text": "Hello."}.items()
+    assert delivery.items() >= {"persona": "iris", "channel": "qq:garden", "text": "Hello.", "state": "claimed"}.items()
     assert adapter.get("/api/v1/outbox/").json() == {"results": []}
     receipt = f"/api/v1/outbox/{delivery['id']}/receipt/"
     assert client_for("telegram").post(receipt, {"status": "delivered"}).status_code == 403
