@@ -10,7 +10,9 @@ from django.db.models import Q, QuerySet
 from django.dispatch import Signal
 from django.utils import timezone
 
+from memory.guard import hold_off_forgetting
 from memory.models import Vector, VectorSpace
+from personas.database import lock_until_commit
 from personas.errors import AthenaError
 from personas.llm import local_embedder
 from personas.llm.embedders import Embedder, Vectors, embedder_for
@@ -141,6 +143,7 @@ def _embed_batch(embedder: Embedder, note: Callable[..., None]) -> bool:
         note(note="")
     vectors = embedder.embed([remembered or f"{speaker}: {said}" for _, speaker, said, remembered in batch])
     with transaction.atomic():
+        hold_off_forgetting(persona_id)
         is_rebuild = _move_to(embedder, vectors.shape[1])
         store([row[0] for row in batch], vectors)
     if is_rebuild:  # pausing here keeps an endpoint whose width flaps from being called in a tight loop
@@ -175,6 +178,7 @@ def create_index(width: int) -> None:
     with connection.cursor() as cursor:
         cursor.execute("SELECT to_regclass(%s)", [name])
         if cursor.fetchone() == (None,):  # asking first spares the table a lock
+            lock_until_commit(name)  # two builds of one index would deadlock
             cursor.execute("SET CONSTRAINTS ALL IMMEDIATE")
             cursor.execute(
                 f"CREATE INDEX IF NOT EXISTS {name} ON memory_vector"

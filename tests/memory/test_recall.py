@@ -1,5 +1,8 @@
 import hashlib
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from functools import partial
 
 import numpy as np
 import pytest
@@ -13,7 +16,9 @@ from memory.models import VectorSpace
 from memory.search import candidates, vectors
 from personas.llm import local_embedder
 from personas.llm.models import Endpoint, ModelCall, Route
+from tests.conftest import FILES
 from tests.memory.conftest import chatter, scroll_away
+from tests.mind.test_recovery import in_thread
 from tests.support.chat import Chat
 from tests.support.scripted_model import calls
 
@@ -203,3 +208,20 @@ def test_a_small_private_chat_is_found_beside_a_channel_too_big_to_read(persona,
     assert "small" in ids(recalled("qq:ann", "cat"))
     vectors.embed_missing(persona.pk)
     assert ids(recalled("qq:ann", "feline", limit=2)) in (["small", "big"], ["big", "small"])
+
+
+@pytest.mark.django_db(transaction=True)
+def test_personas_that_first_embed_at_the_same_moment_share_one_index(persona, model, remote):
+    others = [persona_files.create(slug=f"twin{number}", files=FILES, author="tests") for number in range(3)]
+    together = threading.Barrier(len(others))
+
+    def embed(text):
+        together.wait(30)
+        return [1.0] * 7
+
+    model.embed = embed
+    for each in others:
+        Chat(each, "qq:g", "group").post("hello")
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(in_thread, [partial(vectors.embed_missing, each.pk) for each in others]))
+    assert [vectors.missing(each.pk).count() for each in others] == [0] * 3
