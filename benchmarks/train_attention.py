@@ -17,9 +17,9 @@ from typing import Any
 import numpy as np
 
 from athena.mind.attention.features import NAMES, WINDOW, View
-from athena.mind.attention.lines import fold
 from athena.mind.attention.model import MODEL_FILE, Trees
 from benchmarks.attention_data import lines_of, load_scorer
+from memory.search.terms import folded
 
 DEPTH, MOST_TREES = 6, 400
 WAYS = {"kept": 1.0, "deleted": 0.6, "hers": 0.2}  # and how much each counts
@@ -45,7 +45,7 @@ def rows_of(log: Any) -> Any:
                 for point in (each for each in points if each.persona in view.places):
                     counts = weight if point.directed else weight / KEPT_OF_THE_REST
                     rows.append([way, point.directed, counts, *shared, *view.of_the_pair(point.persona)])
-            names[fold(message.speaker)] = message.speaker
+            names[folded(message.speaker)] = message.speaker
     return np.array(rows, dtype=np.float32).reshape(-1, 3 + len(NAMES))
 
 

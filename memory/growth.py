@@ -44,9 +44,12 @@ def propose(
     if SoulProposal.objects.filter(persona=persona, state=State.WAITING).count() >= MOST_WAITING:
         raise Conflict(f"{MOST_WAITING} proposals are waiting for your operator already.")
     store.keep(proposal, sources=sources, drawn_from=list(drawn_from))
-    is_open = audience_in(persona.pk, None).narrow(Memory.objects.filter(pk=proposal.pk)).exists()
-    if may_apply and is_open and options_for(persona.pk).soul_changes == "open":
+    if may_apply and is_open(proposal) and options_for(persona.pk).soul_changes == "open":
         decide(proposal, approve=True, by=persona.name)
+
+
+def is_open(proposal: SoulProposal) -> bool:
+    return audience_in(proposal.persona_id, None).narrow(Memory.objects.filter(pk=proposal.pk)).exists()
 
 
 @transaction.atomic

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 from athena.mind.attention.deciding import Decision, decide_for
 from athena.mind.attention.features import WINDOW
-from athena.mind.attention.lines import Line, fold
+from athena.mind.attention.lines import Line
 from athena.mind.models import Turn
 from channels_app.models import Channel, Message
+from memory.search.terms import folded
 
 HER = "her"
 TURNS_WITH_BOTS = 4
@@ -31,7 +32,7 @@ def _from_the_talk(message: Message) -> Decision:
     channel = message.channel
     window = channel.messages.filter(position__gte=max(channel.last_position - WINDOW, 0)).order_by("position")
     rows = window.values_list("sender", "sender_name", "received_at", "text", "reply_to", "reply_to__sender")
-    her_names = [fold(name) for name in channel.persona.names]
+    her_names = [folded(name) for name in channel.persona.names]
     lines, names = [], {}
     for sender, name, received_at, text, quoted, quoted_sender in rows:
         to = None if quoted is None else str(quoted_sender or HER)
@@ -39,7 +40,7 @@ def _from_the_talk(message: Message) -> Decision:
             lines.append(Line(HER, received_at.timestamp(), text, answers=to))
         else:
             lines.append(Line(str(sender), received_at.timestamp(), text, quotes=to))
-            names[fold(name)] = str(sender)
+            names[folded(name)] = str(sender)
     return decide_for({HER: her_names}, lines[:-1], lines[-1], names | dict.fromkeys(her_names, HER), channel.dial)[HER]
 
 

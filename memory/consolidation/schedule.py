@@ -69,5 +69,6 @@ def next_pass(progress: Progress, options: Options, now: datetime) -> str | None
 def _is_quiet(progress: Progress, options: Options, now: datetime) -> bool:
     """Or as good as quiet: she has asked for it, or sleeps and the chat has paused."""
     silence = now - progress.last_message_at
-    needed = ASLEEP_PAUSE if progress.is_asleep else timedelta(seconds=options.quiet_seconds)
-    return silence >= min(needed, timedelta(seconds=options.quiet_seconds)) or progress.consolidated < progress.wanted
+    quiet = timedelta(seconds=options.quiet_seconds)
+    needed = min(quiet, ASLEEP_PAUSE) if progress.is_asleep else quiet
+    return silence >= needed or progress.consolidated < progress.wanted

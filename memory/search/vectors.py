@@ -84,10 +84,10 @@ def embed_missing(persona_id: int, on_progress: Callable[[], object] = lambda: N
 
 def embed_query(persona_id: int, texts: list[str]) -> Vectors | None:
     """None whenever the result could not be compared with what is stored; recall then goes by keyword."""
-    space = VectorSpace.objects.filter(pk=persona_id).first()
+    space = space_of(persona_id)
     try:
         embedder = embedder_for(persona_id)
-        if space is None or space.embedder != embedder.name or not space.width:
+        if space.embedder != embedder.name or not space.width:
             return None
         vectors = embedder.embed(texts, seconds=QUERY_SECONDS)
     except AthenaError as error:

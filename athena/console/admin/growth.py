@@ -8,7 +8,6 @@ from athena.console.admin.base import PageAdmin, ReadOnlyAdmin
 from athena.console.pages import page
 from athena.mind.models import MoodChange
 from memory import growth
-from memory.audience import audience_in
 from memory.models import SoulProposal
 from personas import mood
 
@@ -25,7 +24,7 @@ class SoulProposalAdmin(PageAdmin):
             approve, name = "approve" in request.POST, request.user.get_username()
             self.act_on(request, [proposal], lambda row: growth.decide(row, approve=approve, by=name), "decided.")
             return redirect(request.path)
-        is_open = audience_in(proposal.persona_id, None).narrow(SoulProposal.objects.filter(pk=proposal.pk)).exists()
+        is_open = growth.is_open(proposal)
         diff = growth.diff_of(proposal).splitlines()
         return page(request, "proposal.html", "Soul proposal", proposal=proposal, diff=diff, is_open=is_open)
 

@@ -7,7 +7,8 @@ import numpy as np
 
 from athena.mind.attention import model
 from athena.mind.attention.features import NAMES, WINDOW, View
-from athena.mind.attention.lines import Line, fold, is_named
+from athena.mind.attention.lines import Line, is_named
+from memory.search.terms import folded
 
 PRESENT_SECONDS = 30 * 60  # the model has only seen people who spoke this recently
 
@@ -38,7 +39,7 @@ def decide_for(
     personas: Mapping[str, Sequence[str]], before: Sequence[Line], message: Line, names: Mapping[str, str], dial: str
 ) -> dict[str, Decision]:
     """`personas` gives the folded names of each speaker who is to be her; `names` the speaker for each folded name."""
-    text, decisions, present = fold(message.text), {}, []
+    text, decisions, present = folded(message.text), {}, []
     last_spoke = {line.speaker: line.seconds for line in before[-WINDOW:]}
     for her, her_names in personas.items():
         if message.quotes == her:

@@ -1,12 +1,11 @@
 """A chat as attention reads it: plain values, the same for a live channel and a replayed log."""
 
 import re
-import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
-from memory.search.terms import terms_of
+from memory.search.terms import folded, terms_of
 from personas.text import CJK
 
 LONGEST_TEXT = 1000
@@ -55,13 +54,9 @@ class Line:
     answers: str | None = None  # for her own lines: whom she was answering
 
 
-def fold(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
-
-
 @lru_cache(maxsize=20_000)
 def _read(text: str) -> Reading:
-    text = fold(text)
+    text = folded(text)
     tokens = _NICK.findall(text)
     terms = frozenset(term for term in terms_of(text) if len(term) > 1)
     return Reading(
