@@ -15,6 +15,7 @@ def _build() -> Any:
     from django.urls import re_path
 
     from athena.api.doorway import Doorway
+    from athena.api.events import EventsConsumer
     from channels_app.consumers import ChatConsumer
 
     class NoSuchSocket(AsyncWebsocketConsumer):
@@ -23,6 +24,7 @@ def _build() -> Any:
 
     sockets: list[Any] = [
         re_path(r"^ws/chat/(?P<slug>[\w-]+)/(?P<channel>.+)/$", ChatConsumer.as_asgi()),  # type: ignore[arg-type]
+        re_path(r"^ws/events/$", EventsConsumer.as_asgi()),  # type: ignore[arg-type]
         re_path(r"", NoSuchSocket.as_asgi()),  # type: ignore[arg-type]
     ]
     return ProtocolTypeRouter(

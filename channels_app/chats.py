@@ -5,8 +5,8 @@ from zoneinfo import ZoneInfo
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from channels_app import live
-from channels_app.keys import Key
+from channels_app import events, live
+from channels_app.keys import CONSOLE, Key
 from channels_app.models import Channel, Message
 from channels_app.signals import message_stored
 from personas.config import options_for
@@ -35,7 +35,9 @@ def lock_channel(persona: Persona, key: Key, kind: str) -> Channel:
     locked = _keyed(persona, key).select_for_update(no_key=True)
     channel = locked.first()
     if channel is None:
-        privacy = options_for(persona.pk).group_privacy if kind == Channel.Kind.GROUP else Channel.Privacy.MEMBERS
+        # What invented speakers say in the console must not reach real chats.
+        is_real_group = kind == Channel.Kind.GROUP and key.platform != CONSOLE
+        privacy = options_for(persona.pk).group_privacy if is_real_group else Channel.Privacy.MEMBERS
         new = Channel(persona=persona, platform=key.platform, external_id=key.id, kind=kind, privacy=privacy)
         Channel.objects.bulk_create([new], ignore_conflicts=True)
         channel = locked.get()
@@ -61,6 +63,7 @@ def append(channel: Channel, message: Message) -> None:
     message.channel, message.position = channel, channel.last_position
     message.save()
     message_stored.send(Message, message=message)
+    events.record(events.Kind.MESSAGE, channel.persona_id, message.pk)
     live.announce_messages(channel)
 
 

@@ -8,7 +8,7 @@ from channels_app import live, outbox, sockets
 from personas.errors import AthenaError
 
 
-def _in_database(function: Any) -> Any:
+def in_database(function: Any) -> Any:
     # Not thread-sensitive: all sockets would otherwise queue for one thread.
     return database_sync_to_async(function, thread_sensitive=False)
 
@@ -20,7 +20,7 @@ class ChatConsumer(AsyncWebsocketConsumer):
 
     async def connect(self) -> None:
         try:
-            self.chat = await _in_database(sockets.open_chat)(self.scope)
+            self.chat = await in_database(sockets.open_chat)(self.scope)
         except (AthenaError, ValueError):
             await self.close()
             return
@@ -38,7 +38,7 @@ class ChatConsumer(AsyncWebsocketConsumer):
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
         try:
-            await self._send(await _in_database(sockets.post)(self.chat, text_data or bytes_data or ""))
+            await self._send(await in_database(sockets.post)(self.chat, text_data or bytes_data or ""))
         except AthenaError as error:
             await self._send({"type": "error", "error": {"code": error.code, "message": str(error)}})
 
@@ -50,17 +50,17 @@ class ChatConsumer(AsyncWebsocketConsumer):
 
     async def chat_forgotten(self, event: dict[str, Any]) -> None:
         # If the whole channel went, its positions start again.
-        self.position = min(self.position, await _in_database(sockets.last_position)(self.chat))
+        self.position = min(self.position, await in_database(sockets.last_position)(self.chat))
         await self._send({"type": "forgotten"})
 
     async def _catch_up(self) -> None:
         while True:
-            messages = await _in_database(sockets.messages_after)(self.chat, self.position)
+            messages = await in_database(sockets.messages_after)(self.chat, self.position)
             for message in messages:
                 await self._send(sockets.frame_for(message))
                 self.position = message.position
             if hers := [message.pk for message in messages if message.is_hers]:
-                await _in_database(outbox.mark_shown_on_socket)(hers)
+                await in_database(outbox.mark_shown_on_socket)(hers)
             if len(messages) < sockets.REPLAY_PAGE:
                 return
 

@@ -18,6 +18,8 @@ from redis import Redis, RedisError
 from channels_app.keys import Key
 from channels_app.models import Channel
 
+EVENTS = "events"
+
 logger = logging.getLogger(__name__)
 
 
@@ -27,15 +29,19 @@ def group_name(persona_id: int, key: Key) -> str:
 
 def show(channel: Channel, frame: dict[str, Any]) -> None:
     """Pass a frame that is not stored, such as typing or a draft, to the channel's sockets."""
-    _publish(channel, {"type": "chat.frame", "frame": frame})
+    _publish(_group_of(channel), {"type": "chat.frame", "frame": frame})
 
 
 def announce_messages(channel: Channel) -> None:
-    transaction.on_commit(lambda: _publish(channel, {"type": "chat.stored"}))
+    transaction.on_commit(lambda: _publish(_group_of(channel), {"type": "chat.stored"}))
 
 
 def announce_forgetting(channel: Channel) -> None:
-    transaction.on_commit(lambda: _publish(channel, {"type": "chat.forgotten"}))
+    transaction.on_commit(lambda: _publish(_group_of(channel), {"type": "chat.forgotten"}))
+
+
+def announce_events() -> None:
+    transaction.on_commit(lambda: _publish(EVENTS, {"type": "events.stored"}))
 
 
 def announce_deliveries(platform: str) -> None:
@@ -68,9 +74,11 @@ def _redis() -> Redis:
     return Redis.from_url(settings.REDIS_URL, socket_connect_timeout=2, max_connections=10_000)
 
 
-def _publish(channel: Channel, event: dict[str, Any]) -> None:
-    group = group_name(channel.persona_id, channel.key)
+def _group_of(channel: Channel) -> str:
+    return group_name(channel.persona_id, channel.key)
 
+
+def _publish(group: str, event: dict[str, Any]) -> None:
     async def send() -> None:
         try:
             await get_channel_layer().group_send(group, event)  # type: ignore[union-attr]

@@ -2,15 +2,16 @@ import uuid
 
 from django.db import models
 from django.db.models import Q
+from django.utils.translation import gettext_lazy as _
 
 from channels_app.keys import MAX_ID, Key
 from personas.models import Persona
 
 
 class Role(models.TextChoices):
-    GUEST = "guest"
-    TRUSTED = "trusted"
-    OWNER = "owner"
+    GUEST = "guest", _("Guest")
+    TRUSTED = "trusted", _("Trusted")
+    OWNER = "owner", _("Owner")
 
     @property
     def rank(self) -> int:
@@ -24,18 +25,18 @@ class Transport(models.TextChoices):
 
 class Channel(models.Model):
     class Kind(models.TextChoices):
-        GROUP = "group"
-        PRIVATE = "private"
+        GROUP = "group", _("Group")
+        PRIVATE = "private", _("Private chat")
 
     class Privacy(models.TextChoices):
-        MEMBERS = "members", "Members: what is said here stays here and with its members"
-        OPEN = "open", "Open: she may bring it up anywhere"
+        MEMBERS = "members", _("Members: what is said here stays here and with its members")
+        OPEN = "open", _("Open: she may bring it up anywhere")
 
     class Dial(models.TextChoices):
-        ADDRESSED = "addressed", "Only when addressed: by a mention, a quote or her name"
-        ATTENTIVE = "attentive", "Attentive: also when a message is probably meant for her"
-        SOCIABLE = "sociable", "Sociable: also joins in on her interests"
-        CHATTY = "chatty", "Chatty: does both more readily"
+        ADDRESSED = "addressed", _("Only when addressed: by a mention, a quote or her name")
+        ATTENTIVE = "attentive", _("Attentive: also when a message is probably meant for her")
+        SOCIABLE = "sociable", _("Sociable: also joins in on her interests")
+        CHATTY = "chatty", _("Chatty: does both more readily")
 
     persona = models.ForeignKey(Persona, models.CASCADE, related_name="channels")
     platform = models.CharField(max_length=80)
@@ -168,22 +169,55 @@ class Delivery(models.Model):
         return f"Delivery {self.id}"
 
 
+class Event(models.Model):
+    """Says that something changed. What it is like now is read from the thing itself."""
+
+    class Kind(models.TextChoices):
+        MESSAGE = "message"
+        ATTENTION = "attention"
+        TURN = "turn"
+        DELIVERY = "delivery"
+        CONFIRMATION = "confirmation"
+        OPERATION = "operation"
+        FORGOTTEN = "forgotten"
+
+    seq = models.PositiveBigIntegerField(null=True, unique=True)
+    persona_id = models.BigIntegerField()  # not a key: deleting her must leave no hole in the numbers
+    kind = models.CharField(max_length=16, choices=Kind)
+    subject = models.CharField(max_length=36, blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.subject}"
+
+
 class Token(models.Model):
     """An API token. Only its hash is kept."""
 
     class Scope(models.TextChoices):
-        OPERATOR = "operator"
-        ADAPTER = "adapter"
-        CLIENT = "client"
+        OPERATOR = "operator", _("Operator: reaches everything")
+        ADAPTER = "adapter", _("Adapter: the chats of one platform")
+        CLIENT = "client", _("Client: chats of its own")
 
-    name = models.CharField(max_length=64)
+    name = models.CharField(_("name"), max_length=64)
     digest = models.CharField(max_length=64, unique=True, editable=False)
-    scope = models.CharField(max_length=8, choices=Scope, default=Scope.ADAPTER)
+    scope = models.CharField(_("scope"), max_length=8, choices=Scope, default=Scope.ADAPTER)
     persona = models.ForeignKey(
-        Persona, models.CASCADE, null=True, blank=True, related_name="+", help_text="Empty means all."
+        Persona,
+        models.CASCADE,
+        null=True,
+        blank=True,
+        related_name="+",
+        verbose_name=_("persona"),
+        help_text=_("Empty means all."),
     )
-    platform = models.CharField(max_length=80, blank=True, help_text="An adapter's platform. Empty means its name.")
-    created_at = models.DateTimeField(auto_now_add=True)
+    platform = models.CharField(
+        _("platform"), max_length=80, blank=True, help_text=_("An adapter's platform. Empty means its name.")
+    )
+    created_at = models.DateTimeField(_("made"), auto_now_add=True)
+
+    class Meta:
+        verbose_name, verbose_name_plural = _("API token"), _("API tokens")
 
     def __str__(self) -> str:
         return self.name

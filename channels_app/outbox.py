@@ -6,9 +6,10 @@ from collections.abc import Callable
 from datetime import timedelta
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
-from channels_app import chats, live
+from channels_app import chats, events, live
 from channels_app.models import Channel, Delivery, Message, Transport
 from channels_app.tokens import Access
 from personas.config import options_for
@@ -79,6 +80,7 @@ def record_receipt(
         raise Conflict("This delivery was already reported as delivered.")
     delivery.state, delivery.detail, delivery.receipt_at = status, detail, timezone.now()
     delivery.save()
+    events.record(events.Kind.DELIVERY, message.channel.persona_id, delivery.pk)
     # Under the platform's id, a quote of her is recognised and an echo of her is a duplicate.
     if message_id and not message.channel.messages.filter(external_id=message_id).exists():
         Message.objects.filter(pk=message.pk).update(external_id=message_id)
@@ -87,18 +89,26 @@ def record_receipt(
 
 def mark_shown_on_socket(message_ids: list[int]) -> None:
     shown = Delivery.objects.filter(message__in=message_ids, transport=Transport.SOCKET, state=State.WAITING)
-    shown.update(state=State.DELIVERED, receipt_at=timezone.now())
+    _settle(shown, state=State.DELIVERED, receipt_at=timezone.now())
 
 
 def cancel_proactive(persona_id: int) -> None:
     queued = Delivery.objects.filter(state=State.WAITING, is_proactive=True, message__channel__persona=persona_id)
-    # The state is tested again by the UPDATE itself, in case an adapter claims one meanwhile.
-    Delivery.objects.filter(pk__in=queued, state=State.WAITING).update(state=State.CANCELLED, detail="She was muted.")
+    _settle(queued, state=State.CANCELLED, detail="She was muted.")
 
 
 def expire_claims() -> None:
     overdue = Delivery.objects.filter(state=State.CLAIMED, receipt_due_at__lt=timezone.now())
-    overdue.update(state=State.UNKNOWN, detail="No receipt came in time.")
+    _settle(overdue, state=State.UNKNOWN, detail="No receipt came in time.")
+
+
+@transaction.atomic
+def _settle(deliveries: QuerySet[Delivery], **changes: object) -> None:
+    """Locking them tests their state again, in case an adapter claims or answers one meanwhile."""
+    locked = deliveries.select_for_update(of=["self"]).order_by("pk")
+    settled = list(locked.values_list("message__channel__persona", "pk"))
+    Delivery.objects.filter(pk__in=[pk for _, pk in settled]).update(**changes)
+    events.record_each(events.Kind.DELIVERY, settled)
 
 
 def _lock(delivery_id: str) -> Delivery:

@@ -6,8 +6,9 @@ from channels_app import tombstones
 from channels_app.chats import lock_channel
 from channels_app.keys import Key
 from channels_app.models import Channel, Identity, Membership, Person
-from personas.errors import NotFound
+from personas.errors import Invalid, NotFound
 from personas.models import Persona
+from personas.text import storable
 
 
 def find_identity(persona_id: int, key: Key) -> Identity | None:
@@ -57,6 +58,13 @@ def set_role(*, persona: Persona, key: Key, role: str, name: str = "") -> tuple[
     person.role, person.name = role, name or person.name
     person.save(update_fields=["role", "name"])
     return person, is_new
+
+
+def rename(person: Person, name: str) -> None:
+    if not name.strip() or storable(name) != name:
+        raise Invalid("A name cannot be empty, or hold a NUL character.")
+    person.name = name.strip()
+    person.save(update_fields=["name"])
 
 
 @transaction.atomic

@@ -6,7 +6,8 @@ from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 from django.conf import settings
-from django.db.models import Min
+from django.contrib.auth import get_user_model
+from django.db.models import Min, Q
 from django.http.request import split_domain_port, validate_host
 
 from channels_app import chats, inbox, people, tokens
@@ -30,26 +31,38 @@ class Chat:
     after: int
 
 
-def open_chat(scope: dict[str, Any]) -> Chat:
+def access_of(scope: dict[str, Any], *, only_looks: bool = False) -> Access:
+    """By a token, or by the console's sign-in. A read-only operator gets in only where nothing can be changed."""
     headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
-    query = dict(parse_qsl(scope["query_string"].decode("latin-1")))
-    route = scope["url_route"]["kwargs"]
-    secret = headers.get("authorization", "").partition(" ")[2].strip() or query.get("token")
+    secret = headers.get("authorization", "").partition(" ")[2].strip() or _query(scope).get("token")
     _check_origin(headers, is_required=not secret)
-    access = tokens.access_for(secret) if secret else _console_access(scope["user"])
+    access = tokens.access_for(secret) if secret else _console_access(scope["user"], only_looks=only_looks)
     if access is None:
         raise Denied("Give a valid token, or sign in to the console.")
+    return access
+
+
+def asked_after(scope: dict[str, Any]) -> int | None:
+    after = _query(scope).get("after")
+    if after is not None and not (after.isascii() and after.isdigit() and len(after) < 19):
+        raise Invalid("Must be the `seq` of the last frame received.", field="after")
+    return None if after is None else int(after)
+
+
+def open_chat(scope: dict[str, Any]) -> Chat:
+    access, route = access_of(scope), scope["url_route"]["kwargs"]
     key = _key(access, route["channel"])
     persona = access.reach(route["slug"], key)
     channel = chats.find_channel(persona, key)
-    kind = channel.kind if channel else query.get("kind", Channel.Kind.PRIVATE)
+    kind = channel.kind if channel else _query(scope).get("kind", Channel.Kind.PRIVATE)
     if kind not in Channel.Kind:
         raise Invalid("Must be group or private.", field="kind")
-    is_operators_own = key == Key(CONSOLE, access.name) and not secret
-    if is_operators_own and people.find_identity(persona.pk, key) is None:
-        people.set_role(persona=persona, key=key, role=Role.OWNER)
+
+    operator = Key(CONSOLE, access.name)
+    if access.is_signed_in and key.platform == CONSOLE and people.find_identity(persona.pk, operator) is None:
+        people.set_role(persona=persona, key=operator, role=Role.OWNER)
     default_sender = key.id if kind == Channel.Kind.PRIVATE else access.name
-    return Chat(persona, key, kind, default_sender, _start(channel, query.get("after")))
+    return Chat(persona, key, kind, default_sender, _start(channel, asked_after(scope)))
 
 
 def post(chat: Chat, raw: str | bytes) -> dict[str, Any]:
@@ -100,8 +113,15 @@ def _check_origin(headers: dict[str, str], *, is_required: bool) -> None:
         raise Denied("This origin is not in ATHENA_ALLOWED_ORIGINS.")
 
 
-def _console_access(user: Any) -> Access | None:
-    return Access(user.get_username(), Token.Scope.OPERATOR) if user.is_active and user.is_superuser else None
+def _query(scope: dict[str, Any]) -> dict[str, str]:
+    return dict(parse_qsl(scope["query_string"].decode("latin-1")))
+
+
+def _console_access(user: Any, *, only_looks: bool) -> Access | None:
+    operators = get_user_model().objects.filter(pk=user.pk, is_active=True)  # afresh: a socket can outlast an account
+    if not operators.filter(Q(is_staff=True) if only_looks else Q(is_superuser=True)).exists():
+        return None
+    return Access(user.get_username(), Token.Scope.OPERATOR, is_signed_in=True)
 
 
 def _key(access: Access, written: str) -> Key:
@@ -111,13 +131,11 @@ def _key(access: Access, written: str) -> Key:
     return parse_key(written, field="channel")
 
 
-def _start(channel: Channel | None, after: str | None) -> int:
+def _start(channel: Channel | None, after: int | None) -> int:
     """Where the client says that it stopped, else just before the first reply that no socket has shown."""
-    if after is not None and not (after.isascii() and after.isdigit() and len(after) < 19):
-        raise Invalid("Must be the `seq` of the last message received.", field="after")
     if channel is None:
         return 0
     if after is not None:
-        return min(int(after), channel.last_position)
+        return min(after, channel.last_position)
     unseen = channel.messages.filter(delivery__state=Delivery.State.WAITING, delivery__transport=Transport.SOCKET)
     return int(unseen.aggregate(first=Min("position", default=channel.last_position + 1))["first"]) - 1

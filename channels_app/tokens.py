@@ -17,6 +17,7 @@ class Access:
     scope: str
     persona: Persona | None = None  # None: every persona
     platform: str = ""  # empty: every platform
+    is_signed_in: bool = False  # to the console, and not by a token
 
     def get_persona(self, slug: str) -> Persona:
         if self.persona is None:

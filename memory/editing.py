@@ -1,15 +1,21 @@
 """An operator's additions and corrections, which go through the same checks as her own."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from django.db import transaction
 
 from channels_app.models import Channel, Identity
 from memory import store
-from memory.consolidation import proposal
+from memory.audience import same_audience
+from memory.consolidation import capacity, proposal
 from memory.consolidation.applying import Shown, Someone, apply
 from memory.guard import hold_off_forgetting
-from memory.models import Memory
+from memory.models import Entry, Memory
+from memory.search import index
+from personas.config import options_for
+from personas.database import lock_until_commit
+from personas.errors import Conflict, Invalid
 from personas.models import Persona
 
 
@@ -26,3 +32,26 @@ def add_memories(persona: Persona, channel: Channel | None, written: Any) -> lis
     labels = [*chosen.let_go, *(label for change in chosen.changes() for label in change.replaces)]
     memories = {str(each.pk): each for each in editable.filter(pk__in=[label for label in labels if label.isdecimal()])}
     return apply(chosen, Shown(persona.pk, channel, messages, people, memories, needs_sources=False))
+
+
+@transaction.atomic
+def correct(memory: Memory, fields: Mapping[str, Any]) -> None:
+    """In place, so that its sources, its audience and the traces that recalled it stay as they are."""
+    hold_off_forgetting(memory.persona_id)
+    lock_until_commit(f"memories {memory.persona_id}")
+    if memory.is_authored:
+        raise Invalid("It is written in her files. Change it there.")
+    current = store.with_layers(Memory.objects.filter(pk=memory.pk)).first()
+    if current is None:
+        raise Conflict("This memory is no longer there.")
+    peers: list[int] = []
+    if current.channel:
+        Channel.objects.select_for_update(no_key=True).get(pk=current.channel.pk)
+        peers = same_audience(current.channel).channel_ids
+    options, layer = options_for(memory.persona_id), store.in_its_layer(current)
+    before = capacity.stores(memory.persona_id, peers, options)
+    for name, value in fields.items():
+        setattr(layer, name, value)
+    index.remove(memory.persona_id, Entry.objects.filter(memory=memory.pk))
+    store.keep(layer)
+    capacity.check_room(before, capacity.stores(memory.persona_id, peers, options))

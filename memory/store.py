@@ -46,6 +46,12 @@ def with_layers(memories: QuerySet[Memory]) -> QuerySet[Memory]:
     )
 
 
+def load(memory_ids: Iterable[int]) -> list[Memory]:
+    """Each in its layer, in the order given."""
+    found = with_layers(Memory.objects.all()).in_bulk(ids := list(memory_ids))
+    return [in_its_layer(found[pk]) for pk in ids if pk in found]
+
+
 def in_its_layer(memory: Memory) -> Memory:
     """The Fact, Episode or other row that a Memory stands for."""
     layer = LAYERS[memory.kind]

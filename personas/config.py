@@ -18,6 +18,10 @@ def options_for(persona_id: int | None) -> Options:
     return Options(**dict(rows.order_by(F("persona_id").asc(nulls_first=True)).values_list("key", "value")))
 
 
+def own_values(persona: Persona | None) -> dict[str, Any]:
+    return dict(Setting.objects.filter(persona=persona).values_list("key", "value"))
+
+
 def check_changes(changes: Mapping[str, Any]) -> Options:
     for key in changes:
         if key not in Options.model_fields:

@@ -19,6 +19,7 @@ class Invalid(AthenaError):
 class InvalidFile(Invalid):
     def __init__(self, cause: str, *, file: str, line: int | None = None) -> None:
         super().__init__(f"{file}, line {line}: {cause}" if line else f"{file}: {cause}")
+        self.problem = cause
         self.file = file
         self.line = line
 

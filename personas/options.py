@@ -9,55 +9,120 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 class Options(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
 
-    burst_seconds: float = Field(1.5, ge=0, le=60, description="How long she waits for further typing.")
+    burst_seconds: float = Field(
+        1.5,
+        ge=0,
+        le=60,
+        title="Wait for further typing (seconds)",
+        description="How long she waits for further typing.",
+    )
     turns_per_minute: int = Field(
-        20, ge=0, description="Turns that one sender can cause in a minute; more wait their turn. 0 is no limit."
+        20,
+        ge=0,
+        title="Turns a minute for one sender",
+        description="Turns that one sender can cause in a minute; more wait their turn. 0 is no limit.",
     )
     daily_token_budget: int = Field(
         0,
         ge=0,
+        title="Tokens a day",
         description="Tokens a day (UTC) for one persona or, set without a persona, for all together. 0 is no limit.",
     )
-    daily_cost_budget: float = Field(0, ge=0, description="The same in money, for endpoints that have prices.")
-    max_bubbles: int = Field(4, ge=1, le=20, description="The most messages that one long reply is cut into.")
+    daily_cost_budget: float = Field(
+        0, ge=0, title="Cost a day", description="The same in money, for endpoints that have prices."
+    )
+    max_bubbles: int = Field(
+        4, ge=1, le=20, title="Bubbles in one reply", description="The most messages that one long reply is cut into."
+    )
     soul_changes: Literal["ask", "open"] = Field(
-        "ask", description="With `open`, she applies her own soul proposals if they draw only on open memories."
+        "ask",
+        title="Her own changes to her soul",
+        description="With `open`, she applies her own soul proposals if they draw only on open memories.",
     )
-    max_model_calls: int = Field(8, ge=1, le=50, description="Model calls in one turn.")
-    history_messages: int = Field(30, ge=1, le=500, description="The least number of recent messages that she sees.")
-    confirmation_seconds: int = Field(600, ge=1, le=604_800, description="How long a held tool call waits for a yes.")
+    max_model_calls: int = Field(8, ge=1, le=50, title="Model calls in a turn", description="Model calls in one turn.")
+    history_messages: int = Field(
+        30,
+        ge=1,
+        le=500,
+        title="Recent messages in view",
+        description="The least number of recent messages that she sees.",
+    )
+    confirmation_seconds: int = Field(
+        600,
+        ge=1,
+        le=604_800,
+        title="Wait for a yes (seconds)",
+        description="How long a held tool call waits for a yes.",
+    )
     receipt_seconds: int = Field(
-        120, ge=1, le=86_400, description="How long a claimed delivery waits for its receipt before it is `unknown`."
+        120,
+        ge=1,
+        le=86_400,
+        title="Wait for a receipt (seconds)",
+        description="How long a claimed delivery waits for its receipt before it is `unknown`.",
     )
-    time_zone: str = Field("UTC", description="The clock of chats that have no time zone of their own.")
-    group_privacy: Literal["members", "open"] = Field("members", description="The privacy that new groups start with.")
+    time_zone: str = Field(
+        "UTC", title="Time zone", description="The clock of chats that have no time zone of their own."
+    )
+    group_privacy: Literal["members", "open"] = Field(
+        "members", title="Privacy of new groups", description="The privacy that new groups start with."
+    )
     consolidation_mode: Literal["sleep", "on_write"] = Field(
         "sleep",
+        title="When she thinks back",
         description="When she turns talk into memories: in sleep or a quiet chat, or as soon as enough has come.",
     )
-    quiet_seconds: int = Field(900, ge=1, description="How long a chat must be silent to count as quiet.")
-    fidelity_pass: bool = Field(False, description="A second opinion on each consolidation, for up to two more calls.")
-    memory_tokens: int = Field(2970, ge=0, le=100_000, description="Tokens of a prompt for all memory.")
-    deep_tokens: int = Field(600, ge=0, le=100_000, description="Of those, the most for deep memories.")
-    summary_tokens: int = Field(400, ge=50, le=4000, description="The size of a channel's summary.")
-    deep_capacity: int = Field(128, ge=0, description="Deep memories for each audience.")
-    deep_characters: int = Field(100_000, ge=0, description="Characters of deep memory for each audience.")
-    episode_capacity: int = Field(1000, ge=0, description="Episodes for each audience.")
-    fact_capacity: int = Field(2000, ge=0, description="Facts for each audience, superseded ones included.")
-    relationship_capacity: int = Field(1000, ge=0, description="Entries of relationship history for each audience.")
-    tie_capacity: int = Field(500, ge=0, description="Ties between people for each audience.")
-    habit_capacity: int = Field(100, ge=0, description="Habits for each audience.")
-    diary_capacity: int = Field(1000, ge=0, description="Diary entries for each audience.")
-    interest_capacity: int = Field(30, ge=0, description="Interests for each audience, besides those in her files.")
-    goal_capacity: int = Field(20, ge=0, description="Goals for each channel.")
-    timer_capacity: int = Field(50, ge=0, description="Running timers for each channel.")
+    quiet_seconds: int = Field(
+        900, ge=1, title="A quiet chat (seconds)", description="How long a chat must be silent to count as quiet."
+    )
+    fidelity_pass: bool = Field(
+        False, title="Second opinion", description="A second opinion on each consolidation, for up to two more calls."
+    )
+    memory_tokens: int = Field(
+        2970, ge=0, le=100_000, title="Memory in a prompt (tokens)", description="Tokens of a prompt for all memory."
+    )
+    deep_tokens: int = Field(
+        600,
+        ge=0,
+        le=100_000,
+        title="Deep memories in a prompt (tokens)",
+        description="Of those, the most for deep memories.",
+    )
+    summary_tokens: int = Field(
+        400, ge=50, le=4000, title="Summary (tokens)", description="The size of a channel's summary."
+    )
+    deep_capacity: int = Field(128, ge=0, title="Deep memories", description="Deep memories for each audience.")
+    deep_characters: int = Field(
+        100_000, ge=0, title="Deep memories (characters)", description="Characters of deep memory for each audience."
+    )
+    episode_capacity: int = Field(1000, ge=0, title="Episodes", description="Episodes for each audience.")
+    fact_capacity: int = Field(
+        2000, ge=0, title="Facts", description="Facts for each audience, superseded ones included."
+    )
+    relationship_capacity: int = Field(
+        1000, ge=0, title="Relationship history", description="Entries of relationship history for each audience."
+    )
+    tie_capacity: int = Field(500, ge=0, title="Ties", description="Ties between people for each audience.")
+    habit_capacity: int = Field(100, ge=0, title="Habits", description="Habits for each audience.")
+    diary_capacity: int = Field(1000, ge=0, title="Diary entries", description="Diary entries for each audience.")
+    interest_capacity: int = Field(
+        30, ge=0, title="Interests", description="Interests for each audience, besides those in her files."
+    )
+    goal_capacity: int = Field(20, ge=0, title="Goals", description="Goals for each channel.")
+    timer_capacity: int = Field(50, ge=0, title="Timers", description="Running timers for each channel.")
 
     prompt_sections_off: list[str] = Field([], description="Names of prompt sections to leave out.")
     prompt_sections: dict[str, str] = Field(
         {}, description="Jinja text that replaces a section, by the section's name."
     )
-    prompt_file: str = Field("", description="A .md or .txt file that replaces the whole system prompt.")
-    prompt_notes: str = Field("", max_length=20_000, description="Text appended to the system prompt.")
+    prompt_file: str = Field(
+        "",
+        title="Replace the whole system prompt",
+        description="A .md or .txt file that replaces the whole system prompt.",
+    )
+    prompt_notes: str = Field(
+        "", max_length=20_000, title="Operator's notes", description="Text appended to the system prompt."
+    )
 
     @field_validator("time_zone")
     @classmethod

@@ -1,6 +1,7 @@
 import json
 import re
 from collections.abc import Mapping
+from itertools import count
 
 from django.db import transaction
 from django.utils.text import slugify
@@ -36,14 +37,26 @@ def slug_for(name: str) -> str:
     return slugify(name, allow_unicode=True)[:64]
 
 
-@transaction.atomic
-def save_files(*, persona: Persona, files: Mapping[str, str], author: str, reason: str = "") -> ParsedPersona:
-    """Make these her text files, as a new revision if anything differs."""
+def free_slug(name: str) -> str:
+    stem = slug_for(name)[:60] or "persona"
+    taken = set(Persona.objects.filter(slug__startswith=stem).values_list("slug", flat=True))
+    return next(slug for number in count(1) if (slug := f"{stem}-{number}" if number > 1 else stem) not in taken)
+
+
+def take_on_files(persona: Persona, files: Mapping[str, str]) -> ParsedPersona:
+    """Set all that is read from her files. Nothing is saved."""
     parsed = native.parse(files, fallback_name=persona.name or persona.slug)
     persona.files = dict(files)
     persona.name, persona.aliases, persona.language = parsed.name, parsed.aliases, parsed.language
     persona.manner = json.dumps(parsed.manner, ensure_ascii=False)
     persona.big_five = parsed.big_five
+    return parsed
+
+
+@transaction.atomic
+def save_files(*, persona: Persona, files: Mapping[str, str], author: str, reason: str = "") -> ParsedPersona:
+    """Make these her text files, as a new revision if anything differs."""
+    parsed = take_on_files(persona, files)
     persona.save()  # locks her row, so revision numbers cannot collide
     latest = persona.revisions.first()
     if latest is None or latest.files != persona.files:

@@ -8,7 +8,7 @@ from athena.api.access import access_of
 from athena.api.operations import PastMessage
 from athena.api.parsing import validated
 from athena.mind.attention.lines import Line
-from athena.mind.rehearsing import rehearse
+from athena.mind.dry_run import dry_run
 from channels_app.models import Channel
 from channels_app.serializers import Serializer, id_field
 from personas.errors import Invalid
@@ -45,7 +45,7 @@ class Replay(APIView):
             raise Invalid(f"Names times messages may be at most {MAX_DECISIONS:,}.", field="names")
         persona = access_of(request).get_persona(data["persona"]) if "persona" in data else None
         lines = [Line(each["speaker"], each["time"].timestamp(), each["text"]) for each in data["messages"]]
-        decided = rehearse(lines, dict.fromkeys(data["names"], ()), data["dial"], persona)
+        decided = dry_run(lines, dict.fromkeys(data["names"], ()), data["dial"], persona)
         results = [
             {"name": name, "id": message["id"], "score": each.score, "wake": each.wake}
             | ({"reasons": each.reasons} if data["reasons"] else {})

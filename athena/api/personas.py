@@ -31,7 +31,7 @@ class PersonaSerializer(serializers.ModelSerializer[Persona]):
         fields = ["slug", "name", "aliases", "language", "soul", "files", "created_at"]
 
 
-class PersonaChange(Serializer):
+class PersonaFiles(Serializer):
     files = serializers.DictField(
         child=serializers.CharField(allow_blank=True, trim_whitespace=False),
         help_text=f"Text by path: {', '.join(TEXT_FILES)}.",
@@ -39,7 +39,16 @@ class PersonaChange(Serializer):
     reason = serializers.CharField(default="", allow_blank=True, max_length=1000)
 
 
-class NewPersona(PersonaChange):
+class PersonaChange(PersonaFiles):
+    base = serializers.IntegerField(
+        default=None,
+        min_value=1,
+        max_value=2**31 - 1,
+        help_text="The revision that was edited. If one of these files has changed since, the answer is 409.",
+    )
+
+
+class NewPersona(PersonaFiles):
     slug = serializers.CharField()
 
 
@@ -80,7 +89,7 @@ class Personas(viewsets.ReadOnlyModelViewSet[Persona]):
     def partial_update(self, request: Request, slug: str) -> Response:
         """Replace the files that are given, as a new revision."""
         persona, data = self.get_object(), validated(PersonaChange, request.data)
-        persona_files.edit(persona, changes=data["files"], author=self._author(), reason=data["reason"])
+        persona_files.edit(persona, changes=data.pop("files"), author=self._author(), **data)
         return Response(PersonaSerializer(persona).data)
 
     @extend_schema(responses=RevisionSerializer(many=True))

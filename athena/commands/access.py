@@ -4,12 +4,14 @@ from athena.launch import installation
 
 
 @click.command("login-link")
-def login_link() -> None:
+@click.option("--read-only", is_flag=True, help="As the account `viewer`, which can change nothing.")
+def login_link(read_only: bool) -> None:
     """Print a one-time URL that signs an operator in."""
     with installation.opened() as servers:
-        from athena.console.signing_in import new_link
+        from athena.console.signing_in import built_in, new_link
 
-        click.echo(f"Sign in (works once): {servers.home.address}{new_link()}")
+        link = new_link(built_in(read_only=True) if read_only else None)
+        click.echo(f"Sign in (works once): {servers.home.address}{link}")
 
 
 @click.command()

@@ -5,7 +5,7 @@ class ConsoleConfig(AppConfig):
     name = "athena.console"
 
     def ready(self) -> None:
-        from athena.console.forgetting import AdminLogEraser
+        from athena.console.audit import AuditEraser
         from memory.forgetting import erasers
 
-        erasers.register(AdminLogEraser())
+        erasers.register(AuditEraser())

@@ -1,15 +1,74 @@
-from django.urls import path, re_path
+from django.urls import include, path, register_converter
+from django.urls.converters import IntConverter
+from django.views.i18n import set_language
 
-from athena.console import forgetting, views
+from athena.console import signing_in, start
+from athena.console.connect import channels, probing, roles
+from athena.console.create import editor, new, proposals, rehearsal, revisions
+from athena.console.memory import browsing, editing, forgetting, graph, people, search, work
+from athena.console.settings import auditing, options, prompt, safety
+from athena.console.together import chat, live, now, turns, usage
 
+
+class Id(IntConverter):
+    regex = "[0-9]{1,18}"  # no more than the database can compare
+
+
+register_converter(Id, "id")
 app_name = "console"
+
+# A page stands under its tab's address, which is how navigation.py knows the tab.
+_hers = [
+    path("", now.now, name="now"),
+    path("control/", now.control, name="control"),
+    path("confirmations/<id:pk>/", now.decide, name="decide"),
+    path("chat/", chat.private, name="chat"),
+    path("group/", chat.group, name="group-chat"),
+    path("live/", live.everywhere, name="live"),
+    path("live/<id:pk>/", live.channel, name="watch"),
+    path("live/message/<id:pk>/", live.message, name="message"),
+    path("turns/", turns.listing, name="turns"),
+    path("turns/<id:pk>/", turns.inspector, name="turn"),
+    path("turns/<id:pk>/retry/", turns.retry, name="retry"),
+    path("usage/", usage.usage, name="usage"),
+    path("timeline/", browsing.timeline, name="timeline"),
+    path("deep/", browsing.deep, name="deep"),
+    path("diary/", browsing.diary, name="diary"),
+    path("memories/", browsing.everything, name="memories"),
+    path("memories/add/<str:kind>/", editing.add, name="add-memory"),
+    path("memories/<id:pk>/", browsing.detail, name="memory"),
+    path("memories/<id:pk>/correct/", editing.correct, name="correct"),
+    path("memories/forget/<str:what>/<id:pk>/", forgetting.forget, name="forget"),
+    path("people/", people.listing, name="people"),
+    path("people/<id:pk>/", people.person, name="person"),
+    path("relationships/", graph.graph, name="graph"),
+    path("search/", search.search, name="search"),
+    path("work/", work.work, name="work"),
+    path("channels/", channels.listing, name="channels"),
+    path("channels/<id:pk>/", channels.channel, name="channel"),
+    path("roles/", roles.roles, name="roles"),
+    path("edit/", editor.editor, name="editor"),
+    path("edit/check/", editor.check, name="check"),
+    path("edit/rehearse/", rehearsal.rehearse, name="rehearse"),
+    path("edit/export/", new.export, name="export"),
+    path("edit/delete/", new.delete, name="delete"),
+    path("revisions/", revisions.listing, name="revisions"),
+    path("revisions/<id:number>/", revisions.revision, name="revision"),
+    path("proposals/", proposals.proposals, name="proposals"),
+    path("behaviour/", options.behaviour, name="behaviour"),
+    path("prompt/", prompt.prompt, name="prompt"),
+    path("capacities/", options.capacities, name="capacities"),
+    path("budgets/", options.budgets, name="budgets"),
+    path("safety/", safety.safety, name="safety"),
+]
+
 urlpatterns = [
-    path("sign-in/<str:secret>", views.sign_in, name="sign-in"),
-    path("chat/", views.chat, name="chat"),
-    path("chat/<str:slug>/", views.chat, name="chat"),
-    path("chat/<str:slug>/state/", views.chat_state, name="chat-state"),
-    path("prompt/<str:slug>/", views.prompt, name="prompt"),
-    re_path(r"^forget/(?P<what>message|channel|person|memory)/(?P<pk>[0-9]{1,18})/$", forgetting.forget, name="forget"),
-    path("control/<str:slug>/", views.control, name="control"),
-    path("safety/", views.safety, name="safety"),
+    path("", start.home, name="home"),
+    path("start/", start.start, name="start"),
+    path("sign-in/<str:secret>", signing_in.sign_in, name="sign-in"),
+    path("language/", set_language, name="language"),
+    path("new/", new.new, name="new"),
+    path("test-endpoint/", probing.test, name="test-endpoint"),
+    path("audit/", auditing.log, name="audit"),
+    path("p/<str:slug>/", include(_hers)),
 ]

@@ -2,6 +2,7 @@
 
 import logging
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -152,6 +153,15 @@ class Actor:
         with self.lease.fence():
             record.save()
         return Outcome(record.result, ends_turn)
+
+
+def verdict_on(scene: Scene, *, tool: str, arguments: Any, role: str) -> Verdict:
+    """What the rules would say to a call. Arguments that the tool would refuse are judged as they are."""
+    known = registry.find(tool, scene)
+    call = known.as_call(arguments) if known else Call(tool, arguments)
+    with suppress(ValidationError):
+        call = known.refine(scene, known.arguments.model_validate(arguments), call) if known else call
+    return judge(policy.in_force().rules, call, role=role or None)
 
 
 def _read_arguments(tool: Tool | None, name: str, written: str) -> tuple[dict[str, Any], Arguments]:

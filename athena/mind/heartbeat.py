@@ -37,6 +37,10 @@ def run(turn: Turn, stimuli: Sequence[Stimulus], lease: Held, profiles: list[Pro
         drafts.typing(on=False)
 
 
+def is_silence(text: str) -> bool:
+    return bool(_SILENCE.fullmatch(text))
+
+
 class Heartbeat(gateway.Observer):
     prompt: Prompt
     step: Step
@@ -121,7 +125,7 @@ class Heartbeat(gateway.Observer):
         turn = self.scene.turn
         if not reply.text and turn.is_prompted and not turn.tool_calls.filter(has_effect=True).exists():
             raise ModelError(f"The model gave neither text nor a tool call (finish_reason: {reply.finish_reason}).")
-        if reply.text and self.scene.channel and not _SILENCE.fullmatch(reply.text):
+        if reply.text and self.scene.channel and not is_silence(reply.text):
             outcome = self.actor.attempt(self.step, SEND_MESSAGE, quoted({"text": reply.text}))
             if not outcome.ends_turn:
                 raise AthenaError(f"Her reply could not be sent: {outcome.result}")

@@ -14,6 +14,7 @@ from athena.mind.attention import topics
 from athena.mind.attention.deciding import DIALS, NEVER
 from athena.mind.attention.topics import Moment
 from athena.mind.models import Attention, Stimulus
+from channels_app import events
 from channels_app.models import Channel, Message
 from memory.audience import audience_in
 from memory.briefing import standings
@@ -97,6 +98,7 @@ def _decide(channel: Channel, latest: Message, interest: Any, closeness: float, 
     is_ours = Attention.objects.filter(pk=latest.pk, was_weighed=False).update(
         wake=decision.wake, reasons=reasons, was_weighed=True
     )
+    events.record(events.Kind.ATTENTION, persona.pk, latest.pk)
     if is_ours and decision.wake:
         due_at = timezone.now() + timedelta(seconds=options_for(persona.pk).burst_seconds)
         # Nobody asked her for anything, so she acts for a guest, whoever spoke.

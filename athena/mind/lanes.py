@@ -6,7 +6,7 @@ from django.db import Error
 from django.db.models import F, Min
 from django.utils import timezone
 
-from athena.mind import heartbeat, leases, stimuli, taking
+from athena.mind import heartbeat, leases, stimuli, taking, traces
 from athena.mind.leases import Held, LeaseLost
 from athena.mind.models import ToolCall, Turn
 from personas.errors import AthenaError
@@ -76,11 +76,7 @@ def _take_turn(lease: Held, persona_id: int, channel_id: int | None) -> None:
 
 def _finish(lease: Held, turn: Turn, *, error: str = "") -> None:
     with lease.fence():
-        _close(turn, Turn.State.FAILED if error else Turn.State.DONE, error)
-
-
-def _close(turn: Turn, state: str, error: str) -> None:
-    Turn.objects.filter(pk=turn.pk).update(state=state, error=error, finished_at=timezone.now())
+        traces.close(turn, Turn.State.FAILED if error else Turn.State.DONE, error)
 
 
 def _recover(lease: Held, persona_id: int, channel_id: int | None) -> None:
@@ -91,9 +87,11 @@ def _recover(lease: Held, persona_id: int, channel_id: int | None) -> None:
             open_calls = ModelCall.objects.filter(pk__in=turn.steps.values("call"), state=ModelCall.State.RUNNING)
             open_calls.update(state=ModelCall.State.FAILED, error="Its worker stopped.")
             if turn.tool_calls.filter(has_effect=True).exists():
-                _close(turn, Turn.State.UNKNOWN, "It was cut off after it had begun to act, so it is not repeated.")
+                traces.close(
+                    turn, Turn.State.UNKNOWN, "It was cut off after it had begun to act, so it is not repeated."
+                )
             elif turn.stimuli.filter(interruptions__gte=MAX_INTERRUPTIONS - 1).exists():
-                _close(turn, Turn.State.FAILED, f"It was cut off {MAX_INTERRUPTIONS} times.")
+                traces.close(turn, Turn.State.FAILED, f"It was cut off {MAX_INTERRUPTIONS} times.")
             else:
                 turn.stimuli.update(turn=None, interruptions=F("interruptions") + 1)
-                _close(turn, Turn.State.INTERRUPTED, "It was cut off before any effect, and is run again.")
+                traces.close(turn, Turn.State.INTERRUPTED, "It was cut off before any effect, and is run again.")

@@ -1,8 +1,10 @@
 """Her mood, stored as the history of its changes. A change holds numbers and its turn, and no words about its cause."""
 
+from bisect import bisect_right
 from datetime import datetime
 
 from django.db import transaction
+from django.db.models import DateTimeField, Func, Value
 from django.utils import timezone
 
 from athena.mind.models import MoodChange, Stimulus, Turn
@@ -13,14 +15,34 @@ from personas.database import lock_until_commit
 from personas.models import Persona
 from personas.mood import Mood
 
+_HISTORY_STEPS = 200
+
 
 def mood_of(persona: Persona, now: datetime | None = None) -> Mood:
-    latest = MoodChange.objects.filter(persona=persona).first()
-    if latest is None:
+    return _mood_after(MoodChange.objects.filter(persona=persona).first(), persona, now or timezone.now())
+
+
+def history(persona: Persona, start: datetime, end: datetime) -> list[tuple[datetime, Mood]]:
+    """Her mood at even steps, with its drift between the changes."""
+    step = (end - start) / _HISTORY_STEPS
+    bucket = Func(Value(step), "created_at", Value(start), function="date_bin", output_field=DateTimeField())
+    within = persona.mood_changes.filter(created_at__gte=start).annotate(bucket=bucket)
+    changes = [
+        *persona.mood_changes.filter(created_at__lt=start)[:1],
+        *within.order_by("bucket", "-pk").distinct("bucket"),
+    ]
+    moments = [start + step * number for number in range(_HISTORY_STEPS)] + [end]
+    passed = (bisect_right(changes, moment, key=lambda change: change.created_at) for moment in moments)
+    return [
+        (moment, _mood_after(changes[count - 1] if count else None, persona, moment))
+        for moment, count in zip(moments, passed, strict=True)
+    ]
+
+
+def _mood_after(change: MoodChange | None, persona: Persona, now: datetime) -> Mood:
+    if change is None:
         return mood.resting(persona.traits)
-    return mood.drifted(
-        Mood(latest.valence, latest.arousal), persona.traits, (now or timezone.now()) - latest.created_at
-    )
+    return mood.drifted(Mood(change.valence, change.arousal), persona.traits, now - change.created_at)
 
 
 @transaction.atomic

@@ -86,6 +86,10 @@ def register(tool: Tool) -> None:
     _tools[tool.name] = tool
 
 
+def every_tool() -> list[Tool]:
+    return list(_tools.values())
+
+
 def find(name: str, scene: Scene) -> Tool | None:
     tool = _tools.get(name)
     return tool if tool and tool.applies(scene) else None

@@ -2,7 +2,7 @@
 
 from athena.mind import controls, lanes, stimuli, timers
 from athena.safety import confirmations, policy
-from channels_app import outbox
+from channels_app import events, outbox
 
 
 def sweep() -> None:
@@ -12,4 +12,5 @@ def sweep() -> None:
         stimuli.ring_lane(persona_id, channel_id)
     outbox.expire_claims()
     confirmations.expire()
+    events.prune()
     policy.in_force()  # so that a valid edit is kept, and a bad one logged, even while she is idle

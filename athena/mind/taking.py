@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from athena.mind import stimuli
 from athena.mind.leases import Held
 from athena.mind.models import Stimulus, Turn
+from channels_app import events
 from channels_app.models import Channel, Role
 from memory.guard import hold_off_forgetting
 from personas.models import Persona
@@ -23,7 +24,9 @@ def begin(lease: Held, persona_id: int, channel_id: int | None) -> tuple[Turn, l
         if channel:
             channel.persona = turn.persona
         # Roused by a timer, she sees the messages that waited here too, and must not be asked about them again.
-        return turn, _take(turn, channel, stimuli.waiting(persona_id, channel_id), [])
+        taken = _take(turn, channel, stimuli.waiting(persona_id, channel_id), [])
+        events.record(events.Kind.TURN, persona_id, turn.pk)
+        return turn, taken
 
 
 def has_moved_on(turn: Turn, *, seconds_thinking: float) -> bool:

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from django.db.models import Prefetch, QuerySet
+from django.utils import timezone
 
 from athena.mind.models import PromptPart, PromptText, Step, Stimulus, ToolCall, Turn
 from athena.mind.prompt.builder import Part, Prompt
+from channels_app import events
 from channels_app.models import Delivery
 from personas.llm.models import ModelCall
 from personas.llm.types import Reply
@@ -46,6 +48,11 @@ def record_reply(step: Step, reply: Reply) -> None:
     )
 
 
+def close(turn: Turn, state: str, error: str = "") -> None:
+    Turn.objects.filter(pk=turn.pk).update(state=state, error=error, finished_at=timezone.now())
+    events.record(events.Kind.TURN, turn.persona_id, turn.pk)
+
+
 def whole(turns: QuerySet[Turn]) -> QuerySet[Turn]:
     """Everything that a trace shows, in a fixed number of queries."""
     return turns.select_related("persona", "channel", "requester").prefetch_related(
@@ -53,7 +60,7 @@ def whole(turns: QuerySet[Turn]) -> QuerySet[Turn]:
         Prefetch("steps", Step.objects.select_related("call")),
         "steps__parts__content",
         Prefetch("tool_calls", ToolCall.objects.select_related("confirmation")),
-        Prefetch("tool_calls__deliveries", Delivery.objects.order_by("message_id")),
+        Prefetch("tool_calls__deliveries", Delivery.objects.select_related("message").order_by("message_id")),
     )
 
 

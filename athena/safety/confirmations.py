@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from athena.safety.answers import plain_answer
 from athena.safety.models import Confirmation
+from channels_app import events
 from channels_app.models import Channel, Delivery, Message, Person
 from personas.errors import Conflict
 
@@ -30,7 +31,7 @@ def hold(
     if requester:
         earlier = Confirmation.objects.filter(channel=channel, requester=requester, state=State.WAITING)
         earlier.update(state=State.LAPSED, decided_by="a newer call")
-    return Confirmation.objects.create(
+    confirmation = Confirmation.objects.create(
         persona_id=persona_id,
         channel=channel,
         requester=requester,
@@ -38,6 +39,8 @@ def hold(
         arguments=arguments,
         expires_at=timezone.now() + timedelta(seconds=seconds),
     )
+    events.record(events.Kind.CONFIRMATION, persona_id, confirmation.pk)
+    return confirmation
 
 
 def note_question(confirmation: Confirmation, question: Delivery) -> None:
@@ -78,4 +81,5 @@ def _settle(confirmation: Confirmation, state: str, *, by: str) -> bool:
     settled = bool(waiting().filter(pk=confirmation.pk).update(state=state, decided_by=by))
     if settled:
         confirmation.state, confirmation.decided_by = state, by
+        events.record(events.Kind.CONFIRMATION, confirmation.persona_id, confirmation.pk)
     return settled

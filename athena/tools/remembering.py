@@ -5,10 +5,9 @@ from datetime import UTC
 
 from django.db import transaction
 from django.db.models import QuerySet
-from django.utils import timezone
 from pydantic import Field
 
-from athena.mind import stimuli
+from athena.mind import stimuli, traces
 from athena.mind.models import Stimulus, ToolCall, Turn
 from athena.mind.provenance import Seen
 from athena.mind.recollecting import recollection_of
@@ -74,7 +73,7 @@ def memory_forget(scene: Scene, forgetting: Forgetting) -> Result:
         if not scene.turn.tool_calls.filter(deliveries__isnull=False).exists():  # whatever else woke her is still owed
             scene.turn.stimuli.exclude(kind=Stimulus.CONFIRMATION).update(turn=None)
         scene.turn.tool_calls.filter(state=ToolCall.State.RUNNING).update(state=ToolCall.State.DONE)
-        Turn.objects.filter(pk=scene.turn.pk).update(state=Turn.State.DONE, finished_at=timezone.now())
+        traces.close(scene.turn, Turn.State.DONE)
         stimuli.raise_stimulus(
             scene.persona.pk, Stimulus(channel=scene.channel, kind=Stimulus.FORGOTTEN, person_id=asker)
         )

@@ -11,6 +11,7 @@ from django.utils import timezone
 from athena.mind.ringing import ring
 from athena.upkeep.jobs import JOBS
 from athena.upkeep.models import Operation
+from channels_app import events
 from personas.errors import AthenaError
 from personas.models import Persona
 
@@ -21,6 +22,7 @@ logger = logging.getLogger(__name__)
 
 def start(persona: Persona, kind: str, request: dict[str, Any]) -> Operation:
     operation = Operation.objects.create(persona=persona, kind=kind, request=request)
+    _announce(operation)
     transaction.on_commit(lambda: _ring(operation))
     return operation
 
@@ -32,6 +34,7 @@ def run(operation_id: str) -> None:
     ):
         return
     operation = row.get()
+    _announce(operation)
 
     def report(progress: str) -> None:
         row.update(progress=progress, touched_at=timezone.now())
@@ -46,6 +49,7 @@ def run(operation_id: str) -> None:
         logger.exception("The operation %s failed", operation)
         ending = {"state": State.FAILED, "error": "An internal error. The server's log has the details."}
     row.update(request=None, progress="", touched_at=timezone.now(), **ending)
+    _announce(operation)
 
 
 def sweep() -> None:
@@ -60,6 +64,11 @@ def sweep() -> None:
                 unchanged.update(state=State.QUEUED)
             else:
                 unchanged.update(state=State.UNKNOWN, request=None, error="Its worker stopped before it finished.")
+            _announce(operation)
+
+
+def _announce(operation: Operation) -> None:
+    events.record(events.Kind.OPERATION, operation.persona_id, operation.pk)
 
 
 def _ring(operation: Operation) -> None:

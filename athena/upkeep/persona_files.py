@@ -8,7 +8,7 @@ from memory.authored import replace_authored
 from memory.forgetting.service import forget_everything
 from personas import services
 from personas.database import lock_until_commit
-from personas.errors import Conflict
+from personas.errors import Conflict, NotFound
 from personas.formats import native
 from personas.formats.folder import Folder
 from personas.formats.native import ParsedPersona
@@ -26,13 +26,26 @@ def create(*, slug: str, files: Mapping[str, str], author: str, reason: str = ""
 
 
 @transaction.atomic
-def edit(persona: Persona, *, changes: Mapping[str, str], author: str, reason: str = "") -> ParsedPersona:
-    """Files that are not named stay as they are."""
+def edit(
+    persona: Persona, *, changes: Mapping[str, str], author: str, reason: str = "", base: int | None = None
+) -> ParsedPersona:
+    """Files that are not named stay as they are. `base` is the revision that the changes were made to."""
     before = Persona.objects.select_for_update(no_key=True).get(pk=persona.pk).files
+    if base is not None:
+        seen = revision_of(persona, base).files
+        if lost := [path for path, text in changes.items() if before.get(path, "") not in (seen.get(path, ""), text)]:
+            raise Conflict(f"Someone else has changed {', '.join(lost)} since revision {base}.")
     parsed = services.save_files(persona=persona, files={**before, **changes}, author=author, reason=reason)
     if any(before.get(path) != persona.files.get(path) for path in native.TEXT_FILES if path != native.SOUL):
         replace_authored(persona, parsed)
     return parsed
+
+
+@transaction.atomic
+def create_from(folder: Folder, *, slug: str, author: str, reason: str) -> Persona:
+    persona = create(slug=slug, files=folder.texts, author=author, reason=reason)
+    services.save_attachments(persona=persona, files=folder.others)
+    return persona
 
 
 @transaction.atomic
@@ -43,22 +56,24 @@ def import_folder(
     name = native.parse(folder.texts, fallback_name=slug).name
     persona = Persona.objects.filter(slug=slug).first()
     if persona is None:
-        persona = create(slug=slug, files=folder.texts, author=author, reason=reason)
-    elif persona.name == name or replace:
-        replace_authored(
-            persona, services.save_files(persona=persona, files=folder.texts, author=author, reason=reason)
-        )
-    else:
+        return create_from(folder, slug=slug, author=author, reason=reason)
+    if persona.name != name and not replace:
         raise Conflict(f"{slug!r} is {persona.name}, and this is {name}. Choose another --slug, or add --replace.")
+    replace_authored(persona, services.save_files(persona=persona, files=folder.texts, author=author, reason=reason))
     services.save_attachments(persona=persona, files=folder.others)
     return persona
 
 
-def restore(revision: SoulRevision, *, author: str) -> None:
-    emptied = dict.fromkeys(revision.persona.files, "")
-    edit(
-        revision.persona, changes=emptied | revision.files, author=author, reason=f"Back to revision {revision.number}"
-    )
+def revision_of(persona: Persona, number: int) -> SoulRevision:
+    revision = persona.revisions.filter(number=number).first()
+    if revision is None:
+        raise NotFound(f"There is no revision {number}.")
+    return revision
+
+
+def restore(revision: SoulRevision, *, author: str, base: int | None = None) -> None:
+    changes = dict.fromkeys(revision.persona.files, "") | revision.files
+    edit(revision.persona, changes=changes, author=author, reason=f"Back to revision {revision.number}", base=base)
 
 
 @transaction.atomic

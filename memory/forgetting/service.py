@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db import transaction
 
-from channels_app import live, tombstones
+from channels_app import events, live, tombstones
 from channels_app.keys import Key
 from channels_app.models import Channel, Message, Person
 from memory import store
@@ -86,6 +86,7 @@ def _carry_out(persona_id: int, start: Callable[[], Plan]) -> dict[str, Any]:
             live.announce_forgetting(channel)
             _clear_usage(channel, is_gone=channel.pk in plan.channels)
     Channel.objects.filter(pk__in=plan.channels).delete()
+    events.record(events.Kind.FORGOTTEN, persona_id)
     return counts
 
 

@@ -3,6 +3,7 @@
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 from channels_app.models import Channel, Message, Person
 from personas.models import Persona
@@ -14,19 +15,19 @@ class Memory(models.Model):
     """What all layers share, so that audience, search and forgetting are each written once."""
 
     class Kind(models.TextChoices):
-        SUMMARY = "summary"
-        EPISODE = "episode"
-        FACT = "fact"
-        RELATIONSHIP = "relationship"
-        TIE = "tie"
-        DEEP = "deep"
-        HABIT = "habit"
-        FILE = "file"
-        TIMER = "timer"
-        GOAL = "goal"
-        DIARY = "diary"
-        INTEREST = "interest"
-        PROPOSAL = "proposal"
+        SUMMARY = "summary", _("Summary")
+        EPISODE = "episode", _("Episode")
+        FACT = "fact", _("Fact")
+        RELATIONSHIP = "relationship", _("Relationship")
+        TIE = "tie", _("Tie")
+        DEEP = "deep", _("Deep memory")
+        HABIT = "habit", _("Habit")
+        FILE = "file", _("File")
+        TIMER = "timer", _("Timer")
+        GOAL = "goal", _("Goal")
+        DIARY = "diary", _("Diary")
+        INTEREST = "interest", _("Interest")
+        PROPOSAL = "proposal", _("Soul proposal")
 
     persona = models.ForeignKey(Persona, models.CASCADE, related_name="memories")
     kind = models.CharField(max_length=16, choices=Kind)

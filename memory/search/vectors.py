@@ -71,7 +71,7 @@ def embed_missing(persona_id: int, on_progress: Callable[[], object] = lambda: N
     if not row.filter(Q(busy_until=None) | Q(busy_until__lt=timezone.now())).update(busy_until=timezone.now() + _CLAIM):
         return
     try:
-        while _embed_batch(embedder_for(persona_id), note):
+        while _embed_batch(persona_id, note):
             note(error="", failures=0, retry_at=None)
     except (AthenaError, OSError) as error:
         failures = row.get().failures + 1
@@ -129,8 +129,8 @@ def _has_changed(space: VectorSpace, persona_id: int) -> bool:
         return True  # so that the worker records why
 
 
-def _embed_batch(embedder: Embedder, note: Callable[..., None]) -> bool:
-    persona_id = embedder.persona_id
+def _embed_batch(persona_id: int, note: Callable[..., None]) -> bool:
+    embedder = embedder_for(persona_id)
     if VectorSpace.objects.get(pk=persona_id).embedder != embedder.name:
         _move_to(embedder, 0)
     # Newest first, so that what was just said does not wait behind a rebuild.

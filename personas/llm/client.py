@@ -63,7 +63,12 @@ def embed(profile: Profile, texts: list[str]) -> list[list[float]]:
 
 def list_models(profile: Profile) -> list[str]:
     with _failures_named(profile):
-        return [model.id for model in _client(profile.base_url, profile.api_key).models.list(timeout=10).data or []]
+        try:
+            return [
+                str(each.id) for each in _client(profile.base_url, profile.api_key).models.list(timeout=10).data or []
+            ]
+        except (AttributeError, TypeError, ValueError):
+            raise CallFailed("its answer is not an OpenAI list of models", profile) from None
 
 
 def _add(assembly: Assembly, data: bytes, profile: Profile) -> None:

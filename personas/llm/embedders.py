@@ -20,7 +20,7 @@ Vectors = NDArray[np.float32]
 
 @dataclass(frozen=True)
 class Embedder:
-    persona_id: int
+    persona_id: int | None
     profile: Profile | None  # None: the local model
 
     @property

@@ -30,7 +30,7 @@ class Observer:
 
 @dataclass(frozen=True)
 class Job:
-    persona_id: int
+    persona_id: int | None
     task: str
     profiles: list[Profile]
     # Called for each request, because a fallback or a refusal can change the window and the tools.
@@ -39,6 +39,7 @@ class Job:
     observer: Observer = Observer()  # noqa: RUF009  (it has no state)
     # Someone is waiting for it, so it is worth one request even with a key that was refused last time.
     is_awaited: bool = False
+    is_retried: bool = True
 
 
 def complete(job: Job) -> Reply:
@@ -58,7 +59,7 @@ def complete(job: Job) -> Reply:
 
 def _complete_with(job: Job, configured: Profile) -> Reply:
     learned = lessons.recall(configured)
-    delays, lessons_left = list(RETRY_DELAYS), MAX_LESSONS
+    delays, lessons_left = list(RETRY_DELAYS if job.is_retried else ()), MAX_LESSONS
     while True:
         profile = lessons.apply(configured, learned)
         request = job.compose(profile)

@@ -1,5 +1,6 @@
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
+from django.utils.translation import gettext_lazy as _
 
 from personas.llm.quirks import PROVIDERS
 
@@ -7,55 +8,80 @@ DEFAULT_CONTEXT_WINDOW = 32_768
 
 
 class Task(models.TextChoices):
-    REPLY = "reply"
-    SUMMARY = "summary"
-    CONSOLIDATION = "consolidation"
-    DELEGATION = "delegation"
-    EMBEDDING = "embedding"
+    REPLY = "reply", _("Replies")
+    SUMMARY = "summary", _("Summaries")
+    CONSOLIDATION = "consolidation", _("Consolidation")
+    DELEGATION = "delegation", _("Delegated work")
+    EMBEDDING = "embedding", _("Embeddings")
+
+
+class Trial(models.TextChoices):
+    """Calls that an operator makes. They are counted like the others, and have no route of their own."""
+
+    REHEARSAL = "rehearsal", _("Rehearsals")
+    TEST = "test", _("Connection tests")
 
 
 class Endpoint(models.Model):
     """One model at one OpenAI-compatible address."""
 
-    name = models.SlugField(max_length=64, unique=True)
+    name = models.SlugField(_("name"), max_length=64, unique=True, help_text=_("Your own short name for it."))
     base_url = models.CharField(
-        "base URL",
+        _("base URL"),
         max_length=500,
         validators=[
-            RegexValidator(r"^https?://[^\s/@?#]+(/[^\s?#]*)?\Z", "Give an http(s) address with no key in it.")
+            RegexValidator(r"^https?://[^\s/@?#]+(/[^\s?#]*)?\Z", _("Give an http(s) address with no key in it."))
         ],
-        help_text="For example https://api.deepseek.com/v1",
+        help_text=_("For example https://api.deepseek.com/v1"),
     )
     encrypted_key = models.TextField(blank=True, editable=False)
-    model = models.CharField(max_length=200)
-    is_default = models.BooleanField("default", default=False, help_text="Used for every task that has no route.")
+    model = models.CharField(_("model"), max_length=200)
+    is_default = models.BooleanField(_("default"), default=False, help_text=_("Used for every task that has no route."))
     provider = models.CharField(
+        _("quirks"),
         max_length=32,
         blank=True,
         choices=[(name, name) for name in PROVIDERS],
-        help_text="Whose quirks to follow. Left empty, the address and the model's name decide.",
+        help_text=_("Whose quirks to follow. Left empty, the address and the model's name decide."),
     )
-    has_tools = models.BooleanField(default=True, help_text="The model can call tools.")
+    has_tools = models.BooleanField(_("calls tools"), default=True, help_text=_("The model can call tools."))
     has_inline_reasoning = models.BooleanField(
+        _("may think aloud"),
         default=True,
-        help_text="It may write reasoning into its answer. With this and tools off, plain text streams.",
+        help_text=_("It may write reasoning into its answer. With this and tools off, plain text streams."),
     )
-    context_window = models.PositiveIntegerField(default=DEFAULT_CONTEXT_WINDOW, validators=[MinValueValidator(1024)])
-    max_output_tokens = models.PositiveIntegerField(default=4096, validators=[MinValueValidator(16)])
+    context_window = models.PositiveIntegerField(
+        _("context window"), default=DEFAULT_CONTEXT_WINDOW, validators=[MinValueValidator(1024)]
+    )
+    max_output_tokens = models.PositiveIntegerField(
+        _("longest answer, in tokens"), default=4096, validators=[MinValueValidator(16)]
+    )
     timeout_seconds = models.PositiveIntegerField(
+        _("time-out, in seconds"),
         default=120,
         validators=[MinValueValidator(1), MaxValueValidator(3600)],
-        help_text="The longest that one call may take.",
+        help_text=_("The longest that one call may take."),
     )
-    input_price = models.FloatField(default=0, validators=[MinValueValidator(0)], help_text="For a million tokens.")
+    input_price = models.FloatField(
+        _("input price"), default=0, validators=[MinValueValidator(0)], help_text=_("For a million tokens.")
+    )
     cached_price = models.FloatField(
-        null=True, blank=True, validators=[MinValueValidator(0)], help_text="Empty means the input price."
+        _("cached input price"),
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(0)],
+        help_text=_("Empty means the input price."),
     )
-    output_price = models.FloatField(default=0, validators=[MinValueValidator(0)], help_text="For a million tokens.")
-    extra_body = models.JSONField(default=dict, blank=True, help_text='Added to each request: {"temperature": 0.8}')
+    output_price = models.FloatField(
+        _("output price"), default=0, validators=[MinValueValidator(0)], help_text=_("For a million tokens.")
+    )
+    extra_body = models.JSONField(
+        _("extra parameters"), default=dict, blank=True, help_text=_('Added to each request: {"temperature": 0.8}')
+    )
 
     class Meta:
         ordering = ["name"]
+        verbose_name, verbose_name_plural = _("model endpoint"), _("model endpoints")
 
     def __str__(self) -> str:
         return self.name
@@ -64,22 +90,35 @@ class Endpoint(models.Model):
 class Route(models.Model):
     """The endpoint for one task, for one persona or for all."""
 
-    task = models.CharField(max_length=32, choices=Task)
+    task = models.CharField(_("task"), max_length=32, choices=Task)
     persona = models.ForeignKey(
-        "personas.Persona", models.CASCADE, null=True, blank=True, related_name="+", help_text="Empty means all."
+        "personas.Persona",
+        models.CASCADE,
+        null=True,
+        blank=True,
+        related_name="+",
+        verbose_name=_("persona"),
+        help_text=_("Empty means all."),
     )
-    endpoint = models.ForeignKey(Endpoint, models.PROTECT, related_name="+")
+    endpoint = models.ForeignKey(Endpoint, models.PROTECT, related_name="+", verbose_name=_("model endpoint"))
     fallback = models.ForeignKey(
-        Endpoint, models.SET_NULL, null=True, blank=True, related_name="+", help_text="Tried when the first fails."
+        Endpoint,
+        models.SET_NULL,
+        null=True,
+        blank=True,
+        related_name="+",
+        verbose_name=_("fallback"),
+        help_text=_("Tried when the first fails."),
     )
 
     class Meta:
+        verbose_name, verbose_name_plural = _("task route"), _("task routes")
         constraints = [
             models.UniqueConstraint(fields=["task", "persona"], nulls_distinct=False, name="one_route_per_task")
         ]
 
     def __str__(self) -> str:
-        return self.task
+        return str(self.get_task_display())
 
 
 class ModelCall(models.Model):
@@ -91,7 +130,7 @@ class ModelCall(models.Model):
         FAILED = "failed"
 
     persona = models.ForeignKey("personas.Persona", models.SET_NULL, null=True, related_name="+")
-    task = models.CharField(max_length=32, choices=Task)
+    task = models.CharField(max_length=32, choices=[*Task.choices, *Trial.choices])
     channel = models.TextField(blank=True)
     endpoint = models.CharField(max_length=64)
     model = models.TextField()

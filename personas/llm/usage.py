@@ -1,5 +1,8 @@
 """Counting every call, and holding the daily budgets across all workers."""
 
+from dataclasses import dataclass
+from datetime import datetime
+
 from django.db import transaction
 from django.db.models import F, Q, Sum
 from django.utils import timezone
@@ -15,15 +18,21 @@ TOKENS, MONEY = "daily_token_budget", "daily_cost_budget"
 SHORTEST_ANSWER = 200  # tokens; with less room than this a call is not worth making
 
 
+@dataclass(frozen=True)
+class Budget:
+    is_money: bool
+    is_shared: bool  # by all personas
+    limit: float
+    spent: float
+
+
 @transaction.atomic
-def reserve(*, persona_id: int, task: str, channel: str, profile: Profile, prompt_tokens: int) -> ModelCall:
+def reserve(*, persona_id: int | None, task: str, channel: str, profile: Profile, prompt_tokens: int) -> ModelCall:
     """Count the most that the call can cost, before it is made. Its `completion_tokens` is what it may write."""
     output = profile.output_tokens
-    budgets = Setting.objects.filter(Q(persona=None) | Q(persona=persona_id), key__in=[TOKENS, MONEY])
-    for key, owner, budget in budgets.values_list("key", "persona_id", "value"):
-        if budget:
-            lock_until_commit("budget")
-            output = min(output, _room_to_write(key, owner, budget, profile, prompt_tokens))
+    for key, owner, budget in _limits(persona_id):
+        lock_until_commit("budget")
+        output = min(output, _room_to_write(key, owner, budget, profile, prompt_tokens))
     return ModelCall.objects.create(
         persona_id=persona_id,
         task=task,
@@ -64,13 +73,28 @@ def is_key_refused(profile: Profile) -> bool:
     return bool(answered.values_list("key_was_refused", flat=True).first())
 
 
+def start_of_today() -> datetime:
+    return timezone.now().replace(hour=0, minute=0, second=0, microsecond=0)
+
+
 def spent_today(persona_id: int | None = None) -> dict[str, float]:
-    calls = ModelCall.objects.filter(created_at__gte=timezone.now().replace(hour=0, minute=0, second=0, microsecond=0))
+    calls = ModelCall.objects.filter(created_at__gte=start_of_today())
     if persona_id is not None:
         calls = calls.filter(persona=persona_id)
     return calls.aggregate(
         **{TOKENS: Sum(F("prompt_tokens") + F("completion_tokens"), default=0), MONEY: Sum("cost", default=0)}
     )
+
+
+def budgets_for(persona_id: int) -> list[Budget]:
+    return [
+        Budget(key == MONEY, owner is None, limit, spent_today(owner)[key]) for key, owner, limit in _limits(persona_id)
+    ]
+
+
+def _limits(persona_id: int | None) -> list[tuple[str, int | None, float]]:
+    budgets = Setting.objects.filter(Q(persona=None) | Q(persona=persona_id), key__in=[TOKENS, MONEY])
+    return [(key, owner, limit) for key, owner, limit in budgets.values_list("key", "persona_id", "value") if limit]
 
 
 def _room_to_write(key: str, persona_id: int | None, budget: float, profile: Profile, prompt_tokens: int) -> int:

@@ -1,93 +1,89 @@
-// The console's chat. Whatever people or models wrote goes in through textContent, never as markup.
-const [chat, log, draft, typing, notice, connection, text, scroller] =
-  ["chat", "log", "draft", "typing", "notice", "connection", "text", "scroller"].map((id) => document.getElementById(id));
+// Sending, and what she is typing. The stored messages are rendered by the server, like any channel's.
+import { refresh } from "./live.js";
+import { stayConnected } from "./sockets.js";
 
-let socket;
-let after = Number(chat.dataset.after);
-let pause = 500;
-let awaitsTurn = false;
-let lastTrace = null;
+const [chat, unsent, draft, typing, problem, text, composer, newcomer] =
+  ["chat", "unsent", "draft", "typing", "problem", "text", "composer", "newcomer"].map((id) => document.getElementById(id));
 const unacknowledged = new Map(); // sent again after a reconnect; the server stores each id once
-
-function keepingBottom(change) {
-  const wasAtBottom = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 80;
-  change();
-  if (wasAtBottom) scroller.scrollTop = scroller.scrollHeight;
-}
+let after = chat.dataset.after;
+let isDraftOver = false;
 
 function show(element, words) {
   element.textContent = words;
   element.hidden = !words;
 }
 
-const handlers = {
-  ready() {
-    pause = 500;
-    show(connection, "");
-    unacknowledged.forEach((frame) => socket.send(frame));
-  },
-  ack: (frame) => unacknowledged.delete(frame.id),
-  draft: (frame) => show(draft, frame.text),
-  error: (frame) => show(connection, frame.error.message),
-  forgotten: () => location.reload(), // some of what is on the page no longer exists
-  typing(frame) {
-    typing.hidden = !frame.on;
-    if (!frame.on) setTimeout(refreshState, 300);
+/** The draft stays until the stored reply is there to take its place. */
+async function endDraft() {
+  isDraftOver = true;
+  await refresh();
+  if (isDraftOver) show(draft, "");
+}
+
+const socket = stayConnected(() => `${chat.dataset.socket}&after=${after}`, {
+  ready: () => unacknowledged.forEach(({ frame }) => socket.send(frame)),
+  async ack({ id }) {
+    const waiting = unacknowledged.get(id);
+    unacknowledged.delete(id);
+    await refresh();
+    waiting?.bubble.remove();
   },
   message(frame) {
     after = frame.seq;
-    const bubble = document.createElement("div");
-    bubble.className = frame.from_persona ? "bubble hers" : "bubble";
-    bubble.title = new Date(frame.time).toLocaleString();
-    bubble.textContent = frame.text;
-    log.append(bubble);
-    if (frame.from_persona) show(draft, "");
+    return frame.from_persona ? endDraft() : refresh();
   },
-};
-
-function connect() {
-  socket = new WebSocket(`${location.origin.replace("http", "ws")}${chat.dataset.socket}?after=${after}`);
-  socket.onmessage = (event) => {
-    const frame = JSON.parse(event.data);
-    keepingBottom(() => handlers[frame.type]?.(frame));
-  };
-  socket.onclose = () => {
-    show(connection, "The connection was lost. Reconnecting… What you send meanwhile is kept.");
+  draft(frame) {
+    if (!frame.text) return endDraft();
+    isDraftOver = false;
+    show(draft, frame.text);
+  },
+  typing: (frame) => (typing.hidden = !frame.on),
+  error: (frame) => show(problem, frame.error.message),
+  forgotten: () => location.reload(), // its positions may have started again
+  closed() {
     show(draft, "");
     typing.hidden = true;
-    setTimeout(connect, (pause = Math.min(pause * 1.5, 5000)));
-  };
+  },
+});
+
+function speaker() {
+  const name = composer.elements.speaker?.value;
+  return name ? { sender: { id: chat.dataset.invented + name, name } } : {};
 }
 
-async function refreshState() {
-  if (document.hidden || socket.readyState > WebSocket.OPEN) return;
-  const state = await fetch(chat.dataset.state).then((response) => response.json()).catch(() => null);
-  if (!state) return;
-  document.getElementById("model").textContent = state.model.detail;
-  if (state.trace !== lastTrace) awaitsTurn = false;
-  lastTrace = state.trace;
-  notice.hidden = !state.notice || (awaitsTurn && state.trace !== null);
-  notice.querySelector("a").hidden = !state.trace;
-  notice.querySelector("span").textContent = state.notice;
-  notice.querySelector("a").href = state.trace;
+function addSpeaker() {
+  const name = newcomer?.value.trim();
+  if (!name) return;
+  if (![...composer.elements.speaker].some((choice) => choice.value === name)) {
+    const label = composer.querySelector("label").cloneNode(true);
+    label.firstChild.value = label.lastChild.textContent = name;
+    newcomer.before(label);
+  }
+  composer.elements.speaker.value = name;
+  newcomer.value = "";
 }
 
 function send(event) {
   event.preventDefault();
+  addSpeaker();
+  text.focus();
   if (!text.value.trim()) return;
   const id = crypto.getRandomValues(new Uint32Array(4)).join("-");
-  unacknowledged.set(id, JSON.stringify({ type: "message", id, text: text.value }));
-  if (socket.readyState === WebSocket.OPEN) socket.send(unacknowledged.get(id));
+  const frame = JSON.stringify({ type: "message", id, text: text.value, ...speaker() });
+  const bubble = document.getElementById("submitted").content.firstElementChild.cloneNode(true);
+  bubble.querySelector(".bubble").textContent = text.value;
+  bubble.classList.toggle("own", !speaker().sender);
+  unsent.append(bubble);
+  unacknowledged.set(id, { frame, bubble });
+  socket.send(frame);
   text.value = "";
-  notice.hidden = awaitsTurn = true;
-  scroller.scrollTop = scroller.scrollHeight;
+  show(problem, "");
+  chat.querySelector(".scroller").scrollTop = 0; // it is laid out from the bottom up
 }
 
-document.getElementById("composer").addEventListener("submit", send);
+composer.addEventListener("submit", send);
 text.addEventListener("keydown", (event) => {
   // The Enter that picks a Chinese character in an input method must not send. Safari reports it as key 229.
   if (event.key === "Enter" && !event.shiftKey && !event.isComposing && event.keyCode !== 229) send(event);
 });
-connect();
-refreshState();
-setInterval(refreshState, 2000);
+addEventListener("beforeunload", (event) => unacknowledged.size && event.preventDefault());

@@ -1,11 +1,12 @@
 """The prompt outside a turn: printed for the operator, and tried out before a change to it is stored."""
 
+from collections.abc import Mapping
 from datetime import UTC, datetime
 
 from athena.mind import registry
 from athena.mind.models import Turn
 from athena.mind.observing import character_of
-from athena.mind.prompt.builder import build_prompt, build_system, join
+from athena.mind.prompt.builder import Part, build_prompt, build_system, join
 from athena.mind.prompt.overrides import read_overrides
 from athena.mind.registry import Scene
 from athena.mind.world import Acquaintance, Character, Contact, Cue, Did, Place, Plan, Recollection, Said, World
@@ -17,15 +18,32 @@ from personas.llm.models import DEFAULT_CONTEXT_WINDOW, Task
 from personas.llm.types import Profile
 from personas.models import Persona
 from personas.options import Options
+from personas.services import take_on_files
 
 
 def system_prompt(persona: Persona) -> str:
-    """As her next turn in a chat would have it. No model is called or started."""
-    options = options_for(persona.pk)
-    scene = Scene(persona, Channel(persona=persona, kind=Channel.Kind.PRIVATE), Turn(persona=persona), options)
+    return join(system_sections(persona, character_of(persona)), "system")
+
+
+def system_sections(persona: Persona, her: Character) -> list[Part]:
+    """As her next turn in a chat would have them. No model is called or started."""
+    scene = imagined_scene(persona)
     tools = [tool.definition for tool in registry.offered(scene, policy.in_force().rules)]
-    profile = routing.expected_profile(Task.REPLY, persona.pk)
-    return join(build_system(character_of(persona), profile, tools, read_overrides(options)), "system")
+    return build_system(her, routing.expected_profile(Task.REPLY, persona.pk), tools, read_overrides(scene.options))
+
+
+def imagined_scene(persona: Persona) -> Scene:
+    """A private chat that is not stored."""
+    return Scene(
+        persona, Channel(persona=persona, kind=Channel.Kind.PRIVATE), Turn(persona=persona), options_for(persona.pk)
+    )
+
+
+def character_from(persona: Persona, files: Mapping[str, str]) -> Character:
+    """Who she would be with these files, which are not saved."""
+    draft = Persona(slug=persona.slug, name=persona.name)
+    take_on_files(draft, files)
+    return character_of(draft)
 
 
 def check_overrides(options: Options) -> None:

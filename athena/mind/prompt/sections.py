@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
+from pathlib import Path
 from typing import Any
 
 from jinja2 import Template
@@ -41,8 +42,7 @@ def render(name: str, overrides: Overrides, context: Mapping[str, Any]) -> str:
     if name in overrides.off:
         return ""
     if name not in overrides.replacements:
-        choices = [f"{name}.{context['her'].language}.jinja", f"{name}.jinja"]
-        return _built_in(*choices).render(context).strip()
+        return _built_in(name, context["her"].language).render(context).strip()
     try:
         return _compiled(overrides.replacements[name]).render(context).strip()
     except Exception as error:  # an operator's template can fail in any way that Python can
@@ -50,9 +50,13 @@ def render(name: str, overrides: Overrides, context: Mapping[str, Any]) -> str:
         raise Invalid(f"The section `{name}`{line}: {error}", field="prompt_sections") from None
 
 
+def built_in_source(name: str, language: str) -> str:
+    return Path(_built_in(name, language).filename or "").read_text(encoding="utf-8").strip()
+
+
 @cache
-def _built_in(*choices: str) -> Template:
-    return environment("prompt").select_template(choices)
+def _built_in(name: str, language: str) -> Template:
+    return environment("prompt").select_template([f"{name}.{language}.jinja", f"{name}.jinja"])
 
 
 @lru_cache(maxsize=128)

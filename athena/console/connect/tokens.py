@@ -1,0 +1,46 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from athena.console.pages import page
+from athena.console.recorded import translated
+from athena.console.tables import Table
+from channels_app import tokens
+from channels_app.models import Token
+from personas.errors import Invalid
+
+
+class TokenForm(forms.ModelForm[Token]):
+    def clean(self) -> None:
+        try:
+            if not self.errors and self.fields:
+                tokens.platform_for(**{key: self.cleaned_data[key] for key in ("name", "scope", "platform")})
+        except Invalid as error:
+            self.add_error(error.field, translated(error.cause))
+
+
+class TokenAdmin(Table):
+    about = _("Adapters and front ends sign in with a token. Deleting one revokes it.")
+    when_empty = _("Make one for each program that talks to her.")
+    form = TokenForm
+    list_display = ["name", "scope", "platform", "for_whom", "created_at"]
+    list_select_related = ["persona"]
+    fields = ["name", "scope", "persona", "platform"]
+
+    @admin.display(description=_("persona"))
+    def for_whom(self, token: Token) -> Any:
+        return token.persona or _("All personas")
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def save_model(self, request: HttpRequest, token: Any, form: TokenForm, change: bool) -> None:
+        token.secret = tokens.issue(token)
+
+    def response_add(self, request: HttpRequest, token: Any, post_url_continue: str | None = None) -> HttpResponse:
+        about = gettext("Copy the token now. Only its hash is stored, so it cannot be shown again.")
+        return page(request, "secret.html", token.name, about=about, secret=token.secret, back="../")

@@ -1,0 +1,32 @@
+from typing import Any
+
+from django import forms
+
+
+class Form(forms.Form):
+    template_name = "console/parts/form.html"
+
+
+def text_area(rows: int = 3, **attributes: Any) -> forms.Textarea:
+    return forms.Textarea({"rows": rows, **attributes})
+
+
+class Text(forms.CharField):
+    """Browsers send every line end as CRLF."""
+
+    def to_python(self, value: Any) -> str:
+        return (super().to_python(value) or "").replace("\r\n", "\n")
+
+
+class Suggesting(forms.TextInput):
+    """Free text, with suggestions."""
+
+    template_name = "console/parts/suggesting.html"
+
+    def __init__(self, suggestions: Any, attrs: dict[str, Any] | None = None) -> None:
+        super().__init__({"autocomplete": "off", **(attrs or {})})
+        self.suggestions = suggestions
+
+    def get_context(self, name: str, value: Any, attrs: dict[str, Any] | None) -> dict[str, Any]:
+        context = super().get_context(name, value, {**(attrs or {}), "list": f"{name}-suggestions"})
+        return context | {"suggestions": self.suggestions()}

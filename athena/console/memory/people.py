@@ -1,0 +1,71 @@
+"""The people whom she knows, and her history with each."""
+
+from django.db.models import OuterRef, Q, QuerySet, Subquery
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from athena.console.pages import attempt, go, number_in, page, paged, persona_page
+from channels_app import linking, people
+from channels_app.keys import parse_key
+from channels_app.models import Identity, Message, Person
+from memory import store
+from memory.models import Memory, Relationship
+from personas.models import Persona
+
+MEMORIES_SHOWN = 60
+MESSAGES_SHOWN = 8
+
+
+def searched(request: HttpRequest, persona: Persona) -> QuerySet[Person]:
+    words = request.GET.get("q", "").strip()
+    by_account = Identity.objects.filter(persona=persona, external_id__icontains=words.rpartition(":")[2])
+    matches = Q(name__icontains=words) | Q(pk__in=by_account.values("person")) if words else Q()
+    return persona.people.filter(matches).prefetch_related("identities")
+
+
+@persona_page
+def listing(request: HttpRequest, persona: Persona) -> HttpResponse:
+    latest = Relationship.objects.filter(person=OuterRef("pk")).order_by("-pk")
+    known = searched(request, persona).annotate(
+        closeness=Subquery(latest.values("closeness")[:1]),
+        feeling=Subquery(latest.exclude(feeling="").values("feeling")[:1]),
+    )
+    return page(request, "memory/people.html", _("People"), page=paged(request, known.order_by("-pk")))
+
+
+@persona_page
+def person(request: HttpRequest, persona: Persona, pk: int) -> HttpResponse:
+    found = get_object_or_404(persona.people, pk=pk)
+    if request.method == "POST":
+        _change(request, persona, found)
+        return go(persona, "person", pk)
+    theirs = persona.memories.filter(Q(person=found) | Q(tie__other=found)).order_by("-happened_at", "-pk")
+    memories = store.load(theirs.values_list("pk", flat=True)[:MEMORIES_SHOWN])
+    identities = list(found.identities.order_by("pk"))
+    return page(
+        request,
+        "memory/person.html",
+        found.name,
+        person=found,
+        identities=identities,
+        channels=persona.channels.filter(memberships__identity__in=identities).distinct(),
+        history=[each for each in memories if each.kind == Memory.Kind.RELATIONSHIP],
+        memories=[each for each in memories if each.kind != Memory.Kind.RELATIONSHIP],
+        words=Message.objects.filter(sender__in=identities).select_related("channel").order_by("-pk")[:MESSAGES_SHOWN],
+    )
+
+
+def _change(request: HttpRequest, persona: Persona, found: Person) -> None:
+    def link() -> None:
+        other = people.get_identity(persona, parse_key(request.POST.get("same_as", "").strip(), field=""))
+        linking.link(found, other.person)
+
+    if "unlink" in request.POST:
+        identity = get_object_or_404(found.identities, pk=number_in(request, "unlink"))
+        attempt(request, lambda: linking.unlink(identity), gettext_noop("Unlinked an account."), found)
+    elif "name" in request.POST:
+        attempt(request, lambda: people.rename(found, request.POST["name"]), gettext_noop("Renamed."), found)
+    else:
+        attempt(request, link, gettext_noop("Linked an account."), found)

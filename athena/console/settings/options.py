@@ -1,0 +1,105 @@
+"""Forms made from personas/options.py, for one persona or for all. An empty field inherits."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, get_args
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import gettext_noop
+from django_stubs_ext import StrOrPromise
+
+from athena.console.connect.channels import time_zones
+from athena.console.forms import Form, Suggesting
+from athena.console.pages import attempt, page, persona_page, submitted
+from athena.console.recorded import translated
+from athena.upkeep import configuring
+from personas import config
+from personas.llm.usage import MONEY, TOKENS, budgets_for
+from personas.models import Persona
+from personas.options import Options
+
+BUDGETS = [TOKENS, MONEY, "turns_per_minute", "max_model_calls"]
+CAPACITIES = [name for name in Options.model_fields if name.endswith(("_capacity", "_characters", "_tokens"))]
+BEHAVIOUR = [
+    name for name in Options.model_fields if name not in BUDGETS + CAPACITIES and not name.startswith("prompt_")
+]
+_WORDS: dict[tuple[str, object], StrOrPromise] = {
+    ("soul_changes", "ask"): _("She always asks"),
+    ("soul_changes", "open"): _("She applies open ones herself"),
+    ("group_privacy", "members"): _("Members only"),
+    ("group_privacy", "open"): _("Open"),
+    ("consolidation_mode", "sleep"): _("In her sleep, or when a chat is quiet"),
+    ("consolidation_mode", "on_write"): _("As soon as enough has been said"),
+}
+
+
+def owner_in(request: HttpRequest, persona: Persona) -> Persona | None:
+    return None if request.GET.get("scope") == "all" else persona
+
+
+def inherited_by(owner: Persona | None) -> Options:
+    return config.options_for(None) if owner else Options()
+
+
+def save(request: HttpRequest, owner: Persona | None, changes: Mapping[str, Any], form: Form) -> bool:
+    """The audit log gets the values of plain options, and only the names of the prompt's."""
+    detail = ", ".join(name if name.startswith("prompt_") else f"{name}: {value}" for name, value in changes.items())
+    done = gettext_noop("Settings saved.")
+    return attempt(request, lambda: configuring.configure(owner, changes), done, owner, detail=detail, form=form)
+
+
+class OptionsForm(Form):
+    def __init__(self, names: Iterable[str], owner: Persona | None, data: Any) -> None:
+        super().__init__(data, initial=config.own_values(owner))
+        inherited = inherited_by(owner)
+        for name in names:
+            # The installation's budget is one for all together, and is not handed down to each.
+            self.fields[name] = _field(name, 0 if name in (TOKENS, MONEY) else getattr(inherited, name))
+
+    def changes(self) -> dict[str, Any]:
+        """Only what was changed on this page, so that what another operator saved meanwhile stays."""
+        return {name: None if self.cleaned_data[name] == "" else self.cleaned_data[name] for name in self.changed_data}
+
+
+def _field(name: str, inherited: object) -> forms.Field:
+    option = Options.model_fields[name]
+    shared: dict[str, Any] = {"label": translated(option.title or name), "required": False, "show_hidden_initial": True}
+    shared["help_text"] = translated(option.description or "").replace("`", "")
+    if values := (True, False) if option.annotation is bool else get_args(option.annotation):
+        words = {value: _WORDS.get((name, value), _("On") if value else _("Off")) for value in values}
+        choices = {"": _("Inherited: %(value)s") % {"value": words[inherited]}} | words
+        return forms.TypedChoiceField(choices=choices, coerce={str(value): value for value in values}.get, **shared)
+    kinds: dict[Any, type[forms.Field]] = {int: forms.IntegerField, float: forms.FloatField}
+    field = kinds[option.annotation](**shared) if option.annotation in kinds else forms.CharField(**shared)
+    if name == "time_zone":
+        field.widget = Suggesting(time_zones)
+    field.widget.attrs["placeholder"] = inherited
+    return field
+
+
+def _show(
+    request: HttpRequest, persona: Persona, title: StrOrPromise, names: list[str], **context: object
+) -> HttpResponse:
+    owner = owner_in(request, persona)
+    form = OptionsForm(names, owner, submitted(request))
+    if form.is_valid() and save(request, owner, form.changes(), form):
+        return redirect(request.get_full_path())
+    return page(request, "settings/options.html", title, form=form, owner=owner, **context)
+
+
+@persona_page
+def behaviour(request: HttpRequest, persona: Persona) -> HttpResponse:
+    return _show(request, persona, _("Behaviour"), BEHAVIOUR)
+
+
+@persona_page
+def capacities(request: HttpRequest, persona: Persona) -> HttpResponse:
+    about = _("Nothing is trimmed to fit: when a store is full, she must merge or let go of something herself.")
+    return _show(request, persona, _("Capacities"), CAPACITIES, about=about)
+
+
+@persona_page
+def budgets(request: HttpRequest, persona: Persona) -> HttpResponse:
+    return _show(request, persona, _("Budgets"), BUDGETS, budgets=budgets_for(persona.pk))

@@ -1,0 +1,82 @@
+"""Switching the prompt's sections off, and replacing them."""
+
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext_lazy as _
+
+from athena.console.forms import Form, Text, text_area
+from athena.console.names import SECTION_NAMES
+from athena.console.pages import page, persona_page, submitted
+from athena.console.settings.options import inherited_by, owner_in, save
+from athena.mind.prompt.sections import SECTIONS, SYSTEM_SECTIONS, WORLD_SECTIONS, built_in_source
+from personas.config import options_for
+from personas.models import Persona
+from personas.options import Options
+
+
+class PromptForm(Form):
+    prompt_notes = Text(
+        label=_("Operator's notes"),
+        required=False,
+        widget=text_area(),
+        help_text=_("Added to the end of the system message."),
+    )
+    prompt_file = forms.CharField(
+        label=_("A file instead of the system message"),
+        required=False,
+        help_text=_("A .md or .txt file in Athena's data folder. It replaces every system section but the notes."),
+    )
+
+    def __init__(self, current: Options, data: Any) -> None:
+        super().__init__(data, initial=current.model_dump())
+        for name in SECTIONS:
+            is_on, replacement = name not in current.prompt_sections_off, current.prompt_sections.get(name, "")
+            self.fields[f"use_{name}"] = forms.BooleanField(
+                label=SECTION_NAMES.get(name, name), required=False, initial=is_on
+            )
+            self.fields[f"text_{name}"] = Text(
+                label=_("Your own, in Jinja"),
+                required=False,
+                initial=replacement,
+                widget=text_area(4, spellcheck="false"),
+            )
+
+    def chosen(self) -> dict[str, Any]:
+        data = self.cleaned_data
+        return {
+            "prompt_notes": data["prompt_notes"],
+            "prompt_file": data["prompt_file"],
+            "prompt_sections_off": [name for name in SECTIONS if not data[f"use_{name}"]],
+            "prompt_sections": {name: data[f"text_{name}"] for name in SECTIONS if data[f"text_{name}"]},
+        }
+
+
+@persona_page
+def prompt(request: HttpRequest, persona: Persona) -> HttpResponse:
+    owner = owner_in(request, persona)
+    current = options_for(owner.pk if owner else None)
+    form = PromptForm(current, submitted(request))
+    if form.is_valid():
+        inherited = inherited_by(owner)
+        changed = {name: value for name, value in form.chosen().items() if value != getattr(current, name)}
+        if save(
+            request,
+            owner,
+            {name: None if new == getattr(inherited, name) else new for name, new in changed.items()},
+            form,
+        ):
+            return redirect(request.get_full_path())
+
+    def rows(names: tuple[str, ...]) -> list[tuple[Any, ...]]:
+        return [
+            (name, form[f"use_{name}"], form[f"text_{name}"], built_in_source(name, persona.language)) for name in names
+        ]
+
+    groups = [
+        (_("System message: the same in every turn"), rows(SYSTEM_SECTIONS)),
+        (_("World state: new in each turn"), rows(WORLD_SECTIONS)),
+    ]
+    return page(request, "settings/prompt.html", _("Prompt"), form=form, owner=owner, groups=groups)

@@ -1,0 +1,63 @@
+"""The rules in force, read-only: they are changed in the file, by whoever runs the server."""
+
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext_lazy as _
+
+from athena.console.forms import Form, Suggesting, text_area
+from athena.console.pages import page, persona_page
+from athena.console.recorded import translated
+from athena.mind import registry
+from athena.mind.acting import verdict_on
+from athena.mind.models import ToolCall
+from athena.mind.prompt.preview import imagined_scene
+from athena.safety import policy
+from athena.safety.verdicts import judge
+from channels_app.models import Role
+from personas.errors import Invalid
+from personas.models import Persona
+from personas.text import parse_json
+
+INTERCEPTIONS_SHOWN = 20
+
+
+class TrialForm(Form):
+    tool = forms.CharField(
+        label=_("Tool"), max_length=64, widget=Suggesting(lambda: [tool.name for tool in registry.every_tool()])
+    )
+    arguments = forms.CharField(
+        label=_("Arguments, as JSON"),
+        required=False,
+        widget=text_area(2, placeholder='{"path": "notes.txt", "content": "rm -rf /"}', spellcheck="false"),
+    )
+    role = forms.ChoiceField(
+        label=_("Asked for by"), required=False, choices=[*Role.choices, ("", _("Nobody"))], initial=Role.OWNER
+    )
+
+    def clean_arguments(self) -> Any:
+        try:
+            return parse_json(self.cleaned_data["arguments"] or "{}")
+        except Invalid as error:
+            raise forms.ValidationError(translated(error.cause)) from None
+
+
+@persona_page
+def safety(request: HttpRequest, persona: Persona) -> HttpResponse:
+    in_force, form, verdict = policy.in_force(), TrialForm(request.GET if "tool" in request.GET else None), None
+    if form.is_valid():
+        verdict = verdict_on(imagined_scene(persona), **form.cleaned_data)
+    refused = ToolCall.objects.filter(turn__persona=persona, state=ToolCall.State.REFUSED)
+    return page(
+        request,
+        "settings/safety.html",
+        _("Safety"),
+        policy=in_force,
+        file=settings.ATHENA_SAFETY_FILE,
+        tools=[(tool, judge(in_force.rules, tool.as_call(), role=None)) for tool in registry.every_tool()],
+        interceptions=refused.select_related("confirmation").order_by("-pk")[:INTERCEPTIONS_SHOWN],
+        form=form,
+        verdict=verdict,
+    )

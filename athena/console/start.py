@@ -1,0 +1,47 @@
+"""The first run: a model, a persona, a first reply."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from athena.console.connect.endpoints import FirstEndpointForm
+from athena.console.create.new import StarterForm, create_from_starter
+from athena.console.navigation import personas_of
+from athena.console.pages import attempt, go, operator_page, page, submitted
+from athena.mind.models import Turn
+from athena.upkeep.models import BundledPersona
+from personas.llm import routing
+from personas.llm.models import Task
+from personas.models import Persona
+
+
+@operator_page
+def home(request: HttpRequest) -> HttpResponse:
+    persona = personas_of(request)[1]
+    is_new = request.user.is_superuser and not Turn.objects.exists()
+    return redirect("console:start") if persona is None or is_new else go(persona, "now")
+
+
+@operator_page
+def start(request: HttpRequest) -> HttpResponse:
+    step = request.POST.get("step")
+    endpoint = FirstEndpointForm(submitted(request) if step == "model" else None)
+    starter = StarterForm(submitted(request) if step == "persona" else None, prefix="new")
+    if endpoint.is_valid() and attempt(request, endpoint.store, gettext_noop("Model saved."), form=endpoint):
+        return redirect("console:start")
+    if starter.is_valid() and (created := create_from_starter(request, starter)):
+        return go(created, "chat")
+
+    own = Persona.objects.exclude(slug__in=BundledPersona.objects.values("slug")).last()
+    model_state, model = routing.describe(Task.REPLY, own.pk if own else None)
+    return page(
+        request,
+        "start.html",
+        _("Welcome to Athena"),
+        endpoint=endpoint,
+        starter=starter,
+        model=model if model_state in ("configured", "ready") else "",
+        own=own,
+        has_replied=own is not None and own.turns.filter(tool_calls__deliveries__isnull=False).exists(),
+    )

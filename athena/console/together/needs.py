@@ -1,0 +1,42 @@
+"""What waits for the operator."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.db.models import Exists, OuterRef
+from django.utils import timezone
+
+from athena.mind.models import Stimulus, Turn
+from athena.safety import confirmations
+from athena.upkeep.models import Operation
+from athena.upkeep.status import safety_problem
+from channels_app.models import Delivery
+from memory.models import Cursor, SoulProposal
+from memory.search import vectors
+from personas.llm import usage
+from personas.models import Persona
+
+SHOWN = 5
+NEARLY_SPENT = 0.8
+_TROUBLE = ["failed", "unknown"]
+
+
+def needs_of(persona: Persona) -> dict[str, Any]:
+    """Only the kinds that have something. A failure stays for a day, or until it is tried again."""
+    since = timezone.now() - timedelta(days=1)
+    turns = Turn.objects.filter(Exists(Stimulus.objects.filter(turn=OuterRef("pk"))), persona=persona)
+    deliveries = Delivery.objects.filter(message__channel__persona=persona, message__received_at__gt=since)
+    rows: dict[str, Any] = {
+        "confirmations": confirmations.waiting().filter(persona=persona).select_related("channel", "requester"),
+        "proposals": SoulProposal.objects.filter(persona=persona, state=SoulProposal.State.WAITING)[:SHOWN],
+        "turns": turns.filter(state__in=_TROUBLE, started_at__gt=since).select_related("channel")[:SHOWN],
+        "deliveries": deliveries.filter(state__in=_TROUBLE).select_related("message__channel")[:SHOWN],
+        "operations": Operation.objects.filter(persona=persona, state__in=_TROUBLE, touched_at__gt=since)[:SHOWN],
+        "cursors": Cursor.objects.filter(channel__persona=persona, failures__gt=0).select_related("channel")[:SHOWN],
+    }
+    found = {kind: list(each) for kind, each in rows.items()} | {
+        "budgets": [each for each in usage.budgets_for(persona.pk) if each.spent >= NEARLY_SPENT * each.limit],
+        "safety": safety_problem(),
+        "embedder": vectors.space_of(persona.pk).error,
+    }
+    return {kind: each for kind, each in found.items() if each}

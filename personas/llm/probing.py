@@ -1,0 +1,95 @@
+"""Trying an endpoint with one small request, and naming what is wrong with it."""
+
+import re
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from enum import StrEnum, auto
+
+from personas.llm import gateway, lessons
+from personas.llm.embedders import Embedder
+from personas.llm.failures import CallFailed
+from personas.llm.models import Trial
+from personas.llm.types import BudgetSpent, ModelError, Profile, Request
+
+SECONDS = 30
+_TOOL = {"name": "wave", "description": "Not needed now.", "parameters": {"type": "object", "properties": {}}}
+_REQUEST = Request("This is a connection test.", "Say OK.", tools=[{"type": "function", "function": _TOOL}])
+_EMBEDDER = re.compile(r"embed|\b(bge|e5|gte)\b|minilm", re.I)
+
+
+class Cause(StrEnum):
+    WORKS = auto()
+    NO_MODEL_CHOSEN = auto()
+    UNKNOWN_HOST = auto()
+    CERTIFICATE = auto()
+    UNREACHABLE = auto()
+    TIMEOUT = auto()
+    KEY = auto()
+    CREDIT = auto()
+    RATE = auto()
+    MODEL = auto()
+    ADDRESS = auto()
+    PROVIDER = auto()
+    BUDGET = auto()
+    OTHER = auto()
+
+
+@dataclass(frozen=True)
+class Finding:
+    cause: Cause
+    detail: str = ""  # the provider's own words, with the key taken out
+    models: list[str] = field(default_factory=list)
+    seconds: float = 0
+    lacks_tools: bool = False
+
+
+def probe(profile: Profile) -> Finding:
+    """With no model named it only asks which there are."""
+    from personas.llm import client
+
+    profile = replace(profile, timeout_seconds=min(profile.timeout_seconds, SECONDS), max_output_tokens=64)
+    started = time.monotonic()
+    try:
+        if not profile.model:
+            return Finding(Cause.NO_MODEL_CHOSEN, models=sorted(client.list_models(profile)))
+        if _EMBEDDER.search(profile.model):
+            Embedder(None, profile).embed(["test"])
+        else:
+            job = gateway.Job(None, Trial.TEST, [profile], lambda _: _REQUEST, is_awaited=True, is_retried=False)
+            gateway.complete(job)
+    except BudgetSpent as error:
+        return Finding(Cause.BUDGET, str(error))
+    except CallFailed as failure:
+        models: list[str] = []
+        if profile.model and failure.status in (400, 404, 422):
+            with suppress(ModelError):
+                models = sorted(client.list_models(profile))
+        return Finding(
+            _cause_of(failure, is_unlisted=bool(models) and profile.model not in models), failure.cause, models
+        )
+    except ModelError as error:
+        return Finding(Cause.OTHER, str(error))
+    lacks_tools = lessons.recall(profile).get("has_tools") is False
+    return Finding(Cause.WORKS, seconds=time.monotonic() - started, lacks_tools=lacks_tools)
+
+
+def _cause_of(failure: CallFailed, *, is_unlisted: bool) -> Cause:
+    def says(pattern: str) -> bool:
+        return bool(re.search(pattern, failure.cause, re.I))
+
+    status = failure.status or 0
+    signs = {
+        Cause.CREDIT: status == 402 or says(r"insufficient.(quota|balance)|credit balance|arrearage|余额"),
+        Cause.KEY: failure.is_about_the_key or (status == 400 and says(r"api.key")),
+        Cause.RATE: status == 429,
+        Cause.MODEL: is_unlisted
+        or (status in (400, 404) and says(r"\bmodel\b.*\b(not|exist)|(unknown|invalid) model")),
+        Cause.ADDRESS: status in (404, 405) or says("not an OpenAI|broke off"),
+        Cause.PROVIDER: status >= 500,
+        Cause.UNKNOWN_HOST: not status and says("name or service|nodename|name resolution|getaddrinfo|no address"),
+        Cause.CERTIFICATE: not status and says(r"\bSSL|certificate"),
+        Cause.TIMEOUT: not status and says("did not answer within"),
+        Cause.UNREACHABLE: not status and says("cannot be reached|connection failed"),
+    }
+    return next((cause for cause, is_so in signs.items() if is_so), Cause.OTHER)

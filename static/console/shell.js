@@ -1,0 +1,35 @@
+// What every page has: menus, the browser's time zone, and parts that keep themselves current.
+import "./live.js";
+
+const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+document.cookie = `athena_zone=${encodeURIComponent(zone)}; path=/admin/; max-age=31536000; samesite=lax`;
+
+document.querySelector("#top .tabs [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
+
+const openMenus = () => document.querySelectorAll(".menu[open]");
+
+addEventListener("keydown", (event) => {
+  if (event.key !== "Escape") return;
+  for (const menu of openMenus()) {
+    menu.open = false;
+    menu.querySelector("summary").focus();
+  }
+});
+
+addEventListener("click", async (event) => {
+  for (const menu of openMenus()) menu.open = menu.contains(event.target);
+
+  if (event.target.closest("[data-back]") && history.length > 1) {
+    event.preventDefault();
+    history.back();
+  }
+
+  const button = event.target.closest("[data-copy]");
+  if (button) {
+    const source = document.getElementById(button.dataset.copy);
+    getSelection().selectAllChildren(source);
+    if (!navigator.clipboard) return; // there is none over plain HTTP, so it is left selected
+    await navigator.clipboard.writeText(source.textContent);
+    button.textContent = button.dataset.copied;
+  }
+});
