@@ -40,6 +40,14 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "heavy(reason): runs only with --everything")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share one running server go to one process, so that it is started once."""
+    for item in items:
+        if "server" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group("server"))
+
+
 def pytest_runtest_setup(item):
     if (marker := item.get_closest_marker("heavy")) and not item.config.getoption("everything"):
         pytest.skip(f"{marker.args[0]}; run it with ./run test --everything")

@@ -1,5 +1,6 @@
 import shutil
 
+import httpx2
 import pytest
 from playwright.sync_api import sync_playwright
 
@@ -42,16 +43,35 @@ def operator(server):
         yield api
 
 
-@pytest.fixture
-def page(request):
-    """A page in real Chromium. Any error in its console fails the test."""
+@pytest.fixture(scope="module")  # Playwright runs an event loop, under which Django refuses the database
+def browser(request):
     chromium = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
     if chromium is None and not request.config.getoption("everything"):
         pytest.skip("Chromium is not on PATH")
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page()
-        page.errors = []
-        page.on("console", lambda message: message.type == "error" and page.errors.append(message.text))
-        page.on("pageerror", lambda error: page.errors.append(str(error)))
-        yield page
-    assert page.errors == []
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def page(browser):
+    """A page in real Chromium. Any error in its console fails the test."""
+    page, errors = browser.new_context(locale="en-US").new_page(), []
+    page.on("console", lambda message: message.type == "error" and errors.append(message.text))
+    page.on("pageerror", lambda error: errors.append(str(error)))
+    yield page
+    page.context.close()
+    assert errors == []
+
+
+@pytest.fixture(scope="package")
+def session_cookies(server):
+    return httpx2.get(server.link, trust_env=False).cookies
+
+
+@pytest.fixture
+def console(server, page, session_cookies):
+    """The page, signed in."""
+    page.context.add_cookies(
+        [{"name": name, "value": value, "url": server.url} for name, value in session_cookies.items()]
+    )
+    return page

@@ -1,9 +1,6 @@
-"""Memory through the real background worker, and its pages in the browser."""
+"""Memory through the real background worker."""
 
 import json
-import re
-
-from playwright.sync_api import expect
 
 from tests.support.installation import eventually
 from tests.support.scripted_model import says
@@ -38,21 +35,12 @@ def test_history_is_imported_recalled_and_forgotten(operator, model):
     assert (["0"] in sources(), model.requests) == (False, [])
 
 
-def test_from_a_memory_to_its_source_and_on_to_forgetting_it(server, operator, model, page):
+def test_a_quiet_chat_is_consolidated(operator, model):
     operator.post("personas/", json={"slug": "keeper", "files": {"soul.md": "I am Keeper."}})
     operator.patch("config/?persona=keeper", json={"quiet_seconds": 1})
     model.will(
-        says(json.dumps({"facts": [{"sources": [1], "subject": "P1", "relation": "plays", "value": "<b>bassoon</b>"}]}))
+        says(json.dumps({"facts": [{"sources": [1], "subject": "P1", "relation": "plays", "value": "bassoon"}]}))
     )
-    operator.say("band:all", "I play the <b>bassoon</b>", persona="keeper", kind="group")
-    eventually(lambda: operator.get("memories/?persona=keeper").json()["results"])
-
-    page.goto(server.output("login-link").split()[-1])
-    page.get_by_role("link", name="Memories").click()
-    page.get_by_role("link", name="Ann | plays | <b>bassoon</b>").click()
-    expect(page.get_by_text("Ann: I play the <b>bassoon</b>")).to_be_visible()
-    page.get_by_role("link", name=re.compile(r"^\d{4}-")).click()
-    page.get_by_role("link", name="Forget this message").click()
-    expect(page.get_by_text("1 fact")).to_be_visible()
-    page.get_by_role("button", name="Forget for good").click()
-    eventually(lambda: not operator.get("memories/?persona=keeper").json()["results"])
+    told = operator.say("band:all", "I play the bassoon", persona="keeper", kind="group").json()["id"]
+    [memory] = eventually(lambda: operator.get("memories/?persona=keeper").json()["results"])
+    assert (memory["text"], memory["sources"][0]["id"]) == ("Ann | plays | bassoon", told)

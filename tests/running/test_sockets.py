@@ -125,3 +125,43 @@ def test_a_timer_fires_through_beat_and_the_sweep(operator, model):
     replies = []
     eventually(lambda: replies.extend(operator.replies("kettle", wait=1)) or len(replies) == 2)
     assert replies == ["Will do.", "Tea."]
+
+
+def open_events(server, token, query="", **options):
+    return connect(f"{server.url.replace('http', 'ws')}/ws/events/?token={token}{query}", proxy=None, **options)
+
+
+def test_events_reach_operators_and_are_replayed_without_what_was_forgotten(server, operator, model):
+    with open_events(server, operator.token) as events:
+        start = frames_until(events, type="ready")[-1]["after"]
+        told = operator.say("events:ann", "My oboe is lost").json()["id"]
+        frames = frames_until(events, type="turn")
+        while frames[-1]["data"].get("state") != "done":
+            frames += frames_until(events, type="turn")
+    assert [frame["seq"] for frame in frames] == sorted({frame["seq"] for frame in frames})
+    heard = next(frame for frame in frames if frame["data"].get("id") == told)
+    assert (heard["persona"], heard["data"]["attention"]["reasons"]) == ("marit", ["private chat"])
+
+    def replayed(token=operator.token):
+        with open_events(server, token, f"&after={start}") as events:
+            return frames_until(events, type="ready")
+
+    assert heard in replayed()
+    with server.client("hers", "--scope", "operator", "--persona", "qiaoqiao") as other:
+        assert heard not in replayed(other.token)
+    operator.post("forget/", json={"persona": "marit", "channel": "events:ann", "messages": [told]})
+    eventually(lambda: "forgotten" in [frame["type"] for frame in replayed()])
+    assert "oboe" not in json.dumps(replayed())
+    with open_events(server, operator.token, "&after=999999999") as events:
+        assert json.loads(events.recv(40))["type"] == "gap"
+
+
+def test_a_read_only_operator_may_watch_and_not_talk_and_an_adapter_may_not_watch(server):
+    cookies = httpx2.get(server.output("login-link", "--read-only").split()[-1], trust_env=False).cookies
+    headers = {"Cookie": "; ".join(f"{name}={value}" for name, value in cookies.items()), "Origin": server.url}
+    with open_events(server, "", additional_headers=headers) as events:
+        assert frames_until(events, type="ready")
+    with pytest.raises(InvalidStatus):
+        open_chat(server, "viewer", None, headers=headers)
+    with server.client("spy") as adapter, pytest.raises(InvalidStatus):
+        open_events(server, adapter.token)

@@ -1,6 +1,6 @@
 """The people whom she knows, and her history with each."""
 
-from django.db.models import OuterRef, Q, QuerySet, Subquery
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
@@ -27,12 +27,11 @@ def searched(request: HttpRequest, persona: Persona) -> QuerySet[Person]:
 
 @persona_page
 def listing(request: HttpRequest, persona: Persona) -> HttpResponse:
-    latest = Relationship.objects.filter(person=OuterRef("pk")).order_by("-pk")
-    known = searched(request, persona).annotate(
-        closeness=Subquery(latest.values("closeness")[:1]),
-        feeling=Subquery(latest.exclude(feeling="").values("feeling")[:1]),
-    )
-    return page(request, "memory/people.html", _("People"), page=paged(request, known.order_by("-pk")))
+    found = paged(request, searched(request, persona).order_by("-pk"))
+    latest = Relationship.objects.filter(person__in=found.rows).order_by("person", "-pk").distinct("person")
+    bonds = {bond.person_id: bond for bond in latest}
+    rows = [(each, bonds.get(each.pk)) for each in found.rows]
+    return page(request, "memory/people.html", _("People"), page=found, rows=rows)
 
 
 @persona_page
