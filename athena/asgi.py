@@ -17,6 +17,7 @@ def _build() -> Any:
     from athena.api.doorway import Doorway
     from athena.api.events import EventsConsumer
     from channels_app.consumers import ChatConsumer
+    from channels_app.gateway.consumer import BridgeConsumer
 
     class NoSuchSocket(AsyncWebsocketConsumer):
         async def connect(self) -> None:
@@ -25,6 +26,7 @@ def _build() -> Any:
     sockets: list[Any] = [
         re_path(r"^ws/chat/(?P<slug>[\w-]+)/(?P<channel>.+)/$", ChatConsumer.as_asgi()),  # type: ignore[arg-type]
         re_path(r"^ws/events/$", EventsConsumer.as_asgi()),  # type: ignore[arg-type]
+        re_path(r"^ws/connect/(?P<pk>[0-9]{1,18})/?$", BridgeConsumer.as_asgi()),  # type: ignore[arg-type]
         re_path(r"", NoSuchSocket.as_asgi()),  # type: ignore[arg-type]
     ]
     return ProtocolTypeRouter(

@@ -101,6 +101,8 @@ MIDDLEWARE = [
 ]
 ROOT_URLCONF = "athena.urls"
 LOGIN_URL = "admin:login"
+LOGOUT_REDIRECT_URL = "admin:login"
+CSRF_FAILURE_VIEW = "athena.console.signing_in.stale_form"
 LOGIN_REDIRECT_URL = "admin:index"
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
 AUTH_PASSWORD_VALIDATORS = [

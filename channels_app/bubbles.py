@@ -1,6 +1,9 @@
 """Cutting a long reply into the messages that a person would have sent."""
 
 import re
+from bisect import bisect_right
+from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
 
 from personas.text import estimate_tokens
@@ -15,6 +18,7 @@ _UNBREAKABLE = re.compile(
     r"|(?:(?:^|\n+)[ \t]*(?:[-*•>|]|\d+[.、)])[ \t][^\n]*)+",  # a list, with the line that brings it in
     re.S,
 )
+_SPACE = re.compile(r"\s+")
 _PARAGRAPH_END = re.compile(r"\n\s*\n")
 _SENTENCE_END = re.compile(r"(?:[。！？]+|[.!?]+(?=\s))(?![”’」』）)\"'。！？…])\s*|\n\s*")
 
@@ -40,3 +44,22 @@ def split_bubbles(text: str, most: int) -> list[str]:
     while len(cuts) - 1 > most:  # join the two neighbours that make the shortest bubble
         del cuts[min(range(1, len(cuts) - 1), key=lambda at: cuts[at + 1] - cuts[at - 1])]
     return [bubble for start, stop in pairwise(cuts) if (bubble := text[start:stop].strip())]
+
+
+def cut_to_length(text: str, longest: int, measure: Callable[[str], int]) -> list[str]:
+    """For a platform's hard limit: at a sentence's end if one is near it, else at a space, else anywhere."""
+    pieces = []
+    while measure(text) > longest:
+        head = text[:longest]
+        fits = max(bisect_right(range(1, len(head) + 1), longest, key=partial(_measure_of_start, head, measure)), 1)
+        ends = (
+            [found.end() for found in pattern.finditer(text, fits // 2, fits)] for pattern in (_SENTENCE_END, _SPACE)
+        )
+        cut = next((found[-1] for found in ends if found), fits)
+        pieces.append(text[:cut].strip())
+        text = text[cut:].lstrip()
+    return list(filter(None, [*pieces, text]))
+
+
+def _measure_of_start(text: str, measure: Callable[[str], int], size: int) -> int:
+    return measure(text[:size])

@@ -1,5 +1,6 @@
 """Channels and the order of their messages."""
 
+from collections.abc import Sequence
 from zoneinfo import ZoneInfo
 
 from django.db.models import QuerySet
@@ -7,7 +8,7 @@ from django.utils import timezone
 
 from channels_app import events, live
 from channels_app.keys import CONSOLE, Key
-from channels_app.models import Channel, Message
+from channels_app.models import Attachment, Channel, Message
 from channels_app.signals import message_stored
 from personas.config import options_for
 from personas.errors import Invalid, NotFound
@@ -55,13 +56,16 @@ def zone_of(channel: Channel | None, options: Options) -> ZoneInfo:
     return ZoneInfo((channel and channel.time_zone) or options.time_zone)
 
 
-def append(channel: Channel, message: Message) -> None:
+def append(channel: Channel, message: Message, attachments: Sequence[Attachment] = ()) -> None:
     """Store a message at the end of a locked channel, along with any change to the channel, and tell who listens."""
     channel.last_position += 1
     channel.last_message_at = timezone.now()
     channel.save()
     message.channel, message.position = channel, channel.last_position
     message.save()
+    for attachment in attachments:
+        attachment.message = message
+    Attachment.objects.bulk_create(attachments)
     message_stored.send(Message, message=message)
     events.record(events.Kind.MESSAGE, channel.persona_id, message.pk)
     live.announce_messages(channel)

@@ -5,7 +5,11 @@ from channels.db import database_sync_to_async
 from channels.generic.websocket import AsyncWebsocketConsumer
 
 from channels_app import live, outbox, sockets
-from personas.errors import AthenaError
+from personas.errors import AthenaError, Denied
+from personas.text import parse_json
+
+MAX_FRAME_BYTES = 1024 * 1024
+_TOO_BIG = 4009
 
 
 def in_database(function: Any) -> Any:
@@ -37,13 +41,19 @@ class ChatConsumer(AsyncWebsocketConsumer):
             await self.channel_layer.group_discard(self.group, self.channel_name)
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
-        try:
-            await self._send(await in_database(sockets.post)(self.chat, text_data or bytes_data or ""))
-        except AthenaError as error:
-            await self._send({"type": "error", "error": {"code": error.code, "message": str(error)}})
+        raw = text_data.encode(errors="replace") if text_data else bytes_data or b""
+        if len(raw) > MAX_FRAME_BYTES:
+            await self.close(_TOO_BIG)
+        elif await self._is_still_welcome():
+            try:
+                await self._send(await in_database(sockets.post)(self.chat, parse_json(raw)))
+            except AthenaError as error:
+                refusal = {"code": error.code, "message": str(error)}
+                await self._send({"type": "error", "id": sockets.id_in(raw), "error": refusal})
 
     async def chat_stored(self, event: dict[str, Any]) -> None:
-        await self._catch_up()
+        if await self._is_still_welcome():
+            await self._catch_up()
 
     async def chat_frame(self, event: dict[str, Any]) -> None:
         await self._send(event["frame"])
@@ -52,6 +62,14 @@ class ChatConsumer(AsyncWebsocketConsumer):
         # If the whole channel went, its positions start again.
         self.position = min(self.position, await in_database(sockets.last_position)(self.chat))
         await self._send({"type": "forgotten"})
+
+    async def _is_still_welcome(self) -> bool:
+        try:
+            await in_database(sockets.access_of)(self.scope)
+        except Denied:
+            await self.close()
+            return False
+        return True
 
     async def _catch_up(self) -> None:
         while True:

@@ -1,6 +1,7 @@
 """Storing a message that someone sent, exactly once."""
 
 import uuid
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -9,8 +10,10 @@ from django.utils import timezone
 
 from channels_app import chats, people, tombstones
 from channels_app.keys import Key
-from channels_app.models import Channel, Message, Transport
+from channels_app.models import Attachment, Channel, Message, Transport
 from personas.models import Persona
+
+_QUOTES_REACH_BACK = 500
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,8 @@ class Incoming:
     channel_name: str | None = None
     channel_topic: str | None = None
     transport: str = Transport.OUTBOX
+    quoted_text: str = ""
+    attachments: Sequence[Attachment] = ()
 
 
 @transaction.atomic
@@ -55,10 +60,10 @@ def receive(persona: Persona, incoming: Incoming) -> tuple[Message | None, bool]
         sender_name=incoming.sender_name or sender.person.name,
         text=incoming.text,
         time=incoming.time or timezone.now(),
-        reply_to=_quoted(channel, incoming.reply_to) if incoming.reply_to else None,
+        reply_to=(incoming.reply_to and _quoted(channel, incoming.reply_to)) or _saying(channel, incoming.quoted_text),
         mentions_persona=incoming.mentions_persona,
     )
-    chats.append(channel, message)
+    chats.append(channel, message, incoming.attachments)
     return message, True
 
 
@@ -70,3 +75,8 @@ def _quoted(channel: Channel, quoted_id: str) -> Message | None:
         return channel.messages.filter(delivery=uuid.UUID(quoted_id)).first()
     except ValueError:
         return None
+
+
+def _saying(channel: Channel, text: str) -> Message | None:
+    recent = channel.messages.filter(position__gt=max(channel.last_position - _QUOTES_REACH_BACK, 0))
+    return recent.filter(text=text).order_by("position").last() if text else None

@@ -44,10 +44,14 @@ def announce_events() -> None:
     transaction.on_commit(lambda: _publish(EVENTS, {"type": "events.stored"}))
 
 
+def bell_of(platform: str) -> str:
+    return f"outbox:{platform}"
+
+
 def announce_deliveries(platform: str) -> None:
     def ring() -> None:
         with suppress(RedisError):
-            _redis().publish(f"outbox:{platform}", b"")
+            _redis().publish(bell_of(platform), b"")
 
     transaction.on_commit(ring)
 
@@ -65,7 +69,7 @@ def delivery_bell(platform: str) -> Iterator[Callable[[float], None]]:
 
     with listener:
         with suppress(RedisError):
-            listener.subscribe(f"outbox:{platform}")
+            listener.subscribe(bell_of(platform))
         yield wait
 
 

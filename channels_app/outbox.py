@@ -10,7 +10,9 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from channels_app import chats, events, live
-from channels_app.models import Channel, Delivery, Message, Transport
+from channels_app.keys import MAX_ID
+from channels_app.models import Attachment, Channel, Connection, Delivery, Message, Transport
+from channels_app.platforms.registry import platforms
 from channels_app.tokens import Access
 from personas.config import options_for
 from personas.database import release_connection
@@ -21,17 +23,24 @@ State = Delivery.State
 
 
 @transaction.atomic
-def send(*, channel: Channel, text: str, answers: Message | None = None, is_proactive: bool = False) -> Delivery:
-    channel = chats.lock_channel(channel.persona, channel.key, channel.kind)
-    delivery_id = uuid.uuid4()
-    message = Message(external_id=str(delivery_id), sender_name=channel.persona.name, text=text, time=timezone.now())
+def send(
+    *,
+    channel: Channel,
+    text: str,
+    answers: Message | None = None,
+    delivery: Delivery | None = None,
+    file: Attachment | None = None,
+) -> Delivery:
+    """`delivery` is an unsaved one, for whoever has more to say of how it is sent."""
+    channel, delivery = chats.lock_channel(channel.persona, channel.key, channel.kind), delivery or Delivery()
+    message = Message(external_id=str(delivery.pk), sender_name=channel.persona.name, text=text, time=timezone.now())
     message.reply_to = answers
-    chats.append(channel, message)
-    if channel.transport == Transport.OUTBOX:
+    chats.append(channel, message, [file] if file else [])
+    if channel.transport != Transport.SOCKET:
         live.announce_deliveries(channel.platform)
-    return Delivery.objects.create(
-        id=delivery_id, message=message, transport=channel.transport, is_proactive=is_proactive
-    )
+    delivery.message, delivery.transport = message, channel.transport
+    delivery.save(force_insert=True)
+    return delivery
 
 
 @transaction.atomic
@@ -39,10 +48,13 @@ def claim(*, platform: str, persona_id: int | None) -> list[Delivery]:
     waiting = Delivery.objects.filter(
         state=State.WAITING, transport=Transport.OUTBOX, message__channel__platform=platform
     )
+    webhooks = [name for name, each in platforms().items() if each.serves_outbox]
+    called = Connection.objects.filter(platform=platform, adapter__in=webhooks, is_enabled=True)
+    waiting = waiting.exclude(message__channel__persona__in=called.values("persona"))
     if persona_id is not None:
         waiting = waiting.filter(message__channel__persona=persona_id)
-    locked = waiting.select_related("message__channel__persona").select_for_update(skip_locked=True, of=["self"])
-    deliveries = list(locked.order_by("message_id")[:CLAIM_LIMIT])
+    held = waiting.select_related("message__channel__persona").select_for_update(skip_locked=True, of=["self"])
+    deliveries = list(held.order_by("message_id")[:CLAIM_LIMIT])
     for owner in {delivery.message.channel.persona_id for delivery in deliveries}:
         due = timezone.now() + timedelta(seconds=options_for(owner).receipt_seconds)
         hers = [delivery.pk for delivery in deliveries if delivery.message.channel.persona_id == owner]
@@ -73,47 +85,55 @@ def wait_and_claim(
 def record_receipt(
     *, access: Access, delivery_id: str, status: str, message_id: str = "", detail: str = ""
 ) -> Delivery:
-    delivery = _lock(delivery_id)
+    try:
+        delivery = locked(uuid.UUID(delivery_id))
+    except ValueError:
+        delivery = None
+    if delivery is None:
+        raise NotFound(f"There is no delivery {delivery_id!r}.")
+    access.reach(delivery.message.channel.persona.slug, delivery.message.channel.key)
+    take_receipt(delivery, status=status, message_id=message_id, detail=detail)
+    return delivery
+
+
+def take_receipt(delivery: Delivery, *, status: str, message_id: str = "", detail: str = "") -> None:
+    """For a delivery that is `locked`."""
     message = delivery.message
-    access.reach(message.channel.persona.slug, message.channel.key)
     if delivery.state == State.DELIVERED and status != State.DELIVERED:
         raise Conflict("This delivery was already reported as delivered.")
     delivery.state, delivery.detail, delivery.receipt_at = status, detail, timezone.now()
+    delivery.encrypted_context = ""
     delivery.save()
     events.record(events.Kind.DELIVERY, message.channel.persona_id, delivery.pk)
     # Under the platform's id, a quote of her is recognised and an echo of her is a duplicate.
-    if message_id and not message.channel.messages.filter(external_id=message_id).exists():
+    if 0 < len(message_id) <= MAX_ID and not message.channel.messages.filter(external_id=message_id).exists():
         Message.objects.filter(pk=message.pk).update(external_id=message_id)
-    return delivery
 
 
 def mark_shown_on_socket(message_ids: list[int]) -> None:
     shown = Delivery.objects.filter(message__in=message_ids, transport=Transport.SOCKET, state=State.WAITING)
-    _settle(shown, state=State.DELIVERED, receipt_at=timezone.now())
+    settle(shown, state=State.DELIVERED, receipt_at=timezone.now())
 
 
 def cancel_proactive(persona_id: int) -> None:
     queued = Delivery.objects.filter(state=State.WAITING, is_proactive=True, message__channel__persona=persona_id)
-    _settle(queued, state=State.CANCELLED, detail="She was muted.")
+    settle(queued, state=State.CANCELLED, detail="She was muted.")
 
 
 def expire_claims() -> None:
     overdue = Delivery.objects.filter(state=State.CLAIMED, receipt_due_at__lt=timezone.now())
-    _settle(overdue, state=State.UNKNOWN, detail="No receipt came in time.")
+    settle(overdue, state=State.UNKNOWN, detail="No receipt came in time.")
 
 
 @transaction.atomic
-def _settle(deliveries: QuerySet[Delivery], **changes: object) -> None:
+def settle(deliveries: QuerySet[Delivery], **changes: object) -> None:
     """Locking them tests their state again, in case an adapter claims or answers one meanwhile."""
-    locked = deliveries.select_for_update(of=["self"]).order_by("pk")
-    settled = list(locked.values_list("message__channel__persona", "pk"))
+    held = deliveries.select_for_update(of=["self"]).order_by("pk")
+    settled = list(held.values_list("message__channel__persona", "pk"))
     Delivery.objects.filter(pk__in=[pk for _, pk in settled]).update(**changes)
     events.record_each(events.Kind.DELIVERY, settled)
 
 
-def _lock(delivery_id: str) -> Delivery:
+def locked(delivery_id: uuid.UUID) -> Delivery | None:
     deliveries = Delivery.objects.select_related("message__channel__persona").select_for_update(of=["self"])
-    try:
-        return deliveries.get(pk=uuid.UUID(delivery_id))
-    except (ValueError, Delivery.DoesNotExist):
-        raise NotFound(f"There is no delivery {delivery_id!r}.") from None
+    return deliveries.filter(pk=delivery_id).first()

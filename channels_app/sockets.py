@@ -1,6 +1,8 @@
 """Who may open a chat socket, and what it reads and writes. The consumer only moves frames."""
 
+import json
 import uuid
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
@@ -11,13 +13,13 @@ from django.db.models import Min, Q
 from django.http.request import split_domain_port, validate_host
 
 from channels_app import chats, inbox, people, tokens
-from channels_app.keys import CONSOLE, Key, parse_key
+from channels_app.keys import CONSOLE, MAX_ID, Key, parse_key
 from channels_app.models import Channel, Delivery, Message, Role, Token, Transport
 from channels_app.serializers import MessageSerializer, as_incoming, describe_errors, field_errors
 from channels_app.tokens import Access
 from personas.errors import Denied, Invalid
 from personas.models import Persona
-from personas.text import parse_json
+from personas.text import storable
 
 REPLAY_PAGE = 200
 
@@ -36,7 +38,7 @@ def access_of(scope: dict[str, Any], *, only_looks: bool = False) -> Access:
     headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
     secret = headers.get("authorization", "").partition(" ")[2].strip() or _query(scope).get("token")
     _check_origin(headers, is_required=not secret)
-    access = tokens.access_for(secret) if secret else _console_access(scope["user"], only_looks=only_looks)
+    access = tokens.access_for(secret) if secret else _console_access(scope, only_looks=only_looks)
     if access is None:
         raise Denied("Give a valid token, or sign in to the console.")
     return access
@@ -65,9 +67,8 @@ def open_chat(scope: dict[str, Any]) -> Chat:
     return Chat(persona, key, kind, default_sender, _start(channel, asked_after(scope)))
 
 
-def post(chat: Chat, raw: str | bytes) -> dict[str, Any]:
+def post(chat: Chat, frame: Any) -> dict[str, Any]:
     """Store one frame from the client, and return its acknowledgement."""
-    frame = parse_json(raw)
     if not isinstance(frame, dict) or frame.get("type", "message") != "message":
         raise Invalid('Send a JSON object such as {"type": "message", "text": "Hello"}.', field="type")
     serializer = MessageSerializer(data={"id": uuid.uuid4().hex, "sender": {"id": chat.default_sender}} | frame)
@@ -84,6 +85,13 @@ def messages_after(chat: Chat, position: int) -> list[Message]:
     )
     messages = messages.exclude(delivery__state=Delivery.State.CANCELLED)
     return list(messages.filter(position__gt=position).select_related("sender").order_by("position")[:REPLAY_PAGE])
+
+
+def id_in(raw: str | bytes) -> str | None:
+    """Of a frame that was refused, if that much can be read."""
+    with suppress(ValueError, RecursionError, LookupError, TypeError):
+        return storable(json.loads(raw)["id"][:MAX_ID])
+    return None
 
 
 def last_position(chat: Chat) -> int:
@@ -117,9 +125,11 @@ def _query(scope: dict[str, Any]) -> dict[str, str]:
     return dict(parse_qsl(scope["query_string"].decode("latin-1")))
 
 
-def _console_access(user: Any, *, only_looks: bool) -> Access | None:
-    operators = get_user_model().objects.filter(pk=user.pk, is_active=True)  # afresh: a socket can outlast an account
-    if not operators.filter(Q(is_staff=True) if only_looks else Q(is_superuser=True)).exists():
+def _console_access(scope: dict[str, Any], *, only_looks: bool) -> Access | None:
+    """Read afresh, since a socket can outlast a sign-in, and an account's rights."""
+    user, session = scope["user"], scope["session"]
+    operators = get_user_model().objects.filter(Q(is_staff=True) if only_looks else Q(is_superuser=True))
+    if not (operators.filter(pk=user.pk, is_active=True).exists() and session.exists(session.session_key)):
         return None
     return Access(user.get_username(), Token.Scope.OPERATOR, is_signed_in=True)
 

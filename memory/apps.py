@@ -6,7 +6,9 @@ class MemoryConfig(AppConfig):
     verbose_name = "Memory"
 
     def ready(self) -> None:
-        from channels_app.signals import message_stored
+        from channels_app.signals import message_recalled, message_stored
+        from memory.forgetting import service
         from memory.search import index
 
         message_stored.connect(index.on_message_stored)
+        message_recalled.connect(service.on_message_recalled)

@@ -5,13 +5,13 @@ from typing import Any
 
 from django.db import transaction
 
-from channels_app.models import Channel, Identity
+from channels_app.models import Channel, Identity, Person
 from memory import store
 from memory.audience import same_audience
 from memory.consolidation import capacity, proposal
 from memory.consolidation.applying import Shown, Someone, apply
 from memory.guard import hold_off_forgetting
-from memory.models import Entry, Memory
+from memory.models import Entry, Fact, Memory
 from memory.search import index
 from personas.config import options_for
 from personas.database import lock_until_commit
@@ -50,6 +50,9 @@ def correct(memory: Memory, fields: Mapping[str, Any]) -> None:
         peers = same_audience(current.channel).channel_ids
     options, layer = options_for(memory.persona_id), store.in_its_layer(current)
     before = capacity.stores(memory.persona_id, peers, options)
+    if isinstance(layer, Fact) and fields.get("subject", layer.subject) != layer.subject:
+        namesakes = list(Person.objects.filter(persona=memory.persona_id, name__iexact=fields["subject"])[:2])
+        layer.person = namesakes[0] if len(namesakes) == 1 else None
     for name, value in fields.items():
         setattr(layer, name, value)
     index.remove(memory.persona_id, Entry.objects.filter(memory=memory.pk))

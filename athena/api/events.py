@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from rest_framework import serializers
 
 from athena.api.adapters import AttentionSerializer
+from athena.api.connections import ConnectionSerializer
 from athena.api.operations import OperationSerializer
 from athena.api.turns import ConfirmationSerializer, DeliveryStateSerializer
 from athena.mind.models import Turn
@@ -17,7 +18,7 @@ from athena.upkeep.models import Operation
 from channels_app import events, live, sockets
 from channels_app.consumers import in_database
 from channels_app.events import Kind
-from channels_app.models import Delivery, Event, Message, Token
+from channels_app.models import Connection, Delivery, Event, Message, Token
 from personas.errors import AthenaError, Denied
 from personas.models import Persona
 
@@ -44,6 +45,11 @@ class TurnState(serializers.ModelSerializer[Turn]):
         fields = ["id", "channel", "state", "error"]
 
 
+class ConnectionState(ConnectionSerializer):
+    class Meta(ConnectionSerializer.Meta):
+        fields = ["id", "adapter", "platform", "state", "detail"]  # not its QR code, which signs in whoever scans it
+
+
 _MESSAGES = Message.objects.select_related("channel", "attention")
 _SUBJECTS: dict[str, tuple[QuerySet[Any], Any]] = {
     Kind.MESSAGE: (_MESSAGES, HeardMessage),
@@ -51,6 +57,7 @@ _SUBJECTS: dict[str, tuple[QuerySet[Any], Any]] = {
     Kind.TURN: (Turn.objects.select_related("channel"), TurnState),
     Kind.DELIVERY: (Delivery.objects.all(), DeliveryStateSerializer),
     Kind.CONFIRMATION: (Confirmation.objects.select_related("persona", "channel"), ConfirmationSerializer),
+    Kind.CONNECTION: (Connection.objects.select_related("persona"), ConnectionState),
     Kind.OPERATION: (Operation.objects.select_related("persona").defer("request"), OperationSerializer),
 }
 

@@ -2,7 +2,7 @@ from django.urls import path
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 from rest_framework.routers import SimpleRouter
 
-from athena.api import adapters, attention, endpoints, growth, memory, operations, people, personas, turns
+from athena.api import adapters, attention, connections, endpoints, growth, memory, operations, people, personas, turns
 
 router = SimpleRouter()
 router.register("personas", personas.Personas)
@@ -13,6 +13,8 @@ router.register("confirmations", turns.Confirmations)
 router.register("memories", memory.Memories)
 router.register("proposals", growth.Proposals)
 router.register("operations", operations.Operations)
+router.register("connections", connections.Connections)
+router.register("accounts", connections.Accounts)
 router.register("endpoints", endpoints.Endpoints)
 router.register("routes", endpoints.Routes)
 

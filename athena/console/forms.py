@@ -7,6 +7,14 @@ class Form(forms.Form):
     template_name = "console/parts/form.html"
 
 
+class SharedForm(Form):
+    """For what several operators edit. `changed_data` is what was changed on this page, and only that is saved."""
+
+    def __getitem__(self, name: str) -> forms.BoundField:
+        self.fields[name].show_hidden_initial = True
+        return super().__getitem__(name)
+
+
 def text_area(rows: int = 3, **attributes: Any) -> forms.Textarea:
     return forms.Textarea({"rows": rows, **attributes})
 

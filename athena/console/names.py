@@ -19,6 +19,7 @@ SECTION_NAMES = {
     "elsewhere": _("Her other chats"),
     "contacts": _("Whom she could write to"),
     "plans": _("Plans"),
+    "pictures": _("Pictures"),
     "mood": _("Mood"),
     "clock": _("The time"),
     "stimulus": _("What woke her"),

@@ -59,11 +59,13 @@ ENTRIES = [
         _("Connect"),
         "cable",
         {
+            "console:connections": _("Platforms"),
             "admin:personas_endpoint_changelist": _("Models"),
             "admin:personas_route_changelist": _("Routes"),
             "admin:channels_app_token_changelist": _("API tokens"),
             "console:channels": _("Channels"),
             "console:roles": _("Roles"),
+            "console:accounts": _("Her accounts"),
         },
     ),
     Entry(

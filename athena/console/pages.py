@@ -74,7 +74,7 @@ def attempt(
         if form and isinstance(error, Invalid) and error.field in form.fields:
             form.add_error(error.field, translated(error.cause))
         elif form:
-            form.add_error(None, translated(str(error)))
+            form.add_error(None, translated(error.cause if isinstance(error, Invalid) else str(error)))
         else:
             messages.error(request, translated(str(error)))
         return False

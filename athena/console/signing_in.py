@@ -57,3 +57,8 @@ def sign_in(request: HttpRequest, secret: str) -> HttpResponse:
 def locked_out(request: HttpRequest, *attempt: object, **options: object) -> HttpResponse:
     cause = _("There were too many wrong passwords. Wait ten minutes, or use a sign-in link.")
     return refusal(request, 429, _("Too many attempts"), cause)
+
+
+def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
+    cause = _("Nothing was changed: the form was too old, or came from another address. Go back and reload it.")
+    return refusal(request, 403, _("Not allowed"), f"{cause} ({reason})")

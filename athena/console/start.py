@@ -8,7 +8,7 @@ from django.utils.translation import gettext_noop
 from athena.console.connect.endpoints import FirstEndpointForm
 from athena.console.create.new import StarterForm, create_from_starter
 from athena.console.navigation import personas_of
-from athena.console.pages import attempt, go, operator_page, page, submitted
+from athena.console.pages import attempt, go, operator_page, page
 from athena.mind.models import Turn
 from athena.upkeep.models import BundledPersona
 from personas.llm import routing
@@ -25,13 +25,19 @@ def home(request: HttpRequest) -> HttpResponse:
 
 @operator_page
 def start(request: HttpRequest) -> HttpResponse:
-    step = request.POST.get("step")
-    endpoint = FirstEndpointForm(submitted(request) if step == "model" else None)
-    starter = StarterForm(submitted(request) if step == "persona" else None, prefix="new")
-    if endpoint.is_valid() and attempt(request, endpoint.store, gettext_noop("Model saved."), form=endpoint):
-        return redirect("console:start")
-    if starter.is_valid() and (created := create_from_starter(request, starter)):
-        return go(created, "chat")
+    # The steps are one form, so that a model which was filled in is not lost by going on to the next.
+    step, written = request.POST.get("step"), request.POST
+    has_model, has_name = bool(written.get("base_url")), bool(written.get("new-name"))
+    endpoint = FirstEndpointForm(written if has_model or (step == "model" and not has_name) else None)
+    starter = StarterForm(written if has_name or step == "persona" else None, prefix="new")
+    endpoint.use_required_attribute = starter.use_required_attribute = False
+    if request.method == "POST" and not endpoint.errors:
+        if endpoint.is_bound:
+            attempt(request, endpoint.store, gettext_noop("Model saved."))
+        if not starter.is_bound:
+            return redirect("console:start")
+        if starter.is_valid() and (created := create_from_starter(request, starter)):
+            return go(created, "chat")
 
     own = Persona.objects.exclude(slug__in=BundledPersona.objects.values("slug")).last()
     model_state, model = routing.describe(Task.REPLY, own.pk if own else None)

@@ -35,4 +35,6 @@ class Table(ModelAdmin):  # type: ignore[misc]
         if field and db_field.is_relation:
             field.widget = field.widget.widget  # without the links that open the related row in a pop-up
             field.empty_label = "…"
+        elif field and db_field.choices and db_field.blank:
+            field.choices = [("", "…"), *db_field.choices]
         return field

@@ -3,7 +3,7 @@ from django.urls.converters import IntConverter
 from django.views.i18n import set_language
 
 from athena.console import signing_in, start
-from athena.console.connect import channels, probing, roles
+from athena.console.connect import accounts, admissions, channels, platforms, probing, roles
 from athena.console.create import editor, new, proposals, rehearsal, revisions
 from athena.console.memory import browsing, editing, forgetting, graph, people, search, work
 from athena.console.settings import auditing, options, prompt, safety
@@ -27,6 +27,7 @@ _hers = [
     path("live/", live.everywhere, name="live"),
     path("live/<id:pk>/", live.channel, name="watch"),
     path("live/message/<id:pk>/", live.message, name="message"),
+    path("live/picture/<id:pk>/", live.picture, name="picture"),
     path("turns/", turns.listing, name="turns"),
     path("turns/<id:pk>/", turns.inspector, name="turn"),
     path("turns/<id:pk>/retry/", turns.retry, name="retry"),
@@ -44,6 +45,12 @@ _hers = [
     path("relationships/", graph.graph, name="graph"),
     path("search/", search.search, name="search"),
     path("work/", work.work, name="work"),
+    path("platforms/", platforms.listing, name="connections"),
+    path("platforms/add/<str:adapter>/", platforms.add, name="connect"),
+    path("platforms/<id:pk>/", platforms.connection, name="connection"),
+    path("platforms/<id:pk>/act/", platforms.act, name="connection-act"),
+    path("platforms/<id:pk>/chats/", admissions.listing, name="admissions"),
+    path("accounts/", accounts.accounts, name="accounts"),
     path("channels/", channels.listing, name="channels"),
     path("channels/<id:pk>/", channels.channel, name="channel"),
     path("roles/", roles.roles, name="roles"),

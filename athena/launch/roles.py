@@ -1,5 +1,6 @@
 """The processes that the supervisor runs: `python -m athena.launch.roles ROLE`."""
 
+import asyncio
 import os
 import signal
 import socket
@@ -39,7 +40,9 @@ def web(descriptor: str) -> None:
 
     listener = socket.socket(fileno=int(descriptor))
     get_resolver().check()  # loads the views now, not on the first request
-    server = OnOurSocket(application, endpoints=["the supervisor's socket"], ready_callable=listen)
+    # A bridge stays for months, and answers with a whole file or a large group's members in one frame.
+    sockets = {"websocket_timeout": -1, "websocket_max_message_size": 16 << 20, "websocket_max_frame_size": 16 << 20}
+    server = OnOurSocket(application, endpoints=["the supervisor's socket"], ready_callable=listen, **sockets)
     server.run()
 
 
@@ -75,6 +78,12 @@ def beat() -> None:
     app.start(["--quiet", "--skip-checks", "beat"])
 
 
+def gateway() -> None:
+    from channels_app.gateway import process
+
+    asyncio.run(process.run())
+
+
 def local_model() -> None:
     from athena.launch import local_model
 
@@ -95,7 +104,7 @@ def main(role: str, *arguments: str) -> None:
     if role in THREADS:
         worker(role)
     else:
-        {"web": web, "beat": beat, "local-model": local_model}[role](*arguments)  # type: ignore[operator]
+        {"web": web, "beat": beat, "gateway": gateway, "local-model": local_model}[role](*arguments)  # type: ignore[operator]
     os._exit(0)  # threads that still wait, as long polls do, must not hold up the exit
 
 

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import FrameType
 
-from django.db import connection
+from django.db import Error, connection
 
 from athena.home import Home
 from athena.launch import installation, processes
@@ -21,7 +21,7 @@ from athena.launch.locks import try_lock
 from personas.errors import AthenaError
 
 ALWAYS_RUNNING = ("web", "turns", "background", "beat")
-LOCAL_MODEL = "local-model"
+GATEWAY, LOCAL_MODEL = "gateway", "local-model"  # each is started when it is first needed
 READY_SECONDS = 180
 STOP_SECONDS = 6
 
@@ -61,7 +61,7 @@ def serve(*, host: str, port: int, on_ready: Callable[[Home], None]) -> None:
         home = installation.set_up_django()
         with _sole_server(home):
             _check_safety_file()
-            children = [Child(home, name) for name in (*ALWAYS_RUNNING, LOCAL_MODEL)]
+            children = [Child(home, name) for name in (*ALWAYS_RUNNING, GATEWAY, LOCAL_MODEL)]
             processes.stop(children, seconds=2)
             with _listen(host, port) as listener, installation.opened() as servers:
                 (home.run / "address").write_text(_address(host, listener))
@@ -90,7 +90,7 @@ def _supervise(
     while True:
         _revive(servers)
         for child in children:
-            if child.name != LOCAL_MODEL or local.is_wanted():
+            if _is_wanted(child):
                 child.keep_running(listener)
         if deadline and not (missing := health.silent_processes()):
             deadline = None
@@ -99,6 +99,18 @@ def _supervise(
             raise AthenaError(f"These did not start within {READY_SECONDS} s: {', '.join(missing)}.")
         connection.close()
         time.sleep(0.1 if deadline else 0.5)
+
+
+def _is_wanted(child: Child) -> bool:
+    from channels_app.connections import holding
+    from personas.llm import local
+
+    if child.name == GATEWAY and child.child is None:
+        try:
+            return holding.for_the_gateway().exists()
+        except Error:
+            return False
+    return child.name != LOCAL_MODEL or local.is_wanted()
 
 
 def _revive(servers: EmbeddedServers) -> None:

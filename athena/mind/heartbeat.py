@@ -51,7 +51,7 @@ class Heartbeat(gateway.Observer):
         self.drafts = drafts
         self.actor = Actor(self.scene, lease)
         self.overrides = read_overrides(self.scene.options)
-        self.tools = [tool.definition for tool in registry.offered(self.scene, policy.in_force().rules)]
+        self.tools = [tool.definition(self.scene) for tool in registry.offered(self.scene, policy.in_force().rules)]
         self.exchanges: list[Exchange] = []
         self.stimuli, self.results = stimuli, self._run_confirmed_calls(stimuli)
         self.world, self.seen = observe(self.scene, stimuli, self.results)

@@ -1,17 +1,18 @@
 """Reading the world state from the database."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import UTC, datetime, timedelta, tzinfo
+from functools import partial
 
-from athena.mind import inner_life, moods
+from athena.mind import inner_life, moods, sight
 from athena.mind.models import Stimulus, ToolCall, Turn
 from athena.mind.provenance import Seen
 from athena.mind.recollecting import recollection_of
 from athena.mind.registry import DECIDE, SEND_MESSAGE, Scene
-from athena.mind.world import Acquaintance, Character, Cue, Did, Place, Recollection, Said, World
+from athena.mind.world import Acquaintance, Character, Cue, Did, Picture, Place, Recollection, Said, World
 from channels_app import chats
-from channels_app.models import Delivery, Message
+from channels_app.models import Attachment, Delivery, Message
 from memory.audience import Audience
 from memory.briefing import Standing, brief
 from memory.models import Memory
@@ -76,14 +77,22 @@ def observe(scene: Scene, stimuli: Sequence[Stimulus], results: Mapping[int, str
     told(row for standing in briefing.standings.values() for row in standing.drawn_from)
     plans = inner_life.plans(audience, zone)
     told(memory for memory, _ in plans)
+    media = sight.media_of([*messages, *woke_her])
+    said = partial(_said, zone=zone, media=media)
+    pictures = sight.pictures_in(messages, woke_her, media)
+    why_closed = (
+        scene.reach.why_not(channel.kind, is_proactive=not scene.turn.is_prompted) if channel and scene.reach else ""
+    )
     world = World(
         character=character_of(scene.persona),
         now=now,
         cues=tuple(
-            _cue(stimulus, notes.get(stimulus.memory_id, ""), results.get(stimulus.pk, ""), now) for stimulus in stimuli
+            _cue(stimulus, notes.get(stimulus.memory_id, ""), results.get(stimulus.pk, ""), now, said)
+            for stimulus in stimuli
         ),
-        place=Place(str(channel.key), channel.kind, channel.name, channel.topic) if channel else None,
-        history=_history(messages, _latest_calls(messages, audience, seen), zone),
+        place=Place(str(channel.key), channel.kind, channel.name, channel.topic, why_closed) if channel else None,
+        history=_history(messages, _latest_calls(messages, audience, seen), said),
+        pictures=tuple(Picture(said(message), content) for message, content in pictures),
         people=tuple(_acquaintance(present[person], standing) for person, standing in briefing.standings.items()),
         summary=told(briefing.summary),
         deep=told(briefing.deep),
@@ -111,7 +120,7 @@ def _dialogue(messages: Sequence[Message], stimuli: Sequence[Stimulus], notes: I
     return "\n".join(" ".join(line.split()) for line in [*lines, clip(latest, 200)]) if latest.strip() else ""
 
 
-def _said(message: Message, zone: tzinfo) -> Said:
+def _said(message: Message, *, zone: tzinfo, media: Mapping[int, list[Attachment]]) -> Said:
     sender = message.sender
     delivery = getattr(message, "delivery", None) if sender is None else None
     return Said(
@@ -124,14 +133,15 @@ def _said(message: Message, zone: tzinfo) -> Said:
         is_bot=bool(sender and sender.is_bot),
         quotes=str(message.reply_to) if message.reply_to and sender else "",
         was_lost=bool(delivery and delivery.state in (Delivery.State.FAILED, Delivery.State.CANCELLED)),
+        media=tuple((each.kind, each.note) for each in media.get(message.pk, [])),
     )
 
 
-def _cue(stimulus: Stimulus, note: str, result: str, now: datetime) -> Cue:
+def _cue(stimulus: Stimulus, note: str, result: str, now: datetime, said: Callable[[Message], Said]) -> Cue:
     held = stimulus.confirmation
     return Cue(
         kind=stimulus.kind,
-        said=_said(stimulus.message, now.tzinfo or UTC) if stimulus.message else None,
+        said=said(stimulus.message) if stimulus.message else None,
         text=note or stimulus.text,
         minutes_late=(now - stimulus.created_at) // timedelta(minutes=1),
         data=stimulus.data,
@@ -153,8 +163,10 @@ def _latest_calls(messages: Sequence[Message], audience: Audience, seen: Seen) -
     return latest
 
 
-def _history(messages: Sequence[Message], calls: Sequence[ToolCall], zone: tzinfo) -> tuple[Said | Did, ...]:
-    entries: list[tuple[datetime, Said | Did]] = [(message.received_at, _said(message, zone)) for message in messages]
+def _history(
+    messages: Sequence[Message], calls: Sequence[ToolCall], said: Callable[[Message], Said]
+) -> tuple[Said | Did, ...]:
+    entries: list[tuple[datetime, Said | Did]] = [(message.received_at, said(message)) for message in messages]
     for call in calls:
         later = (index for index, (moment, _) in enumerate(entries) if moment > call.created_at)
         did = Did(call.name, call.arguments, call.result or "unknown: it was cut off")

@@ -1,6 +1,6 @@
 """What a tool is, and the tools that have registered with the mind."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -14,6 +14,7 @@ from athena.mind.provenance import Seen
 from athena.safety.rules import Level, Rules
 from athena.safety.verdicts import Call, level_of
 from channels_app import chats
+from channels_app.connections.abilities import Reach, reach_of
 from channels_app.models import Channel, Delivery
 from memory.audience import Audience, audience_in
 from personas.models import Persona
@@ -40,6 +41,11 @@ class Scene:
     def audience(self) -> Audience:
         return audience_in(self.persona.pk, self.channel)
 
+    @cached_property
+    def reach(self) -> Reach | None:
+        """As it was when the turn began."""
+        return reach_of(self.channel) if self.channel else None
+
     def now(self) -> datetime:
         return timezone.now().astimezone(chats.zone_of(self.channel, self.options))
 
@@ -63,6 +69,7 @@ class Tool:
     is_read_only: bool = False
     is_transactional: bool = False  # its whole effect is in the database, so it commits with its record
     applies: Callable[[Scene], bool] = lambda scene: True
+    idle_arguments: Callable[[Scene], Collection[str]] = lambda scene: ()  # those that cannot work there
     # Lets the arguments change what the safety layer is asked, as when a message goes to another channel.
     refine: Callable[[Scene, Any, Call], Call] = lambda scene, arguments, call: call
 
@@ -71,8 +78,13 @@ class Tool:
         return Call(self.name, arguments, self.categories, self.level, is_read_only_builtin=is_read_only_builtin)
 
     @cached_property
-    def definition(self) -> dict[str, Any]:
-        parameters = _lean(self.arguments.model_json_schema() | {"description": None})
+    def _parameters(self) -> dict[str, Any]:
+        return _lean(self.arguments.model_json_schema() | {"description": None})
+
+    def definition(self, scene: Scene) -> dict[str, Any]:
+        idle = self.idle_arguments(scene)
+        working = {name: each for name, each in self._parameters["properties"].items() if name not in idle}
+        parameters = self._parameters | {"properties": working}
         return {
             "type": "function",
             "function": {"name": self.name, "description": self.description, "parameters": parameters},

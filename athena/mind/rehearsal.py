@@ -45,7 +45,7 @@ def rehearse(persona: Persona, turn_id: int, files: Mapping[str, str]) -> Rehear
     if turn is None:
         raise Conflict("This turn cannot be rehearsed: its prompt was erased, or it has not finished.")
     sections = traces.sections_of(list(turn.steps.all())[-1])
-    world = "\n\n".join(each.text for each in sections if each.message == "user")
+    world = "\n\n".join(each.text for each in sections if each.message == "user" and each.section != "pictures")
     tools: list[dict[str, Any]] = next((json.loads(each.text) for each in sections if each.message == "tools"), [])
     exchanges: list[Exchange] = []
 

@@ -21,6 +21,7 @@ class Place:
     kind: str
     name: str
     topic: str
+    why_closed: str = ""  # why she cannot write there just now
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,13 @@ class Said:
     is_bot: bool = False
     quotes: str = ""  # the start of the message that it answers
     was_lost: bool = False  # hers, and the platform could not deliver it
+    media: tuple[tuple[str, str], ...] = ()  # the kind of each, and its name or transcript
+
+
+@dataclass(frozen=True)
+class Picture:
+    said: Said
+    content: bytes | None  # None: it could not be fetched
 
 
 @dataclass(frozen=True)
@@ -107,6 +115,7 @@ class World:
     elsewhere: tuple[Recollection, ...] = ()
     plans: tuple[Plan, ...] = ()
     contacts: tuple[Contact, ...] = ()  # only in a turn with no channel
+    pictures: tuple[Picture, ...] = ()  # those of the last few messages
     mood: str = ""
     is_asleep: bool = False
     unsent: str = ""  # what she had written when the talk moved on

@@ -42,6 +42,13 @@ def _require_file(files: Files, place: Path) -> None:
         raise Invalid("There is no such file.", field="path")
 
 
+def read_bytes(scene: Scene, path: str, *, most: int) -> bytes:
+    with _inside_workspace(scene, path) as (files, place):
+        _require_file(files, place)
+        with place.open("rb") as file:
+            return file.read(most)
+
+
 def file_read(scene: Scene, reading: Reading) -> Result:
     seen = Seen()
     with _inside_workspace(scene, reading.path) as (files, place):

@@ -9,6 +9,8 @@ from django.utils import timezone
 from athena.mind import moods
 from athena.mind.models import Stimulus, Turn
 from athena.safety import confirmations, policy
+from channels_app.connections.services import state_of
+from channels_app.models import Admission, Connection
 from memory.models import Cursor, SoulProposal, Timer
 from memory.search import vectors
 from personas import mood
@@ -49,6 +51,7 @@ def persona_status(persona: Persona) -> dict[str, Any]:
             persona=persona, state=SoulProposal.State.WAITING
         ).count(),
         "model": {"state": state, "detail": detail},
+        "connections": list(map(_connection_status, persona.connections.all())),
         "waiting_stimuli": Stimulus.objects.filter(persona=persona, turn=None).count(),
         "waiting_confirmations": confirmations.waiting().filter(persona=persona).count(),
         "turns_in_last_day": today.count(),
@@ -60,4 +63,15 @@ def persona_status(persona: Persona) -> dict[str, Any]:
         .first(),
         "tokens_today": spent[usage.TOKENS],
         "cost_today": round(spent[usage.MONEY], 4),
+    }
+
+
+def _connection_status(connection: Connection) -> dict[str, Any]:
+    (state, detail), waiting = state_of(connection), connection.admissions.filter(state=Admission.State.WAITING)
+    return {
+        "adapter": connection.adapter,
+        "platform": connection.platform,
+        "state": state,
+        "detail": detail,
+        "waiting_for_approval": {f"{connection.platform}:{each.subject}": each.name for each in waiting},
     }

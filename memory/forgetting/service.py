@@ -7,6 +7,7 @@ from typing import Any
 from django.db import transaction
 
 from channels_app import events, live, tombstones
+from channels_app.connections import admissions
 from channels_app.keys import Key
 from channels_app.models import Channel, Message, Person
 from memory import store
@@ -33,6 +34,14 @@ def forget(persona: Persona, target: Target) -> dict[str, Any]:
 
 def forget_messages(persona_id: int, message_ids: set[int]) -> dict[str, Any]:
     return _carry_out(persona_id, lambda: Plan(persona_id, asked_messages=message_ids))
+
+
+def on_message_recalled(channel: Channel, message_id: str, **_: Any) -> None:
+    """One that has not arrived gets only its tombstone, which takes none of a forgetting's locks."""
+    if found := set(channel.messages.filter(external_id=message_id).values_list("pk", flat=True)):
+        forget_messages(channel.persona_id, found)
+    else:
+        tombstones.lay(channel.persona_id, [tombstones.of_message(channel.key, message_id)])
 
 
 def forget_everything(persona_id: int) -> None:
@@ -80,6 +89,7 @@ def _carry_out(persona_id: int, start: Callable[[], Plan]) -> dict[str, Any]:
     for eraser in erasers.registered:
         eraser.erase(plan)
     touched = _erase_messages_and_memories(plan)
+    admissions.forget(persona_id, people=plan.people, channels=plan.channels)
     Person.objects.filter(pk__in=plan.people).delete()
     for channel in channels:
         if channel.pk in touched | plan.channels:

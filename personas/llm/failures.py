@@ -13,6 +13,7 @@ from personas.llm.types import ModelError, Profile, Request
 from personas.text import storable
 
 SMALLEST_WINDOW = 512
+_ABOUT_PICTURES = re.compile(r"image|vision|multi-?modal", re.I)
 _KEY_LIKE = re.compile(r"\b(sk|key)-[\w*.-]{8,}")
 
 
@@ -50,11 +51,15 @@ class CallFailed(ModelError):
         """A change to the profile that answers this refusal; empty if there is none left to try."""
         if self.status == 429 or self.is_about_the_key:
             return {}
+        blind: dict[str, Any] = {"can_see": False} if request.pictures else {}
+        if blind and self.status and (self.status == 413 or _ABOUT_PICTURES.search(self.cause)):
+            return blind
         if self.status == 413 or OVERFLOW.search(self.cause):
             return self._smaller_window(profile, request)
         known = asdict(profile.quirks) | {"has_tools": profile.has_tools}
         untried = (change for change in lessons_in(self.cause) if not change.items() <= known.items())
-        return next(untried, {}) if self.status else {}
+        # A model that cannot see refuses in many words, so any refusal left over is put down to the pictures.
+        return next(untried, blind if self.status in (400, 415, 422) else {}) if self.status else {}
 
     def _smaller_window(self, profile: Profile, request: Request) -> dict[str, Any]:
         stated = STATED_WINDOW.search(self.cause)

@@ -66,4 +66,5 @@ def profile() -> Profile:
         timeout_seconds=900,  # a first prompt takes minutes on two slow cores
         has_tools=now.has_tools,
         has_inline_reasoning=False,
+        can_see=False,
     )

@@ -45,6 +45,11 @@ class Endpoint(models.Model):
         help_text=_("Whose quirks to follow. Left empty, the address and the model's name decide."),
     )
     has_tools = models.BooleanField(_("calls tools"), default=True, help_text=_("The model can call tools."))
+    can_see = models.BooleanField(
+        _("sees pictures"),
+        default=True,
+        help_text=_("Pictures from chats are sent to it. If it refuses one, she goes on without."),
+    )
     has_inline_reasoning = models.BooleanField(
         _("may think aloud"),
         default=True,

@@ -1,5 +1,6 @@
 """A task's endpoints: its route, else the stored default, else the environment's, else the local model."""
 
+import json
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -14,6 +15,7 @@ from personas.llm.models import DEFAULT_CONTEXT_WINDOW, Endpoint, Route
 from personas.llm.quirks import quirks_for
 from personas.llm.secrets import decrypt, encrypt
 from personas.llm.types import ModelError, Profile
+from personas.text import parse_json
 
 
 def profiles_for(task: str, persona_id: int) -> list[Profile]:
@@ -54,6 +56,7 @@ def profile_of(endpoint: Endpoint) -> Profile:
         max_output_tokens=endpoint.max_output_tokens,
         timeout_seconds=endpoint.timeout_seconds,
         has_tools=endpoint.has_tools,
+        can_see=endpoint.can_see,
         has_inline_reasoning=endpoint.has_inline_reasoning,
         extra_body=endpoint.extra_body,
         prices=(
@@ -74,6 +77,10 @@ def check_key(api_key: str) -> None:
 def check_extra_body(value: Any) -> None:
     if not isinstance(value, dict):
         raise Invalid('Must be a JSON object, such as {"temperature": 0.8}.', field="extra_body")
+    try:
+        parse_json(json.dumps(value))
+    except Invalid as error:
+        raise Invalid(error.cause, field="extra_body") from None
 
 
 @transaction.atomic

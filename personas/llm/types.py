@@ -1,11 +1,14 @@
 """The plain values that go into and come out of a model."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from personas.errors import AthenaError
 from personas.llm.quirks import Quirks
 from personas.text import estimate_tokens, quoted
+
+PICTURE_TOKENS = 1200  # about what providers charge for one of our size
 
 
 class ModelError(AthenaError):
@@ -33,6 +36,7 @@ class Profile:
     timeout_seconds: float = 120
     has_tools: bool = True
     has_inline_reasoning: bool = True
+    can_see: bool = True
     extra_body: dict[str, Any] = field(default_factory=dict)
     quirks: Quirks = field(default_factory=Quirks)
     prices: tuple[float, float, float] = (0, 0, 0)  # of a million input, cached and output tokens
@@ -102,7 +106,13 @@ class Request:
     exchanges: list[Exchange] = field(default_factory=list)
     tools: list[dict[str, Any]] = field(default_factory=list)
     json_schema: dict[str, Any] | None = None
+    pictures: Sequence[bytes] = ()  # JPEG
 
     def estimate_tokens(self) -> int:
         exchanges = sum(exchange.estimate_tokens() for exchange in self.exchanges)
-        return estimate_tokens(self.system + self.user + quoted(self.tools)) + exchanges + 10
+        return (
+            estimate_tokens(self.system + self.user + quoted(self.tools))
+            + exchanges
+            + PICTURE_TOKENS * len(self.pictures)
+            + 10
+        )

@@ -1,5 +1,6 @@
 """A request as the JSON body that one provider accepts."""
 
+import base64
 import hashlib
 from typing import Any
 
@@ -29,10 +30,15 @@ def request_body(request: Request, profile: Profile, output_tokens: int) -> dict
 
 def _messages(request: Request, profile: Profile) -> list[Message]:
     """One system message, then strict alternation, which is all that some chat templates take."""
+    messages: list[Message]
     if profile.quirks.has_system_role:
         messages = [{"role": "system", "content": request.system}, {"role": "user", "content": request.user}]
     else:
         messages = [{"role": "user", "content": f"{request.system}\n\n{request.user}"}]
+    if request.pictures:
+        urls = (f"data:image/jpeg;base64,{base64.b64encode(picture).decode()}" for picture in request.pictures)
+        words = {"type": "text", "text": messages[-1]["content"]}
+        messages[-1]["content"] = [words, *({"type": "image_url", "image_url": {"url": url}} for url in urls)]
     for exchange in request.exchanges:
         messages += _with_tools(exchange, profile.quirks) if profile.has_tools else _as_text(exchange)
     return messages

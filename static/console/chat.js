@@ -38,7 +38,13 @@ const socket = stayConnected(() => `${chat.dataset.socket}&after=${after}`, {
     show(draft, frame.text);
   },
   typing: (frame) => (typing.hidden = !frame.on),
-  error: (frame) => show(problem, frame.error.message),
+  error({ id, error }) {
+    const refused = unacknowledged.get(id);
+    unacknowledged.delete(id);
+    refused?.bubble.remove();
+    text.value ||= refused?.bubble.querySelector(".bubble").textContent ?? "";
+    show(problem, error.message);
+  },
   forgotten: () => location.reload(), // its positions may have started again
   closed() {
     show(draft, "");
@@ -86,4 +92,6 @@ text.addEventListener("keydown", (event) => {
   // The Enter that picks a Chinese character in an input method must not send. Safari reports it as key 229.
   if (event.key === "Enter" && !event.shiftKey && !event.isComposing && event.keyCode !== 229) send(event);
 });
+text.value = sessionStorage.getItem(chat.dataset.socket) ?? "";
+addEventListener("pagehide", () => sessionStorage.setItem(chat.dataset.socket, text.value));
 addEventListener("beforeunload", (event) => unacknowledged.size && event.preventDefault());

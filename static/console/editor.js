@@ -1,6 +1,7 @@
 // Her files' editor: line numbers, checks while typing, and rehearsal.
 import { fetchMarkup, fromTemplate, update } from "./fragments.js";
 import { selectTab } from "./tabs.js";
+import { dropDraft, keepDraft, restoreDraft } from "./unsaved.js";
 
 const CHECK_AFTER = 400;
 const form = document.getElementById("editor");
@@ -8,7 +9,7 @@ const areas = [...form.querySelectorAll(".code textarea")];
 const isUnsaved = () => "unsaved" in form.dataset || areas.some((area) => area.value !== area.defaultValue);
 let timer;
 let checks = 0;
-let isSaving = false;
+let isLeaving = false;
 
 /** An unseen copy of the text lies under it and wraps the same way. It carries the numbers, and sets the height. */
 function numberLines(area) {
@@ -33,7 +34,9 @@ function markLines() {
 async function check() {
   const mine = ++checks;
   const review = await fetchMarkup(form.dataset.check, new FormData(form));
-  if (!review || mine !== checks) return;
+  if (mine !== checks) return;
+  document.getElementById("unchecked").hidden = Boolean(review);
+  if (!review) return;
   for (const part of [...review.children]) update(document.getElementById(part.id), part);
   markLines();
 }
@@ -72,6 +75,7 @@ async function rehearse(button) {
 form.addEventListener("input", ({ target }) => {
   if (!areas.includes(target)) return;
   numberLines(target);
+  keepDraft(form, areas);
   document.getElementById("unsaved").hidden = !isUnsaved();
   clearTimeout(timer);
   timer = setTimeout(check, CHECK_AFTER);
@@ -79,15 +83,21 @@ form.addEventListener("input", ({ target }) => {
 form.addEventListener("click", ({ target }) => {
   if (target.matches("[data-field]")) goTo(target.dataset);
   if (target.id === "rehearse") rehearse(target);
+  if (target.id === "discard") {
+    dropDraft();
+    isLeaving = true;
+    location.assign(location.pathname);
+  }
 });
-form.addEventListener("submit", () => (isSaving = true));
-addEventListener("beforeunload", (event) => isUnsaved() && !isSaving && event.preventDefault());
+form.addEventListener("submit", () => (isLeaving = true));
+addEventListener("beforeunload", (event) => isUnsaved() && !isLeaving && event.preventDefault());
 addEventListener("keydown", (event) => {
   if (event.key !== "s" || !(event.ctrlKey || event.metaKey) || !form.dataset.check) return;
   event.preventDefault();
   form.requestSubmit();
 });
 
+if (form.dataset.check && restoreDraft(form, areas)) check();
 for (const area of areas) {
   area.readOnly = !form.dataset.check;
   numberLines(area);

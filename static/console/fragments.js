@@ -1,7 +1,11 @@
 // The server renders and escapes all markup. Scripts only move it into place, and set other text with textContent.
 
+/** From the cookie, since signing in again in another tab replaces the token that this page came with. */
+export const csrfToken = () => document.cookie.match(/(?:^|; )csrftoken=(\w+)/)?.[1] ?? "";
+
 /** The page or fragment at an address, or null if it did not come. */
 export async function fetchMarkup(url, body) {
+  body?.set("csrfmiddlewaretoken", csrfToken());
   const options = { method: body ? "POST" : "GET", body, headers: { "X-Refresh": "1" }, redirect: "manual" };
   const response = await fetch(url, options).catch(() => null);
   const text = response?.ok ? await response.text().catch(() => null) : null;

@@ -1,10 +1,20 @@
 // What every page has: menus, the browser's time zone, and parts that keep themselves current.
+import { csrfToken } from "./fragments.js";
 import "./live.js";
 
 const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
 document.cookie = `athena_zone=${encodeURIComponent(zone)}; path=/admin/; max-age=31536000; samesite=lax`;
 
 document.querySelector("#top .tabs [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
+
+addEventListener("submit", ({ target }) => {
+  const field = target.querySelector("[name=csrfmiddlewaretoken]");
+  if (field && csrfToken()) field.value = csrfToken();
+});
+
+// A page that shows a new secret answers a form. Reloading it must not send that form again, and make another.
+const shownOnce = document.querySelector("[data-reloads-as]");
+if (shownOnce) history.replaceState(null, "", shownOnce.dataset.reloadsAs);
 
 const openMenus = () => document.querySelectorAll(".menu[open]");
 

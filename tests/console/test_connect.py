@@ -88,3 +88,24 @@ def test_a_role_is_given_before_she_meets_them(console, group):
     assert "Must be platform:id" in console.post(f"{HER}roles/", {"identity": "ann", "role": "owner"}).text
     console.post(f"{HER}roles/", {"identity": "qq:ann", "role": "owner"})
     assert group.post("hello").sender.person.role == "owner"
+
+
+def test_a_form_that_was_opened_earlier_does_not_reopen_a_group(console, group):
+    group.post("hello")
+    as_opened = {"dial": "sociable", "privacy": "open"}
+    initial = {f"initial-{name}": value for name, value in as_opened.items()}
+    console.post(f"{HER}channels/{group.channel.pk}/", as_opened | initial | {"time_zone": "Europe/Oslo"})
+    assert (group.channel.privacy, group.channel.time_zone) == ("members", "Europe/Oslo")
+
+
+@pytest.mark.parametrize("written", ['{"a": NaN}', '{"a": "\\u0000"}', "[1]"])
+def test_extra_parameters_that_cannot_be_stored_are_refused(console, model, written):
+    assert tried(console, model.url, extra_body=written).startswith("Extra parameters:")
+
+
+def test_the_guide_keeps_a_model_that_was_filled_in_before_the_persona(console, model):
+    her = {"step": "persona", "new-name": "Wren", "new-starter": "tutor", "new-language": "en"}
+    assert (
+        console.post("/admin/start/", her | {"base_url": model.url, "model": "x"})["Location"] == "/admin/p/wren/chat/"
+    )
+    assert Endpoint.objects.get().is_default

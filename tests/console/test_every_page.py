@@ -18,7 +18,7 @@ from tests.console.conftest import HER, signed_in
 from tests.support.lived_in import MARKUP, live_a_little
 
 OPEN_TO_ALL = {"sign-in", "language"}
-NOT_PAGES = {"control", "decide", "retry", "check", "rehearse", "test-endpoint"} | OPEN_TO_ALL
+NOT_PAGES = {"control", "decide", "retry", "check", "rehearse", "test-endpoint", "connection-act"} | OPEN_TO_ALL
 
 
 @pytest.fixture
@@ -52,7 +52,7 @@ def crawl(client, **headers):
 
 def console_routes():
     """The name and a sample address of each."""
-    samples = {"slug": "iris", "kind": "fact", "what": "person"}
+    samples = {"slug": "iris", "kind": "fact", "what": "person", "adapter": "telegram"}
     for name, (((_, parameters), *_), *_) in get_resolver().namespace_dict["console"][1].reverse_dict.items():
         if isinstance(name, str):
             yield name, reverse(f"console:{name}", kwargs={each: samples.get(each, 1) for each in parameters})

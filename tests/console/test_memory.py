@@ -100,3 +100,11 @@ def test_the_graph_draws_the_closer_nearer(console, group, persona):
     nearest_first = sorted(response.context["nodes"], key=lambda node: (node.x / 1.35) ** 2 + node.y**2)
     assert [node.name for node in nearest_first] == ["Ann", "Bob", "Cy"]
     assert response.text.count('class="tie"') == 1
+
+
+def test_a_fact_whose_subject_is_corrected_moves_to_that_person(console, group, persona):
+    bob = [group.post("hello", by=name) for name in ("ann", "bob")][1].sender.person
+    fact = {"subject": "qq:ann", "relation": "plays", "value": "oboe"}
+    [kept] = add_memories(persona, group.channel, {"facts": [fact]})
+    console.post(f"{HER}memories/{kept.pk}/correct/", fact | {"subject": "Bob"})
+    assert Fact.objects.get().person == bob

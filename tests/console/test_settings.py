@@ -29,8 +29,11 @@ def test_a_bad_value_is_refused_beside_its_field(console, persona):
     assert (list(form.errors), own_values(persona)) == (["summary_tokens"], {})
 
 
-def test_sections_are_switched_off_and_replaced(console, persona):
-    written = {f"use_{name}": "on" for name in SECTIONS if name != "lore"} | {"prompt_notes": "No spoilers."}
+def test_sections_are_switched_off_and_replaced(console, persona, configure):
+    written = {f"use_{name}": "on" for name in SECTIONS if name != "lore"} | {
+        f"initial-use_{name}": "True" for name in SECTIONS
+    }
+    configure(prompt_notes="No spoilers.")  # by someone else, after the page was opened
     assert "The section `identity`, line 1" in console.post(f"{HER}prompt/", written | {"text_identity": "{% if"}).text
     console.post(f"{HER}prompt/", written | {"text_identity": "Night shift, {{ her.name }}."})
     prompt = system_prompt(persona)

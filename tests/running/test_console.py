@@ -234,3 +234,19 @@ def test_every_page_fits_a_phone_and_loads_nothing_from_elsewhere(console, visit
     expect(console.get_by_text("/api/v1/messages/").first).to_be_visible()
     assert len({url for url in requested if "/admin/p/" in url}) > 20
     assert (too_wide, [url for url in requested if not url.startswith((server.url, "data:"))]) == ([], [])
+
+
+def test_a_draft_survives_leaving_and_still_cannot_overwrite_another_edit(console, visit, operator, her):
+    console.on("dialog", lambda dialog: dialog.accept())
+    visit("edit/")
+    console.get_by_role("textbox", name="soul.md").fill("I am Fern. Mine.")
+    click(console, "Revisions")
+    operator.patch(f"personas/{her}/", json={"files": {"soul.md": "I am Fern. Theirs."}})
+    visit("edit/")
+    expect(console.get_by_role("textbox", name="soul.md")).to_have_value("I am Fern. Mine.")
+    click(console, "Save", "button")
+    expect(console.locator("#conflict ins")).to_have_text("+I am Fern. Theirs.")
+    click(console, "Save mine over it", "button")
+    expect(console.get_by_text("Saved her files.")).to_be_visible()
+    expect(console.locator("#unsaved")).to_be_hidden()
+    assert operator.get(f"personas/{her}/").json()["soul"] == "I am Fern. Mine."

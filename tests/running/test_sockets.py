@@ -6,7 +6,7 @@ import threading
 
 import httpx2
 import pytest
-from websockets.exceptions import InvalidStatus
+from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from tests.support.installation import eventually
@@ -165,3 +165,18 @@ def test_a_read_only_operator_may_watch_and_not_talk_and_an_adapter_may_not_watc
         open_chat(server, "viewer", None, headers=headers)
     with server.client("spy") as adapter, pytest.raises(InvalidStatus):
         open_events(server, adapter.token)
+
+
+def test_signing_out_ends_an_open_chat(server):
+    with httpx2.Client(base_url=server.url, trust_env=False, follow_redirects=True) as browser:
+        browser.get(server.output("login-link").split()[-1])
+        headers = {
+            "Cookie": "; ".join(f"{name}={value}" for name, value in browser.cookies.items()),
+            "Origin": server.url,
+        }
+        with open_chat(server, "leaver", None, headers=headers) as chat:
+            frames_until(chat, type="ready")
+            browser.post("/admin/logout/", data={"csrfmiddlewaretoken": browser.cookies["csrftoken"]})
+            chat.send(json.dumps({"text": "Still here?"}))
+            with pytest.raises(ConnectionClosed):
+                chat.recv(40)

@@ -1,11 +1,21 @@
 """A persona with something on every page, and markup in every text that a chat or a model can write."""
 
+import time
+
 from athena.upkeep import jobs, operations
+from channels_app.connections import admissions, arrivals, services
+from channels_app.models import Attachment
+from channels_app.platforms.interface import Said
 from memory.editing import add_memories
 from tests.support.chat import Chat
+from tests.support.pictures import picture_of
 from tests.support.scripted_model import calls, refuses, says
 
 MARKUP = "\"'><marquee x-init=alert(1)>"
+
+
+def _said(chat):
+    return Said(chat=chat, chat_name=MARKUP, is_private=False, id="1", sender_id="5", text="", time=time.time())
 
 
 def live_a_little(persona, model, number=0):
@@ -44,4 +54,10 @@ def live_a_little(persona, model, number=0):
     group.work()
     group.deliver("failed")
     group.say("Iris!", by=bob)
+    connection = services.connect(persona, "onebot11", platform=f"bridge{number}")
+    arrivals.store_message(connection.pk, _said(MARKUP), [])  # it waits for approval
+    admissions.decide(connection, kind="group", subject="7", state="approved")
+    picture = Attachment(kind="image", content=picture_of("red", "JPEG"), media_type="image/jpeg", note=MARKUP)
+    arrivals.store_message(connection.pk, _said("7"), [picture, Attachment(kind="image", problem=MARKUP)])
+    persona.accounts.create(site=MARKUP, handle=MARKUP, note=MARKUP)
     operations.start(persona, jobs.CONSOLIDATE, {"channel": str(group.key), "passes": 1})

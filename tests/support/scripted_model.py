@@ -111,7 +111,14 @@ class ScriptedModel:
 
     def text_of(self, index=-1):
         """Everything that one request showed the model."""
-        return "\n".join(message["content"] or "" for message in self.requests[index]["messages"])
+        return "\n".join(part["text"] for part in self._parts(index) if part["type"] == "text")
+
+    def pictures(self, index=-1):
+        return [part["image_url"]["url"] for part in self._parts(index) if part["type"] == "image_url"]
+
+    def _parts(self, index):
+        for content in (message["content"] or "" for message in self.requests[index]["messages"]):
+            yield from content if isinstance(content, list) else [{"type": "text", "text": content}]
 
     def tool_results(self, index=-1):
         messages = self.requests[index]["messages"]

@@ -11,7 +11,7 @@ from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import gettext_noop
 
-from athena.console.forms import Form, Suggesting
+from athena.console.forms import SharedForm, Suggesting
 from athena.console.pages import attempt, go, page, paged, persona_page, submitted
 from athena.console.recorded import translated
 from channels_app import chats
@@ -26,7 +26,7 @@ def time_zones() -> list[str]:
     return sorted(name for name in available_timezones() if "/" in name or name == "UTC")
 
 
-class ChannelForm(Form):
+class ChannelForm(SharedForm):
     dial = forms.ChoiceField(label=_("When she speaks"), choices=Channel.Dial, widget=forms.RadioSelect)
     privacy = forms.ChoiceField(label=_("Who may hear of it"), choices=Channel.Privacy, widget=forms.RadioSelect)
     time_zone = forms.CharField(

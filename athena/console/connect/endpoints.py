@@ -3,7 +3,7 @@
 from typing import Any
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.http import HttpRequest
 from django.utils.text import slugify
 from django.utils.translation import gettext_lazy as _
@@ -89,20 +89,29 @@ class EndpointAdmin(Table):
     list_display = ["name", "model", "base_url", "has_key", "is_default"]
 
     def get_fieldsets(self, request: HttpRequest, obj: Endpoint | None = None) -> list[tuple[Any, dict[str, Any]]]:
-        first = ["preset", "base_url", "api_key"] if request.user.is_superuser else ["base_url"]
+        # Some providers take a key among the extra parameters.
+        first, last = (
+            (["preset", "base_url", "api_key"], ["extra_body"]) if request.user.is_superuser else (["base_url"], [])
+        )
         return [
             (None, {"fields": [*first, "model", "name", "is_default"]}),
             (
                 _("What the model can do"),
-                {"fields": ["has_tools", "has_inline_reasoning", ("context_window", "max_output_tokens")]},
+                {"fields": ["has_tools", "can_see", "has_inline_reasoning", ("context_window", "max_output_tokens")]},
             ),
             (_("Prices, for costs and the budget"), {"fields": [("input_price", "cached_price", "output_price")]}),
-            (_("Requests"), {"fields": [("timeout_seconds", "provider"), "extra_body"]}),
+            (_("Requests"), {"fields": [("timeout_seconds", "provider"), *last]}),
         ]
 
     @admin.display(description=_("API key"))
     def has_key(self, endpoint: Endpoint) -> Any:
         return _("Stored") if endpoint.encrypted_key else _("None")
+
+    def delete_model(self, request: HttpRequest, endpoint: Endpoint) -> None:
+        super().delete_model(request, endpoint)
+        if endpoint.is_default:
+            warning = _("That was the default endpoint.")
+            self.message_user(request, f"{warning} {self.when_empty}", messages.WARNING)
 
     def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
         return {"is_default": not Endpoint.objects.filter(is_default=True).exists()}

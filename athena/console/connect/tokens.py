@@ -3,6 +3,7 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
@@ -43,4 +44,11 @@ class TokenAdmin(Table):
 
     def response_add(self, request: HttpRequest, token: Any, post_url_continue: str | None = None) -> HttpResponse:
         about = gettext("Copy the token now. Only its hash is stored, so it cannot be shown again.")
-        return page(request, "secret.html", token.name, about=about, secret=token.secret, back="../")
+        return page(
+            request,
+            "secret.html",
+            token.name,
+            about=about,
+            secrets=[(Token._meta.verbose_name, token.secret)],
+            back=reverse("admin:channels_app_token_changelist"),
+        )

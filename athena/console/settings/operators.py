@@ -95,5 +95,10 @@ def _link_page(request: HttpRequest, user: User) -> HttpResponse:
     about = gettext("Give them this link. It signs them in once, within an hour.")
     link = request.build_absolute_uri(signing_in.new_link(user))
     return page(
-        request, "secret.html", user.username, about=about, secret=link, back=reverse("admin:auth_user_changelist")
+        request,
+        "secret.html",
+        user.username,
+        about=about,
+        secrets=[(_("Address"), link)],
+        back=reverse("admin:auth_user_changelist"),
     )

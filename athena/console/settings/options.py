@@ -11,7 +11,7 @@ from django.utils.translation import gettext_noop
 from django_stubs_ext import StrOrPromise
 
 from athena.console.connect.channels import time_zones
-from athena.console.forms import Form, Suggesting
+from athena.console.forms import Form, SharedForm, Suggesting
 from athena.console.pages import attempt, page, persona_page, submitted
 from athena.console.recorded import translated
 from athena.upkeep import configuring
@@ -25,6 +25,7 @@ CAPACITIES = [name for name in Options.model_fields if name.endswith(("_capacity
 BEHAVIOUR = [
     name for name in Options.model_fields if name not in BUDGETS + CAPACITIES and not name.startswith("prompt_")
 ]
+_BOUNDS = {"ge": "min_value", "le": "max_value"}
 _WORDS: dict[tuple[str, object], StrOrPromise] = {
     ("soul_changes", "ask"): _("She always asks"),
     ("soul_changes", "open"): _("She applies open ones herself"),
@@ -50,7 +51,7 @@ def save(request: HttpRequest, owner: Persona | None, changes: Mapping[str, Any]
     return attempt(request, lambda: configuring.configure(owner, changes), done, owner, detail=detail, form=form)
 
 
-class OptionsForm(Form):
+class OptionsForm(SharedForm):
     def __init__(self, names: Iterable[str], owner: Persona | None, data: Any) -> None:
         super().__init__(data, initial=config.own_values(owner))
         inherited = inherited_by(owner)
@@ -59,20 +60,24 @@ class OptionsForm(Form):
             self.fields[name] = _field(name, 0 if name in (TOKENS, MONEY) else getattr(inherited, name))
 
     def changes(self) -> dict[str, Any]:
-        """Only what was changed on this page, so that what another operator saved meanwhile stays."""
         return {name: None if self.cleaned_data[name] == "" else self.cleaned_data[name] for name in self.changed_data}
 
 
 def _field(name: str, inherited: object) -> forms.Field:
     option = Options.model_fields[name]
-    shared: dict[str, Any] = {"label": translated(option.title or name), "required": False, "show_hidden_initial": True}
+    shared: dict[str, Any] = {
+        "label": translated(option.title or name),
+        "required": False,
+    }
     shared["help_text"] = translated(option.description or "").replace("`", "")
     if values := (True, False) if option.annotation is bool else get_args(option.annotation):
         words = {value: _WORDS.get((name, value), _("On") if value else _("Off")) for value in values}
         choices = {"": _("Inherited: %(value)s") % {"value": words[inherited]}} | words
         return forms.TypedChoiceField(choices=choices, coerce={str(value): value for value in values}.get, **shared)
+    limits = ((key, getattr(each, sign, None)) for each in option.metadata for sign, key in _BOUNDS.items())
+    bounds = {key: limit for key, limit in limits if limit is not None}
     kinds: dict[Any, type[forms.Field]] = {int: forms.IntegerField, float: forms.FloatField}
-    field = kinds[option.annotation](**shared) if option.annotation in kinds else forms.CharField(**shared)
+    field = kinds[option.annotation](**shared, **bounds) if option.annotation in kinds else forms.CharField(**shared)
     if name == "time_zone":
         field.widget = Suggesting(time_zones)
     field.widget.attrs["placeholder"] = inherited

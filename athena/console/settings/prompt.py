@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
 
-from athena.console.forms import Form, Text, text_area
+from athena.console.forms import SharedForm, Text, text_area
 from athena.console.names import SECTION_NAMES
 from athena.console.pages import page, persona_page, submitted
 from athena.console.settings.options import inherited_by, owner_in, save
@@ -17,7 +17,7 @@ from personas.models import Persona
 from personas.options import Options
 
 
-class PromptForm(Form):
+class PromptForm(SharedForm):
     prompt_notes = Text(
         label=_("Operator's notes"),
         required=False,
@@ -45,7 +45,9 @@ class PromptForm(Form):
             )
 
     def chosen(self) -> dict[str, Any]:
-        data = self.cleaned_data
+        data = {
+            name: self.cleaned_data[name] if name in self.changed_data else self[name].initial for name in self.fields
+        }
         return {
             "prompt_notes": data["prompt_notes"],
             "prompt_file": data["prompt_file"],

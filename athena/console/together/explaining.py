@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from django.db.models import Exists, OuterRef, Prefetch
 
 from athena.mind.models import Stimulus, ToolCall, Turn
-from channels_app.models import Message
+from athena.mind.registry import SEND_MESSAGE
+from channels_app.models import Attachment, Message
 from personas.models import Presence
 
 
@@ -20,11 +21,13 @@ class Line:
 
 
 def explained(message_ids: Iterable[int], presence: Presence) -> list[Line]:
-    """In the order given, and in three queries."""
-    speech = ToolCall.objects.filter(turn=OuterRef("turn"), deliveries__isnull=False)
+    """In the order given, and in four queries."""
+    speech = ToolCall.objects.filter(turn=OuterRef("turn"), name=SEND_MESSAGE, state=ToolCall.State.DONE)
     stimuli = Stimulus.objects.select_related("turn").annotate(has_spoken=Exists(speech))
     messages = Message.objects.select_related("channel", "sender", "attention", "delivery").prefetch_related(
-        Prefetch("stimuli", stimuli), Prefetch("delivery__tool_calls", ToolCall.objects.only("turn"))
+        Prefetch("attachments", Attachment.objects.defer("content")),
+        Prefetch("stimuli", stimuli),
+        Prefetch("delivery__tool_calls", ToolCall.objects.only("turn")),
     )
     found = messages.in_bulk(ids := list(message_ids))
     return [_line(found[pk], presence) for pk in ids if pk in found]

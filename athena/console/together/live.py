@@ -9,7 +9,7 @@ from athena.console.pages import PAGE_SIZE, number_in, page, persona_page
 from athena.console.together.explaining import explained
 from channels_app import transcripts
 from channels_app.keys import CONSOLE
-from channels_app.models import Channel, Message
+from channels_app.models import Attachment, Channel, Message
 from personas.models import Persona
 from personas.presence import presence_of
 
@@ -42,6 +42,12 @@ def message(request: HttpRequest, persona: Persona, pk: int) -> HttpResponse:
         *transcripts.after(found, CONTEXT),
     ]
     return _show(request, persona, found.channel, around, is_past=True, marked=pk)
+
+
+@persona_page
+def picture(request: HttpRequest, persona: Persona, pk: int) -> HttpResponse:
+    kept = get_object_or_404(Attachment, message__channel__persona=persona, pk=pk, content__isnull=False)
+    return HttpResponse(bytes(kept.content or b""), kept.media_type)
 
 
 def _show(

@@ -3,14 +3,14 @@
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Count, Exists, OuterRef
 from django.utils import timezone
 
 from athena.mind.models import Stimulus, Turn
 from athena.safety import confirmations
 from athena.upkeep.models import Operation
 from athena.upkeep.status import safety_problem
-from channels_app.models import Delivery
+from channels_app.models import Admission, Connection, Delivery
 from memory.models import Cursor, SoulProposal
 from memory.search import vectors
 from personas.llm import usage
@@ -32,6 +32,10 @@ def needs_of(persona: Persona) -> dict[str, Any]:
         "turns": turns.filter(state__in=_TROUBLE, started_at__gt=since).select_related("channel")[:SHOWN],
         "deliveries": deliveries.filter(state__in=_TROUBLE).select_related("message__channel")[:SHOWN],
         "operations": Operation.objects.filter(persona=persona, state__in=_TROUBLE, touched_at__gt=since)[:SHOWN],
+        "connections": persona.connections.filter(is_enabled=True, reported=Connection.State.FAILED),
+        "admissions": persona.connections.filter(admissions__state=Admission.State.WAITING).annotate(
+            waiting=Count("admissions")
+        ),
         "cursors": Cursor.objects.filter(channel__persona=persona, failures__gt=0).select_related("channel")[:SHOWN],
     }
     found = {kind: list(each) for kind, each in rows.items()} | {

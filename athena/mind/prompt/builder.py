@@ -8,7 +8,7 @@ from athena.mind.prompt.sections import SYSTEM_SECTIONS, WORLD_SECTIONS, Overrid
 from athena.mind.prompt.transcript import fit_exchanges
 from athena.mind.world import Character, World
 from personas.fitting import first_lines, most_that_fit
-from personas.llm.types import Exchange, Profile, Request
+from personas.llm.types import PICTURE_TOKENS, Exchange, Profile, Request
 from personas.text import estimate_tokens, quoted
 
 # The most that a section may take, in tokens, and its greatest share of the room that is left when its turn comes.
@@ -16,6 +16,7 @@ BUDGETS = {
     "manner": (2500, 0.25),
     "lore": (4000, 0.25),
     "stimulus": (16_000, 0.4),
+    "pictures": (3 * PICTURE_TOKENS, 0.4),
     "transcript": (24_000, 0.7),
     "memory": (100_000, 0.5),
     "history": (12_000, 1.0),
@@ -47,9 +48,12 @@ class Prompt:
     parts: list[Part]
     tools: list[dict[str, Any]]
     exchanges: list[Exchange]
+    pictures: list[bytes]
 
     def request(self) -> Request:
-        return Request(join(self.parts, "system"), join(self.parts, "user"), self.exchanges, self.tools)
+        return Request(
+            join(self.parts, "system"), join(self.parts, "user"), self.exchanges, self.tools, pictures=self.pictures
+        )
 
     def traced(self) -> list[Part]:
         tools = [Part("tools", "tools", quoted(self.tools))] if self.tools else []
@@ -125,6 +129,11 @@ def build_prompt(
         "mood": room.take(section("mood")),
         "clock": room.take(section("clock")),
     }
+    most = room.budget("pictures") // PICTURE_TOKENS if profile.can_see else 0
+    shown = [each for each in world.pictures if each.content][::-1][:most][::-1]
+    unseen = [each for each in world.pictures if each not in shown]
+    texts["pictures"] = room.take(section("pictures", items=shown, unseen=unseen))
+    room.left -= PICTURE_TOKENS * len(shown)
     fitted = fit_exchanges(exchanges, room.budget("transcript"))
     room.left -= sum(exchange.estimate_tokens() for exchange in fitted)
     left = for_memory = min(world.memory_tokens, room.budget("memory"))
@@ -134,7 +143,10 @@ def build_prompt(
         left -= estimate_tokens(texts[name]) + 1
     texts["history"] = listed("history", world.history, room.budget("history"), newest=True)
     return Prompt(
-        [*system, *(Part("user", name, texts[name]) for name in WORLD_SECTIONS if texts[name])], tools, fitted
+        [*system, *(Part("user", name, texts[name]) for name in WORLD_SECTIONS if texts[name])],
+        tools,
+        fitted,
+        [each.content for each in shown if each.content],
     )
 
 

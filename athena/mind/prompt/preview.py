@@ -28,7 +28,7 @@ def system_prompt(persona: Persona) -> str:
 def system_sections(persona: Persona, her: Character) -> list[Part]:
     """As her next turn in a chat would have them. No model is called or started."""
     scene = imagined_scene(persona)
-    tools = [tool.definition for tool in registry.offered(scene, policy.in_force().rules)]
+    tools = [tool.definition(scene) for tool in registry.offered(scene, policy.in_force().rules)]
     return build_system(her, routing.expected_profile(Task.REPLY, persona.pk), tools, read_overrides(scene.options))
 
 

@@ -23,6 +23,7 @@ WORLD_SECTIONS = (
     "elsewhere",
     "contacts",
     "plans",
+    "pictures",
     "mood",
     "clock",
     "stimulus",

@@ -21,6 +21,7 @@ class Role(models.TextChoices):
 class Transport(models.TextChoices):
     OUTBOX = "outbox"
     SOCKET = "socket"
+    CONNECTION = "connection"
 
 
 class Channel(models.Model):
@@ -48,7 +49,7 @@ class Channel(models.Model):
     topic = models.TextField(blank=True)
     time_zone = models.CharField(max_length=64, blank=True, help_text="Such as Asia/Shanghai. Empty means the default.")
     # Replies leave the way that the latest message came in.
-    transport = models.CharField(max_length=8, choices=Transport, default=Transport.OUTBOX)
+    transport = models.CharField(max_length=12, choices=Transport, default=Transport.OUTBOX)
     last_position = models.PositiveBigIntegerField(default=0)
     last_message_at = models.DateTimeField(null=True, blank=True)
 
@@ -140,6 +141,34 @@ class Message(models.Model):
         return self.sender_id is None
 
 
+class Attachment(models.Model):
+    """Something in a message that is not text. Only pictures, and what she sends, have their content kept."""
+
+    class Kind(models.TextChoices):
+        IMAGE = "image", _("Picture")
+        STICKER = "sticker", _("Sticker")
+        VOICE = "voice", _("Voice message")
+        VIDEO = "video", _("Video")
+        FILE = "file", _("File")
+
+    PICTURES = (Kind.IMAGE, Kind.STICKER)
+
+    message = models.ForeignKey(Message, models.CASCADE, related_name="attachments")
+    kind = models.CharField(max_length=8, choices=Kind)
+    note = models.TextField(blank=True)
+    media_type = models.CharField(max_length=100, blank=True)
+    content = models.BinaryField(null=True)
+    problem = models.TextField(blank=True, help_text="Why it could not be fetched.")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["id"]
+        indexes = [models.Index(fields=["created_at"], condition=Q(content__isnull=False), name="attachments_kept")]
+
+    def __str__(self) -> str:
+        return self.kind
+
+
 class Delivery(models.Model):
     class State(models.TextChoices):
         WAITING = "waiting"
@@ -152,12 +181,20 @@ class Delivery(models.Model):
     # A UUID, so that it cannot be mistaken for one of the platform's ids in `reply_to`.
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     message = models.OneToOneField(Message, models.CASCADE, related_name="delivery")
-    transport = models.CharField(max_length=8, choices=Transport)
+    transport = models.CharField(max_length=12, choices=Transport)
     state = models.CharField(max_length=12, choices=State, default=State.WAITING)
     is_proactive = models.BooleanField(default=False, help_text="Nobody had asked her for it.")
     detail = models.TextField(blank=True)
     receipt_due_at = models.DateTimeField(null=True)
     receipt_at = models.DateTimeField(null=True)
+    # For one that a connection sends.
+    quotes = models.BooleanField(default=False)
+    encrypted_context = models.TextField(blank=True)
+    number = models.PositiveIntegerField(default=1)
+    expires_at = models.DateTimeField(null=True)
+    tries = models.PositiveSmallIntegerField(default=0)
+    not_before = models.DateTimeField(null=True)
+    may_have_arrived = models.BooleanField(default=False)
 
     class Meta:
         verbose_name_plural = "deliveries"
@@ -180,6 +217,7 @@ class Event(models.Model):
         CONFIRMATION = "confirmation"
         OPERATION = "operation"
         FORGOTTEN = "forgotten"
+        CONNECTION = "connection"
 
     seq = models.PositiveBigIntegerField(null=True, unique=True)
     persona_id = models.BigIntegerField()  # not a key: deleting her must leave no hole in the numbers

@@ -1,0 +1,60 @@
+"""`persona_platform`: what she can do where she is, and which accounts are hers."""
+
+from typing import Any
+
+from athena.mind.registry import Arguments, Result, Scene, Tool
+from athena.safety.rules import Level
+from channels_app.connections.abilities import Standing, abilities_of, reach_of
+from channels_app.connections.services import state_of
+from channels_app.models import Connection
+from channels_app.platforms.description import Ability
+from channels_app.platforms.registry import described
+
+
+def read_platforms(scene: Scene, arguments: Arguments) -> Result:
+    """Nothing here names another chat or person."""
+    connected = [
+        {
+            "site": described(each.adapter).title,
+            "handle": each.account,
+            "connected": state_of(each)[0] == Connection.State.ONLINE,
+        }
+        | _in_words(abilities_of(each))
+        for each in scene.persona.connections.all()
+    ]
+    registered = [
+        {"site": each.site, "handle": each.handle, "url": each.url, "note": each.note, "connected": False}
+        | {"can": [], "cannot": {"anything": "It is yours, but you cannot read or write there."}}
+        for each in scene.persona.accounts.all()
+    ]
+    data: dict[str, Any] = {"accounts": connected + registered}
+    if scene.channel and (reach := reach_of(scene.channel)):
+        data["here"] = _in_words(reach.abilities) | {"longest_message": reach.platform.longest}
+        if reach.closes_at:
+            until = reach.closes_at.astimezone(scene.now().tzinfo)
+            data["here"] |= {"replies_left": reach.replies_left, "replies_until": f"{until:%a %H:%M}"}
+    elif scene.channel:
+        data["here"] = {"can": ["text"]}
+    return Result(data)
+
+
+def _in_words(abilities: dict[Ability, Standing]) -> dict[str, Any]:
+    return {
+        "can": [ability for ability, standing in abilities.items() if standing.is_available],
+        "cannot": {ability: standing.reason for ability, standing in abilities.items() if standing.reason},
+    }
+
+
+TOOLS = [
+    Tool(
+        "persona_platform",
+        "Read what you can send in this chat just now, and which accounts are yours.",
+        Arguments,
+        read_platforms,
+        level=Level.SAFE,
+        is_read_only=True,
+        applies=lambda scene: (
+            bool(scene.reach) or scene.persona.connections.exists() or scene.persona.accounts.exists()
+        ),
+    )
+]

@@ -1,0 +1,117 @@
+"""Storing what an adapter heard."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from channels_app import chats, inbox, people
+from channels_app.connections import admissions
+from channels_app.connections.sealing import seal
+from channels_app.keys import Key, parse_key
+from channels_app.models import Admission, Attachment, Channel, Connection, Message, ReplyWindow, Transport
+from channels_app.platforms.interface import Event, Joined, Left, Moved, Recalled, Roster, Said
+from channels_app.serializers import MAX_NAME, MAX_TEXT
+from channels_app.signals import message_recalled
+from personas.text import storable
+
+_EARLIEST = datetime(2001, 1, 1, tzinfo=UTC).timestamp()
+
+
+def tidied(connection: Connection, said: Said) -> Said:
+    """Platforms pass on whatever people type, and there is nobody to refuse it to."""
+    for own_id in (said.chat, said.id, said.sender_id):
+        parse_key(f"{connection.platform}:{storable(own_id)}", field="id")
+    now = timezone.now().timestamp()
+    return replace(
+        said,
+        text=storable(said.text.strip()[:MAX_TEXT]),
+        sender_name=storable(said.sender_name[:MAX_NAME]),
+        chat_name=said.chat_name and storable(said.chat_name[:MAX_NAME]),
+        quoted_text=storable(said.quoted_text.strip()[:MAX_TEXT]),
+        time=min(float(said.time), now) if said.time and float(said.time) > _EARLIEST else now,
+    )
+
+
+def is_wanted(connection_id: int, said: Said) -> bool:
+    """Asked before anything is downloaded for it."""
+    connection = _current(connection_id)
+    known = Message.objects.filter(channel__in=_channels(connection).filter(external_id=said.chat), external_id=said.id)
+    return admissions.admits(connection, said) and not known.exists()
+
+
+@transaction.atomic
+def store_message(connection_id: int, said: Said, attachments: Sequence[Attachment]) -> None:
+    connection, time = _current(connection_id), datetime.fromtimestamp(said.time or 0, UTC)
+    if not admissions.admits(connection, said):
+        return
+    incoming = inbox.Incoming(
+        channel=Key(connection.platform, said.chat),
+        kind=Channel.Kind.PRIVATE if said.is_private else Channel.Kind.GROUP,
+        id=said.id,
+        sender_id=said.sender_id,
+        sender_name=said.sender_name,
+        sender_is_bot=said.sender_is_bot,
+        text=said.text,
+        time=time,
+        reply_to=said.quotes,
+        quoted_text=said.quoted_text,
+        mentions_persona=said.mentions_her,
+        channel_name=said.chat_name,
+        transport=Transport.CONNECTION,
+        attachments=attachments,
+    )
+    message, is_new = inbox.receive(connection.persona, incoming)
+    if message and is_new and said.context:
+        window = {"encrypted_context": seal(said.context), "opened_at": time, "used": 0}
+        ReplyWindow.objects.update_or_create(channel=message.channel, defaults=window)
+
+
+def store_change(connection_id: int, event: Event) -> None:
+    """Only in chats that she is already in."""
+    connection = _current(connection_id)
+    is_prefix = isinstance(event, Left) and event.is_prefix
+    for channel in _channels(connection).filter(
+        **{"external_id__startswith" if is_prefix else "external_id": event.chat}
+    ):
+        if isinstance(event, Recalled):
+            message_recalled.send(Channel, channel=channel, message_id=event.id)
+        elif isinstance(event, Moved):
+            _move(connection, channel, event.to)
+        elif channel.kind == Channel.Kind.GROUP:
+            joined = [event.person] if isinstance(event, Joined) else []
+            left = [event.person] if isinstance(event, Left) else []
+            if isinstance(event, Roster):
+                left = list(
+                    set(channel.memberships.values_list("identity__external_id", flat=True)) - set(event.people)
+                )
+            people.change_members(persona=connection.persona, key=channel.key, joined=joined, left=left)
+
+
+def chats_of(connection_id: int, *kinds: str) -> list[str]:
+    """The latest first."""
+    channels = _channels(_current(connection_id)).filter(kind__in=kinds).order_by("-last_message_at")
+    return list(channels.values_list("external_id", flat=True))
+
+
+@transaction.atomic
+def _move(connection: Connection, channel: Channel, to: str) -> None:
+    """If she has already met the chat under its new id, the old one stays as history, and its replies are given up."""
+    if chats.find_channel(connection.persona, Key(connection.platform, to)) is None:
+        groups = Admission.objects.filter(connection=connection, kind=Channel.Kind.GROUP)
+        groups.filter(subject=to).delete()
+        groups.filter(subject=channel.external_id).update(subject=to)
+        Channel.objects.filter(pk=channel.pk).update(external_id=to)
+
+
+def _current(connection_id: int) -> Connection:
+    return Connection.objects.select_related("persona").get(pk=connection_id)
+
+
+def _channels(connection: Connection) -> QuerySet[Channel]:
+    return Channel.objects.filter(
+        persona=connection.persona_id, platform=connection.platform, transport=Transport.CONNECTION
+    )

@@ -1,0 +1,65 @@
+"""Queueing what she says, in as many messages as the place allows."""
+
+from django.db import transaction
+from django.db.models import F
+
+from channels_app import chats, outbox
+from channels_app.bubbles import cut_to_length, split_bubbles
+from channels_app.connections.abilities import Reach, reach_of
+from channels_app.models import Attachment, Channel, Delivery, Message, ReplyWindow
+from channels_app.platforms.description import Ability
+from personas.errors import Conflict
+
+
+@transaction.atomic
+def queue(
+    channel: Channel,
+    text: str,
+    *,
+    most_bubbles: int,
+    answers: Message | None,
+    is_proactive: bool,
+    quotes: bool = False,
+    file: Attachment | None = None,
+) -> list[Delivery]:
+    """All of it or none of it. A refusal's message is for her."""
+    channel = chats.lock_channel(channel.persona, channel.key, channel.kind)
+    reach = reach_of(channel)
+    if reach and (why := reach.why_not(channel.kind, is_proactive=is_proactive)):
+        raise Conflict(f"It was not sent. {why}")
+    if file and not (reach and reach.abilities[Ability(file.kind)].may_queue):
+        why = reach.abilities[Ability(file.kind)].reason if reach else "This chat takes only text."
+        raise Conflict(f"It was not sent. {why}")
+
+    bubbles = _fitted(text, most_bubbles, reach, files=file is not None) if reach else split_bubbles(text, most_bubbles)
+    may_quote = quotes and reach is not None and reach.abilities[Ability.QUOTE].may_queue
+    window = reach.window if reach else None
+    deliveries = []
+    for number, (words, attachment) in enumerate(
+        [*((each, None) for each in bubbles), *([("", file)] if file else [])], 1
+    ):
+        delivery = Delivery(is_proactive=is_proactive, quotes=may_quote and number == 1)
+        if reach and window:  # fixed now, so that another try is the same request
+            delivery.encrypted_context, delivery.number = window.encrypted_context, window.used + number
+            delivery.expires_at = reach.closes_at
+        deliveries.append(outbox.send(channel=channel, text=words, answers=answers, delivery=delivery, file=attachment))
+    if window:
+        ReplyWindow.objects.filter(pk=window.pk).update(used=F("used") + len(deliveries))
+    return deliveries
+
+
+def _fitted(text: str, most: int, reach: Reach, *, files: int) -> list[str]:
+    """Bubbles are merged until they fit the replies that are left, and cut where one is too long for the platform."""
+    platform, room = reach.platform, len(text) if reach.replies_left is None else reach.replies_left - files
+    for count in range(max(min(most, room), 1), 0, -1):
+        bubbles = [
+            piece
+            for each in split_bubbles(text, count)
+            for piece in cut_to_length(each, platform.longest, platform.measure)
+        ]
+        if len(bubbles) <= room:
+            return bubbles
+    raise Conflict(
+        f"It was not sent: it is too much for the {reach.replies_left} messages of {platform.longest} characters "
+        "that the platform allows before someone writes again."
+    )

@@ -1,0 +1,69 @@
+"""Fetching an address that came from a chat, which anyone may have written."""
+
+import base64
+import ipaddress
+import socket
+from collections.abc import Collection
+
+import aiohttp
+from yarl import URL
+
+from channels_app.platforms.http import read_at_most
+from channels_app.platforms.interface import Refused
+
+MOST_REDIRECTS = 4
+_NAT64 = ipaddress.ip_network("64:ff9b::/96")
+
+
+class PrivateAddress(OSError):
+    pass
+
+
+def is_public(host: str) -> bool:
+    address = ipaddress.ip_address(host.partition("%")[0])
+    if isinstance(address, ipaddress.IPv6Address):  # these carry an IPv4 address inside
+        inner = (
+            ipaddress.IPv4Address(int(address) & 0xFFFFFFFF)
+            if address in _NAT64
+            else address.ipv4_mapped or address.sixtofour
+        )
+        address = inner or address
+    return address.is_global and not address.is_multicast
+
+
+def public_session() -> aiohttp.ClientSession:
+    """It looks at each address as the socket opens, so no name, spelling or second lookup gets around it."""
+
+    def open_socket(place: aiohttp.AddrInfoType) -> socket.socket:
+        if not is_public(str(place[4][0])):
+            raise PrivateAddress(0, "it is a private address")
+        return socket.socket(*place[:3])
+
+    return aiohttp.ClientSession(
+        connector=aiohttp.TCPConnector(socket_factory=open_socket), cookie_jar=aiohttp.DummyCookieJar()
+    )
+
+
+def place_of(url: str) -> str:
+    return f"{URL(url).host}:{URL(url).port}"
+
+
+async def download(
+    url: str, *, limit: int, trusted: Collection[str], inside: aiohttp.ClientSession, outside: aiohttp.ClientSession
+) -> bytes:
+    """`trusted` are places, as host:port, that the operator named. Each redirect is judged anew."""
+    if url.startswith(("data:", "base64://")):
+        written = url.removeprefix("base64://").rpartition(",")[2]
+        if len(written) > limit * 4 // 3 + 4:
+            raise Refused(f"It is larger than {limit >> 20} MiB.")
+        return base64.b64decode(written)
+    for _ in range(MOST_REDIRECTS + 1):
+        if URL(url).scheme not in ("http", "https"):
+            raise Refused("It is not at an http(s) address.")
+        async with (inside if place_of(url) in trusted else outside).get(url, allow_redirects=False) as response:
+            if response.status == 200:
+                return await read_at_most(response, limit)
+            if not (300 <= response.status < 400 and "Location" in response.headers):
+                raise Refused(f"It answered {response.status}.")
+            url = str(response.url.join(URL(response.headers["Location"])))
+    raise Refused("It redirects too often.")

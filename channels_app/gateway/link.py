@@ -1,0 +1,173 @@
+"""What an adapter is given: its settings, the network, and the way in to Athena."""
+
+import asyncio
+import logging
+import re
+from collections.abc import Awaitable, Callable, Iterable, Mapping
+from functools import partial
+from typing import TYPE_CHECKING, Any, Self, TypeVar
+
+import aiohttp
+from django.db import DataError, InterfaceError, OperationalError
+
+from channels_app import pictures
+from channels_app.connections import arrivals, holding
+from channels_app.connections.sealing import seal, unseal
+from channels_app.connections.services import all_settings
+from channels_app.consumers import in_database
+from channels_app.gateway import downloads
+from channels_app.models import Attachment, Channel, Connection
+from channels_app.platforms.interface import Event, Media, PlatformError, Said
+from channels_app.platforms.registry import described
+from personas.errors import AthenaError
+from personas.text import storable
+
+if TYPE_CHECKING:
+    from channels_app.gateway.consumer import Socket
+
+DOWNLOAD_SECONDS = 10
+MOST_MEDIA, MOST_DOWNLOADS = 20, 4
+State = Connection.State
+Raw = TypeVar("Raw")
+
+logger = logging.getLogger(__name__)
+
+
+async def patiently(function: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
+    """Waits for a database that is away, since most platforms will not send an event twice."""
+    while True:
+        try:
+            return await in_database(function)(*arguments, **options)
+        except (OperationalError, InterfaceError):
+            await asyncio.sleep(1)
+
+
+class Link:
+    def __init__(self, connection: Connection, socket: "Socket | None" = None) -> None:
+        self.connection, self.socket = connection, socket
+        self.platform = described(connection.adapter)
+        self.settings = all_settings(connection)
+        self.cursor: Mapping[str, Any] = unseal(connection.encrypted_cursor)
+        self.is_online = asyncio.Event()
+        self._hidden = {value for value in unseal(connection.encrypted_secrets).values() if value}
+        named = [self.settings[each.name] for each in self.platform.settings if each.is_url and not each.is_secret]
+        named += [
+            f"http://{each.rpartition('//')[2]}"
+            for each in re.findall(r"[^\s,]+", self.settings.get("media_hosts", ""))
+        ]
+        self.trusted = set(map(downloads.place_of, named))
+
+    async def __aenter__(self) -> Self:
+        timeout = aiohttp.ClientTimeout(total=60, connect=10)
+        self.session = aiohttp.ClientSession(proxy=self.settings.get("proxy") or None, timeout=timeout)
+        self._outside = downloads.public_session()
+        return self
+
+    async def __aexit__(self, *error: object) -> None:
+        await self.session.close()
+        await self._outside.close()
+
+    async def take(self, read: Callable[[Raw], Iterable[Event]], raw: Raw) -> None:
+        """Returns once its events are committed. One that cannot be read is logged and passed over."""
+        try:
+            for event in list(read(raw)):
+                await self.hear(event)
+        except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, AthenaError, DataError) as error:
+            logger.warning("An event of the connection %s could not be read: %s", self.connection, self.explain(error))
+
+    async def hear(self, event: Event) -> None:
+        if not isinstance(event, Said):
+            await patiently(arrivals.store_change, self.connection.pk, event)
+            return
+        said, attachments = arrivals.tidied(self.connection, event), []
+        if said.media:
+            if not await patiently(arrivals.is_wanted, self.connection.pk, said):
+                return
+            media = enumerate(said.media[:MOST_MEDIA])
+            attachments = await asyncio.gather(*(self._attachment(each, at < MOST_DOWNLOADS) for at, each in media))
+        await patiently(arrivals.store_message, self.connection.pk, said, attachments)
+
+    async def advance(self, cursor: Mapping[str, Any]) -> None:
+        """Call it after `take`. It is `link.cursor` from then on, on any machine."""
+        if cursor != self.cursor:
+            await self._write(encrypted_cursor=seal(cursor))
+            self.cursor = cursor
+
+    async def online(self, account: str, note: str = "") -> None:
+        await self.report(State.ONLINE, note, account=storable(account[:200]), code_to_scan="")
+        self.is_online.set()
+
+    async def reconnecting(self) -> None:
+        self.is_online.clear()
+        await self.report(State.CONNECTING, "The line dropped.")
+
+    async def waiting(self, what_for: str, *, code_to_scan: str = "") -> None:
+        await self.report(State.WAITING, what_for, code_to_scan=code_to_scan)
+
+    async def report(self, state: str, detail: str, **fields: Any) -> None:
+        await self._write(reported=state, detail=detail, **fields)
+
+    async def lacks(self, reasons: Mapping[Any, str]) -> None:
+        """Abilities that the platform has, and this account or bridge has not."""
+        await self._write(lacking=dict(reasons))
+
+    async def ask(self, question: str) -> str:
+        """Wait for the operator to type in what a sign-in wants."""
+        await self.report(State.WAITING, question, answer="", answer_is_wanted=True)
+        row = holding.ours(self.connection).values_list("answer", flat=True)
+        while not (answer := await patiently(row.first)):
+            await asyncio.sleep(0.5)
+        return str(answer)
+
+    async def keep_secrets(self, **secrets: str) -> None:
+        """Such as the token of a sign-in. They are among `settings` from then on."""
+        self.settings.update(secrets)
+        self._hidden.update(filter(None, secrets.values()))
+        self.connection.encrypted_secrets = seal(unseal(self.connection.encrypted_secrets) | secrets)
+        await self._write(encrypted_secrets=self.connection.encrypted_secrets)
+
+    async def chats(self) -> list[str]:
+        return list(await patiently(arrivals.chats_of, self.connection.pk, *Channel.Kind))
+
+    async def groups(self) -> list[str]:
+        return list(await patiently(arrivals.chats_of, self.connection.pk, Channel.Kind.GROUP))
+
+    def mention(self, is_her: bool, name: str) -> str:
+        return f"@{self.connection.persona.name if is_her else name.removeprefix('@')} "
+
+    async def download(self, url: str) -> bytes:
+        sessions = {"inside": self.session, "outside": self._outside}
+        return await downloads.download(url, limit=pictures.MAX_BYTES, trusted=self.trusted, **sessions)
+
+    def fetcher(self, url: str | None) -> Callable[[], Awaitable[bytes]] | None:
+        return partial(self.download, url) if url else None
+
+    def hide(self, secret: str) -> str:
+        self._hidden.add(secret)
+        return secret
+
+    def explain(self, error: BaseException) -> str:
+        """Fit for the operator and the log. Errors quote addresses, and Telegram's hold the token."""
+        text = str(error) if isinstance(error, PlatformError | AthenaError) else f"{type(error).__name__}: {error}"
+        text = "It did not answer in time." if isinstance(error, TimeoutError) else text
+        for secret in sorted(self._hidden, key=len, reverse=True):
+            for spelling in (secret, secret.replace(":", "%3A")):
+                text = text.replace(spelling, "[secret]")
+        return storable(text[:600])
+
+    async def _attachment(self, media: Media, may_download: bool) -> Attachment:
+        """A picture that cannot be had is still noted, with the reason."""
+        attachment = Attachment(kind=media.kind, note=storable(media.note[:2000]))
+        if media.fetch and may_download and media.kind in Attachment.PICTURES:
+            try:
+                content = await asyncio.wait_for(media.fetch(), DOWNLOAD_SECONDS)
+                attachment.content, attachment.media_type = (
+                    await asyncio.to_thread(pictures.redrawn, content),
+                    "image/jpeg",
+                )
+            except Exception as error:
+                attachment.problem = self.explain(error)
+        return attachment
+
+    async def _write(self, **fields: Any) -> None:
+        await patiently(holding.write, self.connection, **fields)

@@ -1,0 +1,36 @@
+from channels_app.models.chats import (
+    Attachment,
+    Channel,
+    Delivery,
+    Event,
+    Identity,
+    LinkCode,
+    Membership,
+    Message,
+    Person,
+    Role,
+    Token,
+    Tombstone,
+    Transport,
+)
+from channels_app.models.connections import Account, Admission, Connection, ReplyWindow
+
+__all__ = [
+    "Account",
+    "Admission",
+    "Attachment",
+    "Channel",
+    "Connection",
+    "Delivery",
+    "Event",
+    "Identity",
+    "LinkCode",
+    "Membership",
+    "Message",
+    "Person",
+    "ReplyWindow",
+    "Role",
+    "Token",
+    "Tombstone",
+    "Transport",
+]

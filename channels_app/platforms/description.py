@@ -1,0 +1,74 @@
+"""What the rest of Athena knows of a platform without loading its adapter."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum, auto
+from typing import Any, NamedTuple
+
+
+class Ability(StrEnum):
+    GROUP = auto()
+    PRIVATE = auto()
+    PROACTIVE = auto()
+    IMAGE = auto()
+    VOICE = auto()
+    STICKER = auto()
+    QUOTE = auto()
+
+
+@dataclass(frozen=True)
+class Setting:
+    name: str
+    label: str
+    default: str | int | bool = ""  # its type is the setting's type
+    hint: str = ""
+    is_required: bool = False
+    is_secret: bool = False
+    is_generated: bool = False  # by Athena, for the operator to give to the other end
+    is_url: bool = False
+
+
+class Rate(NamedTuple):
+    messages: int
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Window:
+    """She may answer so many times, for so long after someone's message."""
+
+    minutes: int
+    replies: int
+    may_push: bool = False  # the account may also write outside it
+
+
+def utf16_length(text: str) -> int:
+    return len(text.encode("utf-16-le")) // 2
+
+
+@dataclass(frozen=True)
+class Platform:
+    name: str  # as in `athena connect NAME`
+    title: str
+    adapter: str  # the dotted path of its Adapter
+    key: str = ""  # what its channels' keys start with, if not its name
+    steps: tuple[str, ...] = ()  # how to set it up
+    settings: tuple[Setting, ...] = ()
+    lacks: Mapping[Ability, str] = field(default_factory=dict)  # what it cannot do, and why
+    longest: int = 4000
+    measure: Callable[[str], int] = utf16_length  # of her text as it will be sent, escapes included
+    rates: Mapping[str, tuple[Rate, ...]] = field(default_factory=dict)  # for a "group", a "private" chat, and "all"
+    window: Callable[[Mapping[str, Any], str], Window | None] = lambda settings, kind: None
+    # Sending a delivery twice shows it once, so one whose outcome is unknown may be sent again.
+    deduplicates: Callable[[Mapping[str, Any]], bool] = lambda settings: False
+    is_dialled: bool = False  # the other end opens a WebSocket to Athena
+    serves_outbox: bool = False  # it hears nothing, and sends for a REST adapter
+
+
+TOKEN_FOR_BRIDGE = Setting("token", "Access token", is_secret=True, is_generated=True)
+PROXY = Setting("proxy", "HTTP proxy", hint="Only if this server needs one to reach it.", is_secret=True, is_url=True)
+MEDIA_HOSTS = Setting(
+    "media_hosts",
+    "The bridge's own file server",
+    hint="As host:port, if it serves pictures from a private address. No other private address is fetched from.",
+)

@@ -1,0 +1,35 @@
+import re
+
+from channels_app.platforms.description import PROXY, Ability, Platform, Rate, Setting, utf16_length
+from channels_app.platforms.interface import without_mass_mentions
+
+_LINK_OR_MARKUP = re.compile(r"(https?://[^\s<>()\[\]*`|]+)|[\\*_~`|\[<>]|^[ \t]*[#-]", re.M)
+
+
+def escaped(text: str) -> str:
+    """Links stay whole. All else that Discord would read as markup or a mention is shown as written."""
+    return _LINK_OR_MARKUP.sub(
+        lambda found: found[1] or f"{found[0][:-1]}\\{found[0][-1]}", without_mass_mentions(text)
+    )
+
+
+PLATFORM = Platform(
+    name="discord",
+    title="Discord",
+    adapter="channels_app.platforms.discord.adapter.Discord",
+    steps=(
+        "In Discord's developer portal, make an application, and paste its bot's token here.",
+        "On its Bot page, turn on the Message Content and Server Members intents.",
+        "Invite the bot with the rights to view channels, send messages, attach files and read message history.",
+    ),
+    settings=(
+        Setting("token", "Bot token", is_required=True, is_secret=True),
+        PROXY,
+        Setting("api_url", "API address", "https://discord.com/api/v10", is_url=True),
+    ),
+    lacks={Ability.STICKER: "The platform has no way for her to send a sticker of her own."},
+    longest=2000,
+    measure=lambda text: utf16_length(escaped(text)),
+    rates={"private": (Rate(5, 5),), "group": (Rate(5, 5),), "all": (Rate(50, 1),)},
+    deduplicates=lambda settings: True,  # by nonce
+)

@@ -1,0 +1,133 @@
+import asyncio
+import io
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import discord
+
+from channels_app.platforms import http
+from channels_app.platforms.discord import escaped
+from channels_app.platforms.discord.client import Client
+from channels_app.platforms.interface import (
+    Adapter,
+    Event,
+    Left,
+    Media,
+    Outgoing,
+    PlatformError,
+    Recalled,
+    Refused,
+    Said,
+    SignInRefused,
+    TryLater,
+)
+
+CHATS_CAUGHT_UP, MESSAGES_CAUGHT_UP = 50, 100
+_CDN = ("cdn.discordapp.com:443", "media.discordapp.net:443")
+_SPOKEN = (discord.MessageType.default, discord.MessageType.reply)
+
+
+class Discord(Adapter):
+    """A chat is SERVER/CHANNEL, where a private one's server is `dm`."""
+
+    client: Client
+
+    async def run(self) -> None:
+        self.link.trusted.update(_CDN)  # so that they go through the proxy
+        async with Client(self.link.settings) as self.client:
+            hearing = asyncio.create_task(self._hear())
+            session = asyncio.create_task(self.client.start(self.link.settings["token"]))
+            try:
+                (await asyncio.wait([hearing, session], return_when=asyncio.FIRST_COMPLETED))[0].pop().result()
+            except discord.LoginFailure:
+                raise SignInRefused("Discord refused the token.") from None
+            except discord.PrivilegedIntentsRequired:
+                raise SignInRefused(
+                    "Turn on the Message Content and Server Members intents on the bot's page."
+                ) from None
+            finally:
+                hearing.cancel()
+                session.cancel()
+
+    async def _hear(self) -> None:
+        while True:
+            name, event = await self.client.events.get()
+            if name == "disconnect":  # the library reconnects by itself
+                await self.link.reconnecting()
+            elif name in ("connect", "resumed"):
+                if name == "connect":
+                    await self._catch_up()
+                await self.link.online(str(self.client.user))
+            elif event is not None:
+                await self.link.take(self.events_in, event)
+                if name == "message":
+                    await self.link.advance({"after": event.id})
+
+    async def _catch_up(self) -> None:
+        """A new session replays nothing, so what came since the last stored message is read from each known chat."""
+        after = self.link.cursor.get("after")
+        for chat in (await self.link.chats())[:CHATS_CAUGHT_UP] if after else []:
+            with suppress(discord.Forbidden, discord.NotFound):
+                channel: Any = await self.client.fetch_channel(int(chat.partition("/")[2]))
+                async for message in channel.history(after=discord.Object(int(after or 0)), limit=MESSAGES_CAUGHT_UP):
+                    await self.link.take(self.events_in, message)
+
+    def events_in(self, event: Any) -> Iterator[Event]:
+        if isinstance(event, discord.Message):
+            if event.author != self.client.user and event.type in _SPOKEN:
+                yield self._said(event)
+        elif isinstance(event, discord.RawMemberRemoveEvent):
+            yield Left(f"{event.guild_id}/", str(event.user.id), is_prefix=True)
+        else:
+            for deleted in getattr(event, "message_ids", None) or [event.message_id]:
+                yield Recalled(f"{event.guild_id or 'dm'}/{event.channel_id}", str(deleted))
+
+    def _said(self, message: discord.Message) -> Said:
+        guild, text = message.guild, message.content
+        for user in message.mentions:
+            named = self.link.mention(user == self.client.user, user.display_name)
+            text = text.replace(f"<@{user.id}>", named).replace(f"<@!{user.id}>", named)
+        # Choosing her from the list often picks the role that Discord made for her.
+        her_role = guild.self_role if guild else None
+        media = [self._media(each) for each in message.attachments]
+        return Said(
+            chat=f"{guild.id if guild else 'dm'}/{message.channel.id}",
+            is_private=guild is None,
+            id=str(message.id),
+            sender_id=str(message.author.id),
+            sender_name=message.author.display_name,
+            sender_is_bot=message.author.bot,
+            chat_name=f"{guild.name} #{message.channel}" if guild and guild.name else None,
+            text=text.replace(her_role.mention, self.link.mention(True, "")) if her_role else text,
+            time=message.created_at.timestamp(),
+            mentions_her=self.client.user in message.mentions or her_role in message.role_mentions,
+            quotes=str(message.reference.message_id) if message.reference else None,
+            media=media + [Media("sticker", each.name, self.link.fetcher(each.url)) for each in message.stickers],
+        )
+
+    def _media(self, attachment: discord.Attachment) -> Media:
+        kind = {"image": "image", "audio": "voice", "video": "video"}.get(
+            (attachment.content_type or "").partition("/")[0]
+        )
+        return Media(kind or "file", "" if kind else attachment.filename, self.link.fetcher(attachment.url))
+
+    async def send(self, outgoing: Outgoing) -> str:
+        channel = self.client.get_partial_messageable(int(outgoing.chat.partition("/")[2]))
+        options: dict[str, Any] = {"nonce": outgoing.id.replace("-", "")[:25]}
+        if outgoing.quotes:
+            quoted = discord.MessageReference(
+                message_id=int(outgoing.quotes), channel_id=channel.id, fail_if_not_exists=False
+            )
+            options["reference"] = quoted
+        if outgoing.file:
+            options["file"] = discord.File(io.BytesIO(outgoing.file.content), outgoing.file.name)
+        try:
+            return str((await channel.send(escaped(outgoing.text) or None, **options)).id)
+        except discord.RateLimited as error:
+            raise TryLater("Discord is limiting her rate.", error.retry_after) from None
+        except http.NEVER_SENT as error:
+            raise TryLater(f"It cannot be reached: {error}") from None
+        except discord.HTTPException as error:
+            kind = TryLater if error.status == 429 else Refused if error.status < 500 else PlatformError
+            raise kind(f"It answered {error.status}: {error.text}") from None

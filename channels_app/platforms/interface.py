@@ -1,0 +1,130 @@
+"""All that an adapter is: it turns a platform's events into these, and an Outgoing into the platform's calls."""
+
+import re
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from channels_app.gateway.link import Link
+
+
+@dataclass(frozen=True)
+class Media:
+    kind: str  # image, sticker, voice, video or file
+    note: str = ""  # a sticker's name, or what a voice message says
+    fetch: Callable[[], Awaitable[bytes]] | None = None  # called only for a message that she hears
+
+
+@dataclass(frozen=True, kw_only=True)
+class Said:
+    chat: str
+    is_private: bool
+    id: str
+    sender_id: str
+    text: str
+    sender_name: str = ""
+    sender_is_bot: bool = False
+    chat_name: str | None = None
+    time: float | None = None  # seconds since 1970
+    mentions_her: bool = False
+    quotes: str | None = None  # a message's id
+    quoted_text: str = ""  # where the platform gives no usable id
+    media: Sequence[Media] = ()
+    context: Mapping[str, Any] = field(default_factory=dict)  # comes back with each reply
+
+
+@dataclass(frozen=True)
+class Recalled:
+    chat: str
+    id: str
+
+
+@dataclass(frozen=True)
+class Joined:
+    chat: str
+    person: str
+
+
+@dataclass(frozen=True)
+class Left:
+    chat: str
+    person: str
+    is_prefix: bool = False  # of many chats, as when someone leaves a server
+
+
+@dataclass(frozen=True)
+class Roster:
+    """Everyone who is in a group now. Whoever she knows there and is not among them has left."""
+
+    chat: str
+    people: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Moved:
+    chat: str
+    to: str
+
+
+Event = Said | Recalled | Joined | Left | Roster | Moved
+
+
+@dataclass(frozen=True)
+class File:
+    kind: str  # image, sticker or voice
+    name: str
+    media_type: str
+    content: bytes
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outgoing:
+    """Text or one file, within the platform's length."""
+
+    id: str  # the same on every try
+    chat: str
+    is_private: bool
+    text: str = ""
+    file: File | None = None
+    quotes: str | None = None
+    context: Mapping[str, Any] = field(default_factory=dict)
+    number: int = 1  # among the replies that this context has had
+
+
+class PlatformError(Exception):
+    """Its message is for the operator. Raised as itself, or as any other exception, the outcome is unknown."""
+
+
+class Refused(PlatformError):
+    """It was not sent, and trying again would not help."""
+
+
+class SignInRefused(Refused):
+    """The operator must change something first."""
+
+
+class TryLater(PlatformError):
+    """It was not sent."""
+
+    def __init__(self, cause: str, seconds: float | None = None) -> None:
+        super().__init__(cause)
+        self.seconds = seconds
+
+
+class Adapter:
+    def __init__(self, link: "Link") -> None:
+        self.link = link
+
+    async def run(self) -> None:
+        """Sign in, call `link.online`, and pass on events until the line drops. It is then run again."""
+        raise NotImplementedError
+
+    async def send(self, outgoing: Outgoing) -> str:
+        """Return the platform's id for the message, if it gives one."""
+        raise NotImplementedError
+
+
+def without_mass_mentions(text: str) -> str:
+    """A zero-width space, which no platform reads through."""
+    return re.sub(r"@(?=everyone|here\b)", "@\u200b", text)

@@ -1,0 +1,16 @@
+from channels_app.platforms.description import MEDIA_HOSTS, TOKEN_FOR_BRIDGE, Ability, Platform
+
+PLATFORM = Platform(
+    name="onebot12",
+    title="OneBot 12",
+    key="onebot",
+    adapter="channels_app.platforms.onebot12.adapter.OneBot12",
+    steps=(
+        "Sign a OneBot 12 bridge in to her account.",
+        "In the bridge, add a WebSocket client (a reverse WebSocket) with the address and the token that Athena gives.",
+    ),
+    settings=(TOKEN_FOR_BRIDGE, MEDIA_HOSTS),
+    lacks={Ability.STICKER: "The platform has no way for her to send a sticker of her own."},
+    longest=3000,
+    is_dialled=True,
+)

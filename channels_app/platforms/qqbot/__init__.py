@@ -1,0 +1,46 @@
+from collections.abc import Mapping
+from html import escape
+from typing import Any
+
+from channels_app.platforms.description import Ability, Platform, Rate, Setting, Window, utf16_length
+from channels_app.platforms.interface import without_mass_mentions
+
+
+def escaped(text: str) -> str:
+    return escape(without_mass_mentions(text), quote=False)
+
+
+def _window(settings: Mapping[str, Any], kind: str) -> Window:
+    return Window(settings[f"{kind}_minutes"], settings[f"{kind}_replies"], may_push=settings["may_push"])
+
+
+PLATFORM = Platform(
+    name="qqbot",
+    title="QQ (official bot)",
+    adapter="channels_app.platforms.qqbot.adapter.QQBot",
+    steps=(
+        "Make a bot at q.qq.com, and paste its AppID and AppSecret here.",
+        "Add this server's address to the bot's IP allow-list, and leave its events on WebSocket.",
+    ),
+    # Tencent changes these hosts and quotas from time to time.
+    settings=(
+        Setting("app_id", "AppID", is_required=True),
+        Setting("secret", "AppSecret", is_required=True, is_secret=True),
+        Setting("may_push", "The bot has a quota for messages that answer nothing", default=False),
+        Setting("group_minutes", "Minutes to reply in a group", 5),
+        Setting("group_replies", "Replies to one message in a group", 5),
+        Setting("private_minutes", "Minutes to reply in private", 60),
+        Setting("private_replies", "Replies to one message in private", 4),
+        Setting("api_url", "API address", "https://api.bot.qq.com", is_url=True),
+        Setting("token_url", "Token address", "https://api.bot.qq.com/app/getAppAccessToken", is_url=True),
+    ),
+    lacks={
+        Ability.VOICE: "The platform takes voice only as SILK, which Athena cannot make.",
+        Ability.STICKER: "The platform has no way for her to send a sticker of her own.",
+    },
+    longest=2000,
+    measure=lambda text: utf16_length(escaped(text)),
+    rates={"all": (Rate(20, 1),)},
+    window=_window,
+    deduplicates=lambda settings: not settings["may_push"],  # by msg_id and msg_seq, which a push has not
+)

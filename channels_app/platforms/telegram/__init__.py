@@ -1,0 +1,19 @@
+from channels_app.platforms.description import PROXY, Platform, Rate, Setting
+
+PLATFORM = Platform(
+    name="telegram",
+    title="Telegram",
+    adapter="channels_app.platforms.telegram.adapter.Telegram",
+    steps=(
+        "Send /newbot to @BotFather, and paste the token here.",
+        "For groups, send it /setprivacy and choose Disable, or she hears only what is addressed to her.",
+        "Make her an administrator of a large group, or Telegram does not tell her who leaves it.",
+    ),
+    settings=(
+        Setting("token", "Bot token", is_required=True, is_secret=True),
+        PROXY,
+        Setting("api_url", "API address", "https://api.telegram.org", is_url=True),
+    ),
+    longest=4096,
+    rates={"private": (Rate(1, 1),), "group": (Rate(1, 1), Rate(20, 60)), "all": (Rate(30, 1),)},
+)
