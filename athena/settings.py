@@ -215,6 +215,7 @@ LOGGING = {
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "django": {"level": "ERROR", "handlers": []},
+        "discord.client": {"level": "CRITICAL"},  # a traceback for each try to reconnect
         "huggingface_hub": {"level": "ERROR"},
         "memory": {"level": "INFO"},
         "psycopg.pool": {"level": "ERROR"},

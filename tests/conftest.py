@@ -5,6 +5,7 @@ import pytest
 from django.core.cache import cache
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
+from playwright.sync_api import sync_playwright
 from rest_framework.test import APIClient
 
 from athena.home import Home
@@ -44,8 +45,8 @@ def pytest_configure(config):
 def pytest_collection_modifyitems(items):
     """Tests that share one running server go to one process, so that it is started once."""
     for item in items:
-        if "server" in item.fixturenames:
-            item.add_marker(pytest.mark.xdist_group("server"))
+        for name in {"server", "gateway"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.xdist_group(name))
 
 
 def pytest_runtest_setup(item):
@@ -152,3 +153,30 @@ def real_embedder(request):
         if request.config.getoption("everything"):
             raise
         pytest.skip(f"the embedding model cannot be fetched: {error}")
+
+
+@pytest.fixture(scope="module")  # Playwright runs an event loop, under which Django refuses the database
+def browser(request):
+    chromium = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    if chromium is None and not request.config.getoption("everything"):
+        pytest.skip("Chromium is not on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def page(browser):
+    """A page in real Chromium. Any error in its console fails the test."""
+    page, errors = browser.new_context(locale="en-US").new_page(), []
+    page.on("console", lambda message: message.type == "error" and errors.append(message.text))
+    page.on("pageerror", lambda error: errors.append(str(error)))
+    yield page
+    page.context.close()
+    assert errors == []
+
+
+@pytest.fixture(scope="session")
+def shared_model():
+    scripted = ScriptedModel()
+    yield scripted
+    scripted.close()

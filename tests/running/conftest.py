@@ -1,18 +1,7 @@
-import shutil
-
 import httpx2
 import pytest
-from playwright.sync_api import sync_playwright
 
 from tests.support.installation import Installation
-from tests.support.scripted_model import ScriptedModel
-
-
-@pytest.fixture(scope="package")
-def shared_model():
-    scripted = ScriptedModel()
-    yield scripted
-    scripted.close()
 
 
 @pytest.fixture
@@ -41,26 +30,6 @@ def server(tmp_path_factory, shared_model):
 def operator(server):
     with server.client() as api:
         yield api
-
-
-@pytest.fixture(scope="module")  # Playwright runs an event loop, under which Django refuses the database
-def browser(request):
-    chromium = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-    if chromium is None and not request.config.getoption("everything"):
-        pytest.skip("Chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
-
-
-@pytest.fixture
-def page(browser):
-    """A page in real Chromium. Any error in its console fails the test."""
-    page, errors = browser.new_context(locale="en-US").new_page(), []
-    page.on("console", lambda message: message.type == "error" and errors.append(message.text))
-    page.on("pageerror", lambda error: errors.append(str(error)))
-    yield page
-    page.context.close()
-    assert errors == []
 
 
 @pytest.fixture(scope="package")

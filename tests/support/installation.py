@@ -11,7 +11,9 @@ from pathlib import Path
 
 import httpx2
 import psutil
+import psycopg
 
+from athena.home import Home
 from athena.launch.processes import is_alive
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -62,6 +64,10 @@ class Installation:
 
     def __exit__(self, *_):
         self.stop()
+
+    def query(self, sql, *values):
+        with psycopg.connect(Home(self.home, self.home).database_url) as database:
+            return database.execute(sql, values).fetchall()
 
     def descendants(self):
         return psutil.Process(self.process.pid).children(recursive=True)

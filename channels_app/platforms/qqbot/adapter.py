@@ -51,7 +51,7 @@ class QQBot(Adapter):
         token, cursor = await self.api.authorisation(), self.link.cursor
         if cursor:
             return {"op": RESUME, "d": {"token": token, "session_id": cursor["session"], "seq": cursor["seq"]}}
-        return {"op": IDENTIFY, "d": {"token": token, "intents": GROUPS_AND_PRIVATE, "shard": [0, 1]}}
+        return {"op": IDENTIFY, "d": {"token": token, "intents": GROUPS_AND_PRIVATE, "shard": [0, 1], "properties": {}}}
 
     async def _beat(self, socket: aiohttp.ClientWebSocketResponse[Any], seconds: float) -> None:
         await asyncio.sleep(seconds)
