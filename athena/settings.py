@@ -181,7 +181,7 @@ CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # in memory: what is due is in PostgreSQL
 CELERY_BEAT_SCHEDULE = {
     task: {"task": task, "schedule": 2, "options": {"expires": 10}}
-    for task in ("athena.mind.tasks.sweep_up", "athena.upkeep.tasks.sweep_up", "memory.tasks.sweep_up")
+    for task in (f"{app}.tasks.sweep_up" for app in ("athena.mind", "athena.tools", "athena.upkeep", "memory"))
 }
 CELERY_TASK_ROUTES = {"memory.tasks.*": {"queue": "background"}}
 
@@ -217,6 +217,8 @@ LOGGING = {
         "django": {"level": "ERROR", "handlers": []},
         "discord.client": {"level": "CRITICAL"},  # a traceback for each try to reconnect
         "huggingface_hub": {"level": "ERROR"},
+        "mcp": {"level": "CRITICAL"},  # it quotes addresses and results; failures are in the trace
+        "trafilatura": {"level": "CRITICAL"},
         "memory": {"level": "INFO"},
         "psycopg.pool": {"level": "ERROR"},
     },

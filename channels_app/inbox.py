@@ -32,6 +32,7 @@ class Incoming:
     channel_topic: str | None = None
     transport: str = Transport.OUTBOX
     quoted_text: str = ""
+    encrypted_context: str = ""
     attachments: Sequence[Attachment] = ()
 
 
@@ -61,6 +62,7 @@ def receive(persona: Persona, incoming: Incoming) -> tuple[Message | None, bool]
         text=incoming.text,
         time=incoming.time or timezone.now(),
         reply_to=(incoming.reply_to and _quoted(channel, incoming.reply_to)) or _saying(channel, incoming.quoted_text),
+        encrypted_context=incoming.encrypted_context,
         mentions_persona=incoming.mentions_persona,
     )
     chats.append(channel, message, incoming.attachments)

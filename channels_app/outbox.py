@@ -6,7 +6,7 @@ from collections.abc import Callable
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from channels_app import chats, events, live
@@ -48,9 +48,7 @@ def claim(*, platform: str, persona_id: int | None) -> list[Delivery]:
     waiting = Delivery.objects.filter(
         state=State.WAITING, transport=Transport.OUTBOX, message__channel__platform=platform
     )
-    webhooks = [name for name, each in platforms().items() if each.serves_outbox]
-    called = Connection.objects.filter(platform=platform, adapter__in=webhooks, is_enabled=True)
-    waiting = waiting.exclude(message__channel__persona__in=called.values("persona"))
+    waiting = waiting.exclude(Exists(webhook_for_each()))
     if persona_id is not None:
         waiting = waiting.filter(message__channel__persona=persona_id)
     held = waiting.select_related("message__channel__persona").select_for_update(skip_locked=True, of=["self"])
@@ -62,6 +60,13 @@ def claim(*, platform: str, persona_id: int | None) -> list[Delivery]:
     for delivery in deliveries:
         delivery.state = State.CLAIMED
     return deliveries
+
+
+def webhook_for_each() -> QuerySet[Connection]:
+    """A subquery for deliveries."""
+    adapters = [name for name, each in platforms().items() if each.serves_outbox]
+    place = {part: OuterRef(f"message__channel__{part}") for part in ("persona", "platform")}
+    return Connection.objects.filter(adapter__in=adapters, is_enabled=True, **place)
 
 
 def wait_and_claim(

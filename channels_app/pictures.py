@@ -1,8 +1,7 @@
-"""Pictures from chats, and files that she sends."""
+"""Reading and redrawing pictures."""
 
 import io
 from datetime import timedelta
-from pathlib import PurePath
 
 from django.utils import timezone
 
@@ -14,7 +13,6 @@ MAX_PIXELS = 40_000_000
 LONGEST_SIDE = 1280
 KEPT_FOR = timedelta(days=30)
 _FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "BMP")
-_SOUNDS = {".mp3": "audio/mpeg", ".ogg": "audio/ogg", ".opus": "audio/ogg", ".m4a": "audio/mp4", ".wav": "audio/wav"}
 
 
 def redrawn(content: bytes, *, side: int = LONGEST_SIDE, as_format: str = "JPEG") -> bytes:
@@ -35,20 +33,16 @@ def redrawn(content: bytes, *, side: int = LONGEST_SIDE, as_format: str = "JPEG"
     return written.getvalue()
 
 
-def to_send(name: str, content: bytes, *, as_sticker: bool = False) -> Attachment:
+def type_of(content: bytes) -> str:
     from PIL import Image
 
-    if len(content) > MAX_BYTES:
-        raise Invalid(f"It is larger than {MAX_BYTES >> 20} MiB.")
-    if media_type := _SOUNDS.get(PurePath(name).suffix.lower()):
-        return Attachment(kind=Attachment.Kind.VOICE, media_type=media_type, content=content, note=name)
     try:
         with Image.open(io.BytesIO(content), formats=_FORMATS) as picture:
-            media_type = picture.get_format_mimetype() or ""
+            if picture.width * picture.height > MAX_PIXELS:
+                raise Invalid("It has too many pixels.")
+            return "image/jpeg" if picture.format == "MPO" else picture.get_format_mimetype() or ""
     except (OSError, ValueError, Image.DecompressionBombError):
-        raise Invalid("Only a picture or a sound can be sent.") from None
-    kind = Attachment.Kind.STICKER if as_sticker else Attachment.Kind.IMAGE
-    return Attachment(kind=kind, media_type=media_type, content=content, note=name)
+        raise Invalid("It is not a picture that can be read.") from None
 
 
 def drop_old_content() -> None:

@@ -1,13 +1,15 @@
 """What a message must look like, whether it comes over REST or a socket."""
 
+import base64
 from datetime import UTC, datetime
 from typing import Any
 
 from rest_framework import serializers
 
+from channels_app import media
 from channels_app.inbox import Incoming
 from channels_app.keys import MAX_ID, Key, parse_key
-from channels_app.models import Transport
+from channels_app.models import Attachment, Transport
 from personas.errors import Invalid
 
 MAX_TEXT = 100_000
@@ -49,6 +51,29 @@ class SenderSerializer(Serializer):
     bot = serializers.BooleanField(allow_null=True, default=False)
 
 
+class Base64Field(serializers.CharField):
+    def to_internal_value(self, data: Any) -> bytes:  # type: ignore[override]
+        try:
+            return base64.b64decode(super().to_internal_value(data), validate=True)
+        except ValueError:
+            raise serializers.ValidationError("Must be base64.") from None
+
+    def run_validators(self, value: Any) -> None:
+        """Those of text would refuse a NUL byte."""
+
+
+class PostedAttachment(Serializer):
+    kind = serializers.ChoiceField(["image", "sticker", "voice"])
+    content = Base64Field(help_text="In base64.")
+
+    def validate(self, attrs: dict[str, Any]) -> Attachment:
+        try:
+            content, media_type = media.received(attrs["kind"], attrs["content"])
+        except Invalid as error:
+            raise serializers.ValidationError({"content": error.cause}) from None
+        return Attachment(kind=attrs["kind"], content=content, media_type=media_type)
+
+
 class MessageSerializer(Serializer):
     id = id_field(help_text="The platform's id for the message.")
     sender = SenderSerializer()
@@ -58,6 +83,7 @@ class MessageSerializer(Serializer):
     mentions_persona = serializers.BooleanField(allow_null=True, default=False)
     channel_name = serializers.CharField(max_length=MAX_NAME, required=False, allow_null=True, allow_blank=True)
     channel_topic = serializers.CharField(max_length=MAX_TOPIC, required=False, allow_null=True, allow_blank=True)
+    attachments = serializers.ListField(child=PostedAttachment(), max_length=4, required=False)
 
 
 def as_incoming(data: dict[str, Any], *, channel: Key, kind: str, transport: str = Transport.OUTBOX) -> Incoming:
@@ -75,6 +101,7 @@ def as_incoming(data: dict[str, Any], *, channel: Key, kind: str, transport: str
         channel_name=data.get("channel_name"),
         channel_topic=data.get("channel_topic"),
         transport=transport,
+        attachments=data.get("attachments", ()),
     )
 
 

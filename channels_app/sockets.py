@@ -9,12 +9,12 @@ from urllib.parse import parse_qsl, urlsplit
 
 from django.conf import settings
 from django.contrib.auth import get_user_model
-from django.db.models import Min, Q
+from django.db.models import Min, Prefetch, Q
 from django.http.request import split_domain_port, validate_host
 
 from channels_app import chats, inbox, people, tokens
 from channels_app.keys import CONSOLE, MAX_ID, Key, parse_key
-from channels_app.models import Channel, Delivery, Message, Role, Token, Transport
+from channels_app.models import Attachment, Channel, Delivery, Message, Role, Token, Transport
 from channels_app.serializers import MessageSerializer, as_incoming, describe_errors, field_errors
 from channels_app.tokens import Access
 from personas.errors import Denied, Invalid
@@ -84,7 +84,10 @@ def messages_after(chat: Chat, position: int) -> list[Message]:
         channel__persona=chat.persona, channel__platform=chat.key.platform, channel__external_id=chat.key.id
     )
     messages = messages.exclude(delivery__state=Delivery.State.CANCELLED)
-    return list(messages.filter(position__gt=position).select_related("sender").order_by("position")[:REPLAY_PAGE])
+    messages = messages.select_related("sender").prefetch_related(
+        Prefetch("attachments", Attachment.objects.defer("content"))
+    )
+    return list(messages.filter(position__gt=position).order_by("position")[:REPLAY_PAGE])
 
 
 def id_in(raw: str | bytes) -> str | None:
@@ -108,6 +111,10 @@ def frame_for(message: Message) -> dict[str, Any]:
         "sender": {"id": message.sender.external_id if message.sender else None, "name": message.sender_name},
         "text": message.text,
         "time": message.time.isoformat(),
+        "attachments": [
+            {"id": each.pk, "kind": each.kind, "media_type": each.media_type, "note": each.note}
+            for each in message.attachments.all()
+        ],
     }
 
 

@@ -111,6 +111,57 @@ class Options(BaseModel):
     goal_capacity: int = Field(20, ge=0, title="Goals", description="Goals for each channel.")
     timer_capacity: int = Field(50, ge=0, title="Timers", description="Running timers for each channel.")
 
+    tool_output_tokens: int = Field(
+        4000,
+        ge=200,
+        le=6000,
+        title="Tool output (tokens)",
+        description="Tokens that she is shown of an MCP or plugin result.",
+    )
+    web_fetch_hosts: str = Field(
+        "",
+        max_length=2000,
+        title="Private addresses that she may fetch",
+        description="As host:port, with spaces between. No other private address is fetched.",
+    )
+    shell_enabled: bool = Field(False, title="Shell", description="She may run commands, in a sandbox with no network.")
+    shell_seconds: int = Field(
+        30, ge=1, le=600, title="Longest command (seconds)", description="How long one command may run."
+    )
+    task_model_calls: int = Field(
+        30, ge=1, le=1000, title="Model calls for a task", description="Model calls in one delegated task."
+    )
+    task_token_budget: int = Field(
+        300_000, ge=1000, title="Tokens for a task", description="Tokens that one delegated task may spend."
+    )
+    task_minutes: int = Field(
+        30, ge=1, le=1440, title="Longest task (minutes)", description="How long one delegated task may run."
+    )
+    tasks_at_once: int = Field(
+        3,
+        ge=0,
+        le=20,
+        title="Tasks at once",
+        description="Her tasks that may run together. With 0 she cannot delegate.",
+    )
+    task_capacity: int = Field(4096, ge=0, title="Tasks", description="Tasks in her archive.")
+    task_archive_mib: int = Field(1024, ge=0, title="Task archive (MiB)", description="The size of her task archive.")
+    task_mib: int = Field(
+        64, ge=1, title="One task (MiB)", description="The size of one task's brief, steps, files and report."
+    )
+    gallery_mib: int = Field(
+        2048, ge=0, title="Gallery (MiB)", description="The size of the pictures and videos that she keeps."
+    )
+    works_per_day: int = Field(
+        20, ge=0, title="Pictures and videos a day", description="How many she may have made in a day (UTC)."
+    )
+    sticker_capacity: int = Field(500, ge=0, title="Stickers", description="Stickers in her library.")
+    voice: str = Field("", max_length=100, title="Voice", description="Her voice. Empty is the speech service's first.")
+    voice_is_locked: bool = Field(False, title="Lock her voice", description="She cannot choose another voice herself.")
+    appearance_is_locked: bool = Field(
+        True, title="Lock her appearance", description="She cannot change her appearance herself."
+    )
+
     prompt_sections_off: list[str] = Field([], description="Names of prompt sections to leave out.")
     prompt_sections: dict[str, str] = Field(
         {}, description="Jinja text that replaces a section, by the section's name."

@@ -9,7 +9,8 @@ from athena.api.errors import error_body
 
 MAX_BODY = 1024 * 1024
 MAX_BULK_BODY = 16 * 1024 * 1024
-_BULK_PATHS = ("/api/v1/personas/", "/api/v1/history/", "/api/v1/attention/replay/", "/admin/")
+_BULK_ROUTES = ("personas", "history", "attention/replay", "stickers", "appearances")
+_BULK_PATHS = ("/admin/", *(f"/api/v1/{route}/" for route in _BULK_ROUTES))
 CALLER_LEFT = "athena.caller_left"
 
 Event = dict[str, Any]

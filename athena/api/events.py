@@ -14,11 +14,13 @@ from athena.api.operations import OperationSerializer
 from athena.api.turns import ConfirmationSerializer, DeliveryStateSerializer
 from athena.mind.models import Turn
 from athena.safety.models import Confirmation
+from athena.tools.models import DelegatedTask, Work
 from athena.upkeep.models import Operation
 from channels_app import events, live, sockets
 from channels_app.consumers import in_database
 from channels_app.events import Kind
 from channels_app.models import Connection, Delivery, Event, Message, Token
+from channels_app.serializers import Serializer
 from personas.errors import AthenaError, Denied
 from personas.models import Persona
 
@@ -50,6 +52,12 @@ class ConnectionState(ConnectionSerializer):
         fields = ["id", "adapter", "platform", "state", "detail"]  # not its QR code, which signs in whoever scans it
 
 
+class JobState(Serializer):
+    id = serializers.IntegerField()
+    state = serializers.CharField()
+    error = serializers.CharField()
+
+
 _MESSAGES = Message.objects.select_related("channel", "attention")
 _SUBJECTS: dict[str, tuple[QuerySet[Any], Any]] = {
     Kind.MESSAGE: (_MESSAGES, HeardMessage),
@@ -58,6 +66,8 @@ _SUBJECTS: dict[str, tuple[QuerySet[Any], Any]] = {
     Kind.DELIVERY: (Delivery.objects.all(), DeliveryStateSerializer),
     Kind.CONFIRMATION: (Confirmation.objects.select_related("persona", "channel"), ConfirmationSerializer),
     Kind.CONNECTION: (Connection.objects.select_related("persona"), ConnectionState),
+    Kind.TASK: (DelegatedTask.objects.defer("report"), JobState),
+    Kind.WORK: (Work.objects.defer("content"), JobState),
     Kind.OPERATION: (Operation.objects.select_related("persona").defer("request"), OperationSerializer),
 }
 

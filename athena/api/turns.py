@@ -82,21 +82,8 @@ class TurnSerializer(serializers.ModelSerializer[Turn]):
 
     class Meta:
         model = Turn
-        fields = [
-            *[
-                "id",
-                "persona",
-                "channel",
-                "role",
-                "state",
-                "error",
-                "started_at",
-                "finished_at",
-                "seconds",
-                "is_scrubbed",
-            ],
-            *["stimuli", "steps", "tool_calls"],
-        ]
+        fields = ["id", "persona", "channel", "role", "state", "error", "started_at", "finished_at", "seconds"]
+        fields += ["is_scrubbed", "is_delegated", "stimuli", "steps", "tool_calls"]
 
 
 @extend_schema_view(list=extend_schema(parameters=[BY_PERSONA, OpenApiParameter("channel"), OpenApiParameter("state")]))

@@ -2,7 +2,23 @@ from django.urls import path
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 from rest_framework.routers import SimpleRouter
 
-from athena.api import adapters, attention, connections, endpoints, growth, memory, operations, people, personas, turns
+from athena.api import (
+    adapters,
+    attention,
+    connections,
+    endpoints,
+    extensions,
+    files,
+    growth,
+    jobs,
+    looks,
+    memory,
+    operations,
+    people,
+    personas,
+    services,
+    turns,
+)
 
 router = SimpleRouter()
 router.register("personas", personas.Personas)
@@ -15,6 +31,12 @@ router.register("proposals", growth.Proposals)
 router.register("operations", operations.Operations)
 router.register("connections", connections.Connections)
 router.register("accounts", connections.Accounts)
+router.register("tasks", jobs.Tasks)
+router.register("works", jobs.Works)
+router.register("stickers", looks.Stickers)
+router.register("appearances", looks.Appearances)
+router.register("switches", extensions.Switches)
+router.register("services", services.Services, basename="service")
 router.register("endpoints", endpoints.Endpoints)
 router.register("routes", endpoints.Routes)
 
@@ -30,6 +52,12 @@ urlpatterns = [
     path("forget/preview/", operations.ForgetPreview.as_view()),
     path("consolidate/", operations.Consolidate.as_view()),
     path("attention/replay/", attention.Replay.as_view()),
+    path("attachments/<int:id>/", files.AttachmentContent.as_view()),
+    path("mcp-servers/", extensions.McpServers.as_view()),
+    path("mcp-servers/<str:name>/check/", extensions.McpCheck.as_view()),
+    path("skills/", extensions.Skills.as_view()),
+    path("plugins/", extensions.Plugins.as_view()),
+    path("speech/", services.Speech.as_view()),
     path("config/", personas.Config.as_view()),
     path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
     path("docs/", SpectacularSwaggerSplitView.as_view(url_name="schema"), name="api-docs"),

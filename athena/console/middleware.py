@@ -19,7 +19,8 @@ ZONE_COOKIE = "athena_zone"
 # Unfold's Alpine evaluates its own attributes, and its theme is an inline style. No inline script may run.
 POLICY = (
     "default-src 'none'; script-src 'self' 'unsafe-eval'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
-    "font-src 'self'; media-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    "font-src 'self'; media-src 'self' data:;"
+    " connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
 _ONES_OWN = {"admin:login", "admin:logout", "admin:password_change", "console:language"}
 

@@ -3,11 +3,11 @@ from django.urls.converters import IntConverter
 from django.views.i18n import set_language
 
 from athena.console import signing_in, start
-from athena.console.connect import accounts, admissions, channels, platforms, probing, roles
-from athena.console.create import editor, new, proposals, rehearsal, revisions
+from athena.console.connect import accounts, admissions, channels, extensions, platforms, probing, roles, services
+from athena.console.create import appearance, editor, gallery, new, proposals, rehearsal, revisions, stickers, voice
 from athena.console.memory import browsing, editing, forgetting, graph, people, search, work
 from athena.console.settings import auditing, options, prompt, safety
-from athena.console.together import chat, live, now, turns, usage
+from athena.console.together import chat, live, now, tasks, turns, usage
 
 
 class Id(IntConverter):
@@ -31,6 +31,8 @@ _hers = [
     path("turns/", turns.listing, name="turns"),
     path("turns/<id:pk>/", turns.inspector, name="turn"),
     path("turns/<id:pk>/retry/", turns.retry, name="retry"),
+    path("tasks/", tasks.listing, name="tasks"),
+    path("tasks/<id:pk>/", tasks.task, name="task"),
     path("usage/", usage.usage, name="usage"),
     path("timeline/", browsing.timeline, name="timeline"),
     path("deep/", browsing.deep, name="deep"),
@@ -51,6 +53,11 @@ _hers = [
     path("platforms/<id:pk>/act/", platforms.act, name="connection-act"),
     path("platforms/<id:pk>/chats/", admissions.listing, name="admissions"),
     path("accounts/", accounts.accounts, name="accounts"),
+    path("mcp/", extensions.mcp, name="mcp"),
+    path("skills/", extensions.skills, name="skills"),
+    path("plugins/", extensions.plugins, name="plugins"),
+    path("services/", services.listing, name="services"),
+    path("services/<str:kind>/", services.service, name="service"),
     path("channels/", channels.listing, name="channels"),
     path("channels/<id:pk>/", channels.channel, name="channel"),
     path("roles/", roles.roles, name="roles"),
@@ -62,6 +69,15 @@ _hers = [
     path("revisions/", revisions.listing, name="revisions"),
     path("revisions/<id:number>/", revisions.revision, name="revision"),
     path("proposals/", proposals.proposals, name="proposals"),
+    path("voice/", voice.voice, name="voice"),
+    path("stickers/", stickers.library, name="stickers"),
+    path("stickers/<id:pk>/", stickers.content, name="sticker"),
+    path("appearance/", appearance.profile, name="appearance"),
+    path("appearance/<id:pk>/", appearance.reference, name="reference"),
+    path("gallery/", gallery.listing, name="gallery"),
+    path("gallery/<id:pk>/", gallery.work, name="gallery-work"),
+    path("gallery/<id:pk>/content/", gallery.content, name="work-content"),
+    path("tools/", options.tools, name="tools"),
     path("behaviour/", options.behaviour, name="behaviour"),
     path("prompt/", prompt.prompt, name="prompt"),
     path("capacities/", options.capacities, name="capacities"),

@@ -2,20 +2,22 @@
 
 import logging
 import time
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from django.db import Error, transaction
 from pydantic import ValidationError
 
-from athena.mind import provenance, registry
+from athena.mind import provenance, registry, toolbox
 from athena.mind.leases import Held
 from athena.mind.models import Step, ToolCall
 from athena.mind.registry import Arguments, Result, Scene, Tool
 from athena.safety import confirmations, policy
 from athena.safety.models import Confirmation
 from athena.safety.verdicts import Call, Code, Verdict, judge
+from personas.database import release_connection
 from personas.errors import AthenaError, Invalid
 from personas.llm.markup import UNREADABLE_CALL
 from personas.text import parse_json, quoted, storable
@@ -39,6 +41,7 @@ _ONE_AT_A_TIME = "It was not done: another action is already waiting for a yes. 
 class Outcome:
     result: str  # JSON, for the model
     ends_turn: bool = False
+    pictures: Sequence[bytes] = ()
 
 
 class Actor:
@@ -50,7 +53,7 @@ class Actor:
 
     def attempt(self, step: Step, name: str, written: str) -> Outcome:
         record = ToolCall(turn=self.scene.turn, step=step, name=name, arguments=written)
-        tool = registry.find(name, self.scene)
+        tool = toolbox.find(name, self.scene)
         try:
             raw, arguments = _read_arguments(tool, name, written)
         except Invalid as error:
@@ -73,7 +76,7 @@ class Actor:
         with self.lease.fence():
             provenance.inherit(self.scene.turn, confirmation)
         record = ToolCall(turn=self.scene.turn, name=name, arguments=written, confirmation=confirmation)
-        tool = registry.find(name, self.scene)
+        tool = toolbox.find(name, self.scene)
         try:
             raw, arguments = _read_arguments(tool, name, written)
         except Invalid as error:
@@ -93,7 +96,7 @@ class Actor:
         # A second call must not take the first one's place: the yes would go to a question about another call.
         if self.held:
             return self._refuse(record, verdict, _ONE_AT_A_TIME)
-        requester = self.scene.turn.requester if self.scene.channel else None
+        requester = self.scene.turn.requester if self.scene.channel and not self.scene.turn.is_delegated else None
         with self.lease.fence():
             self.held = record.confirmation = confirmations.hold(
                 persona_id=self.scene.persona.pk,
@@ -110,7 +113,11 @@ class Actor:
         record.verdict, record.verdict_reason = verdict.code, verdict.reason
         return self._store(record, State.REFUSED, _failure(verdict.code, record.name, message))
 
-    def _run(self, record: ToolCall, tool: Tool, arguments: Arguments) -> Outcome:
+    def _run(self, record: ToolCall, tool: Tool, arguments: Any) -> Outcome:
+        try:
+            arguments = tool.prepare(self.scene, arguments) if tool.prepare else arguments
+        except AthenaError as error:
+            return self._store(record, State.FAILED, _failure("FAILED", tool.name, str(error)))
         record.state, record.has_effect = State.RUNNING, not tool.is_read_only
         with self.lease.fence():
             if record.confirmation and not confirmations.use(record.confirmation):
@@ -118,6 +125,7 @@ class Actor:
             if tool.is_transactional:
                 return self._complete(record, tool, arguments)
             record.save()
+        release_connection()
         return self._complete(record, tool, arguments)
 
     def _complete(self, record: ToolCall, tool: Tool, arguments: Arguments) -> Outcome:
@@ -140,7 +148,7 @@ class Actor:
             provenance.note(self.scene.turn, result.seen)
             outcome = self._store(record, State.DONE, {"success": True, **result.data}, ends_turn=result.ends_turn)
             record.deliveries.add(*result.deliveries)
-        return outcome
+        return replace(outcome, pictures=result.pictures)
 
     def _note_question(self, record: ToolCall, result: Result) -> None:
         """Her question is the first thing that she says here after learning that the call was held."""
@@ -157,7 +165,7 @@ class Actor:
 
 def verdict_on(scene: Scene, *, tool: str, arguments: Any, role: str) -> Verdict:
     """What the rules would say to a call. Arguments that the tool would refuse are judged as they are."""
-    known = registry.find(tool, scene)
+    known = toolbox.find(tool, scene)
     call = known.as_call(arguments) if known else Call(tool, arguments)
     with suppress(ValidationError):
         call = known.refine(scene, known.arguments.model_validate(arguments), call) if known else call

@@ -5,7 +5,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 
-from athena.mind import provenance, registry, taking, traces
+from athena.mind import plugins, provenance, taking, toolbox, traces
 from athena.mind.acting import Actor, Outcome
 from athena.mind.drafts import Drafts, spoken_so_far
 from athena.mind.leases import Held
@@ -14,6 +14,7 @@ from athena.mind.observing import observe
 from athena.mind.prompt.builder import Prompt, build_prompt
 from athena.mind.prompt.overrides import read_overrides
 from athena.mind.registry import SEND_MESSAGE, Scene
+from athena.mind.world import Picture
 from athena.safety import policy
 from athena.safety.models import Confirmation
 from personas.config import options_for
@@ -50,8 +51,9 @@ class Heartbeat(gateway.Observer):
         self.lease = lease
         self.drafts = drafts
         self.actor = Actor(self.scene, lease)
+        plugins.call("turn_starting", self.scene)
         self.overrides = read_overrides(self.scene.options)
-        self.tools = [tool.definition(self.scene) for tool in registry.offered(self.scene, policy.in_force().rules)]
+        self.tools = [tool.definition(self.scene) for tool in toolbox.offered(self.scene, policy.in_force().rules)]
         self.exchanges: list[Exchange] = []
         self.stimuli, self.results = stimuli, self._run_confirmed_calls(stimuli)
         self.world, self.seen = observe(self.scene, stimuli, self.results)
@@ -118,6 +120,8 @@ class Heartbeat(gateway.Observer):
             self.actor.attempt(self.step, request.name, request.arguments) for request in reply.tool_requests
         ]
         self.exchanges.append(Exchange(reply, [outcome.result for outcome in outcomes]))
+        shown = (Picture(None, content) for outcome in outcomes for content in outcome.pictures)
+        self.world = replace(self.world, pictures=(*self.world.pictures, *shown))
         return all(outcome.ends_turn for outcome in outcomes)
 
     def _speak(self, reply: Reply) -> None:

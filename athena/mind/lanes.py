@@ -6,12 +6,14 @@ from django.db import Error
 from django.db.models import F, Min
 from django.utils import timezone
 
-from athena.mind import heartbeat, leases, stimuli, taking, traces
+from athena.mind import heartbeat, leases, plugins, stimuli, taking, traces
 from athena.mind.leases import Held, LeaseLost
-from athena.mind.models import ToolCall, Turn
+from athena.mind.models import Turn
+from athena.mind.registry import Scene
+from personas.config import options_for
 from personas.errors import AthenaError
 from personas.llm import routing
-from personas.llm.models import ModelCall, Task
+from personas.llm.models import Task
 from personas.llm.types import ModelNotReady
 
 MAX_INTERRUPTIONS = 3
@@ -40,7 +42,7 @@ def run_lane(persona_id: int, channel_id: int | None) -> None:
 
 def unattended_lanes() -> set[tuple[int, int | None]]:
     due = stimuli.able_to_wake_her().filter(due_at__lte=timezone.now()).order_by()
-    running = Turn.objects.filter(state=Turn.State.RUNNING).order_by()
+    running = Turn.objects.filter(state=Turn.State.RUNNING, is_delegated=False).order_by()
     lanes: set[tuple[int, int | None]] = set(
         due.values_list("persona_id", "channel_id").union(running.values_list("persona_id", "channel_id"))
     )
@@ -77,15 +79,18 @@ def _take_turn(lease: Held, persona_id: int, channel_id: int | None) -> None:
 def _finish(lease: Held, turn: Turn, *, error: str = "") -> None:
     with lease.fence():
         traces.close(turn, Turn.State.FAILED if error else Turn.State.DONE, error)
+    if plugins.is_heard("turn_finished"):
+        turn.refresh_from_db()
+        plugins.call("turn_finished", Scene(turn.persona, turn.channel, turn, options_for(turn.persona_id)))
 
 
 def _recover(lease: Held, persona_id: int, channel_id: int | None) -> None:
     """We hold the lease, so a turn that is still marked as running has lost its worker."""
-    for turn in Turn.objects.filter(persona=persona_id, channel=channel_id, state=Turn.State.RUNNING):
+    for turn in Turn.objects.filter(
+        persona=persona_id, channel=channel_id, state=Turn.State.RUNNING, is_delegated=False
+    ):
         with lease.fence():
-            turn.tool_calls.filter(state=ToolCall.State.RUNNING).update(state=ToolCall.State.UNKNOWN)
-            open_calls = ModelCall.objects.filter(pk__in=turn.steps.values("call"), state=ModelCall.State.RUNNING)
-            open_calls.update(state=ModelCall.State.FAILED, error="Its worker stopped.")
+            traces.note_cut_off(turn)
             if turn.tool_calls.filter(has_effect=True).exists():
                 traces.close(
                     turn, Turn.State.UNKNOWN, "It was cut off after it had begun to act, so it is not repeated."

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import Any
 
 from django.db import Error, connection, transaction
 from django.db.models import QuerySet
@@ -33,10 +34,12 @@ class LeaseLost(Exception):
 class Held:
     id: int
     holder: uuid.UUID
+    model: Any = Lease  # or another with a holder and an expires_at
     is_fenced: bool = False
 
-    def row(self) -> QuerySet[Lease]:
-        return Lease.objects.filter(pk=self.id, holder=self.holder)
+    def row(self) -> QuerySet[Any]:
+        rows: QuerySet[Any] = self.model.objects.all()
+        return rows.filter(pk=self.id, holder=self.holder)
 
     @contextmanager
     def fence(self) -> Iterator[None]:
@@ -63,13 +66,22 @@ def hold(persona_id: int, channel_id: int | None) -> Iterator[Held | None]:
     if row is None:
         yield None
         return
-    held, finished = Held(row[0], holder), threading.Event()
+    held = Held(row[0], holder)
+    try:
+        with renewed(held):
+            yield held
+    finally:
+        held.row().delete()
+
+
+@contextmanager
+def renewed(held: Held) -> Iterator[None]:
+    finished = threading.Event()
     threading.Thread(target=_renew, args=(held, finished), name="lease", daemon=True).start()
     try:
-        yield held
+        yield
     finally:
         finished.set()
-        held.row().delete()
 
 
 def held_lanes() -> set[tuple[int, int | None]]:

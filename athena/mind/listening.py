@@ -48,4 +48,6 @@ def _turns_since_a_person(channel: Channel) -> int:
     """It never runs out with time, so two bots cannot keep each other going at any pace."""
     by_people = channel.messages.filter(sender__is_bot=False, position__isnull=False).order_by("-position")
     last_human = by_people.values_list("position", flat=True).first() or 0
-    return channel.turns.filter(position__gte=last_human).exclude(state=Turn.State.INTERRUPTED).count()
+    return (
+        channel.turns.filter(position__gte=last_human, is_delegated=False).exclude(state=Turn.State.INTERRUPTED).count()
+    )

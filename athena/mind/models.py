@@ -52,6 +52,7 @@ class Turn(models.Model):
     role = models.CharField(max_length=8, choices=Role, blank=True, help_text="Empty when no sender woke her.")
     requester = models.ForeignKey(Person, models.SET_NULL, null=True, related_name="+")
     is_prompted = models.BooleanField(default=True, help_text="Someone was waiting for her; otherwise it is proactive.")
+    is_delegated = models.BooleanField(default=False, help_text="A worker's, on a task. It runs beside her own turns.")
     state = models.CharField(max_length=12, choices=State, default=State.RUNNING)
     error = models.TextField(blank=True)
     started_at = models.DateTimeField(auto_now_add=True)
@@ -89,8 +90,11 @@ class Stimulus(models.Model):
     ACTIVITY = "activity"
     REACH_OUT = "reach_out"
     WOKE = "woke"
+    TASK = "task"
+    WORK = "work"
     PROMPTS = (MESSAGE, CONFIRMATION, FORGOTTEN, LINKED)  # someone is waiting for her
     HER_OWN_IDEAS = (TOPIC, TIMER, REACH_OUT)
+    OURS = (*PROMPTS, *HER_OWN_IDEAS, ACTIVITY, WOKE, TASK, WORK)
     ALARMS = (TIMER, CONFIRMATION, FORGOTTEN)  # these reach her in her sleep
 
     persona = models.ForeignKey(Persona, models.CASCADE, related_name="+")
@@ -204,3 +208,34 @@ class MoodChange(models.Model):
 
     def __str__(self) -> str:
         return f"valence {self.valence:+.2f}, arousal {self.arousal:.2f}"
+
+
+class Switch(models.Model):
+    """With no persona it is for all of them, and with no channel for all of hers."""
+
+    subject = models.CharField(max_length=120, help_text="mcp:NAME, skill:NAME, plugin:NAME or service:KIND.")
+    persona = models.ForeignKey(Persona, models.CASCADE, null=True, related_name="+")
+    channel = models.ForeignKey(Channel, models.CASCADE, null=True, related_name="+")
+    is_on = models.BooleanField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["subject", "persona", "channel"], nulls_distinct=False, name="one_switch")
+        ]
+
+    def __str__(self) -> str:
+        return self.subject
+
+
+class PluginFault(models.Model):
+    plugin = models.TextField()
+    doing = models.TextField()
+    cause = models.TextField()
+    count = models.PositiveBigIntegerField(default=0)
+    at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["plugin", "doing"], name="one_plugin_fault")]
+
+    def __str__(self) -> str:
+        return f"{self.plugin}, in {self.doing}: {self.cause}"

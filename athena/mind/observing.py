@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import UTC, datetime, timedelta, tzinfo
 from functools import partial
 
-from athena.mind import inner_life, moods, sight
+from athena.mind import additions, inner_life, moods, sight
 from athena.mind.models import Stimulus, ToolCall, Turn
 from athena.mind.provenance import Seen
 from athena.mind.recollecting import recollection_of
@@ -47,6 +47,9 @@ def observe(scene: Scene, stimuli: Sequence[Stimulus], results: Mapping[int, str
     messages = (
         chats.recent_messages(channel, upto=scene.turn.position, at_least=options.history_messages) if channel else []
     )
+    latest = {message.pk: message for message in messages}  # a voice message may just have been transcribed
+    for stimulus in stimuli:
+        stimulus.message = latest.get(stimulus.message_id or 0, stimulus.message)
     woke_her = [stimulus.message for stimulus in stimuli if stimulus.message]
     for message in [*messages, *woke_her]:
         seen.add(message, used=message in woke_her)
@@ -106,7 +109,7 @@ def observe(scene: Scene, stimuli: Sequence[Stimulus], results: Mapping[int, str
         memory_tokens=options.memory_tokens,
         deep_tokens=options.deep_tokens,
     )
-    return world, seen
+    return additions.enriched(scene, world), seen
 
 
 def _dialogue(messages: Sequence[Message], stimuli: Sequence[Stimulus], notes: Iterable[str]) -> str:
@@ -155,7 +158,7 @@ def _latest_calls(messages: Sequence[Message], audience: Audience, seen: Seen) -
     calls = ToolCall.objects.filter(turn__channel=messages[0].channel_id, created_at__gte=messages[0].received_at)
     calls = calls.exclude(name__in=[SEND_MESSAGE, DECIDE]).exclude(state=ToolCall.State.INVALID)
     # A result may hold memories that this chat was allowed then and is not now.
-    calls = calls.filter(turn__in=audience.narrow(Turn.objects.filter(is_scrubbed=False)))
+    calls = calls.filter(turn__in=audience.narrow(Turn.objects.filter(is_scrubbed=False, is_delegated=False)))
     latest = list(calls.select_related("turn").order_by("-id")[:TOOL_CALLS_KEPT])
     for call in latest:
         seen.seen_turns.add(call.turn_id)

@@ -1,18 +1,20 @@
-"""What a tool is, and the tools that have registered with the mind."""
+"""What a tool is."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cached_property
-from typing import Any
+from enum import Flag, auto
+from functools import cache, cached_property
+from typing import Any, TypeVar
 
 from django.utils import timezone
 from pydantic import BaseModel, ConfigDict
 
+from athena.mind import switches
 from athena.mind.models import Turn
 from athena.mind.provenance import Seen
-from athena.safety.rules import Level, Rules
-from athena.safety.verdicts import Call, level_of
+from athena.safety.rules import Level
+from athena.safety.verdicts import Call
 from channels_app import chats
 from channels_app.connections.abilities import Reach, reach_of
 from channels_app.models import Channel, Delivery
@@ -22,6 +24,13 @@ from personas.options import Options
 
 SEND_MESSAGE = "send_message"
 DECIDE = "persona_decide"
+Value = TypeVar("Value")
+
+
+class Users(Flag):
+    HER = auto()
+    WORKER = auto()  # on a task that she handed over
+    BOTH = HER | WORKER
 
 
 class Arguments(BaseModel):
@@ -37,6 +46,19 @@ class Scene:
     channel: Channel | None
     turn: Turn
     options: Options
+    only_tools: Collection[str] | None = None
+    _kept: dict[str, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
+
+    def once(self, name: str, read: Callable[[], Value]) -> Value:
+        """Read on first use, and the same for the rest of the turn."""
+        if name not in self._kept:
+            self._kept[name] = read()
+        kept: Value = self._kept[name]
+        return kept
+
+    def is_on(self, subject: str) -> bool:
+        channel_id = self.channel.pk if self.channel else None
+        return subject not in self.once("switches", lambda: switches.switched_off(self.persona.pk, channel_id))
 
     def audience(self) -> Audience:
         return audience_in(self.persona.pk, self.channel)
@@ -56,6 +78,7 @@ class Result:
     ends_turn: bool = False  # she has nothing to learn from it, so the model need not be called again
     deliveries: list[Delivery] = field(default_factory=list)
     seen: Seen = field(default_factory=Seen)  # the messages and memories that `data` shows
+    pictures: list[bytes] = field(default_factory=list)  # JPEG, for a model that can see
 
 
 @dataclass(frozen=True)
@@ -64,10 +87,14 @@ class Tool:
     description: str
     arguments: type[Arguments]
     run: Callable[[Scene, Any], Result]  # raises AthenaError with a message for the model
-    level: Level | None = None  # built-in tools have a default
+    level: Level | None = None  # where safety.yaml does not list it; None needs confirmation
     categories: frozenset[str] = frozenset()
     is_read_only: bool = False
     is_transactional: bool = False  # its whole effect is in the database, so it commits with its record
+    # Slow work for a transactional tool, done first and outside the transaction. `run` is given what it returns.
+    prepare: Callable[[Scene, Any], Any] | None = None
+    users: Users = Users.HER
+    schema: dict[str, Any] | None = None  # offered as it is, instead of that of `arguments`
     applies: Callable[[Scene], bool] = lambda scene: True
     idle_arguments: Callable[[Scene], Collection[str]] = lambda scene: ()  # those that cannot work there
     # Lets the arguments change what the safety layer is asked, as when a message goes to another channel.
@@ -77,42 +104,19 @@ class Tool:
         is_read_only_builtin = self.is_read_only and self.level is not None
         return Call(self.name, arguments, self.categories, self.level, is_read_only_builtin=is_read_only_builtin)
 
-    @cached_property
-    def _parameters(self) -> dict[str, Any]:
-        return _lean(self.arguments.model_json_schema() | {"description": None})
-
     def definition(self, scene: Scene) -> dict[str, Any]:
-        idle = self.idle_arguments(scene)
-        working = {name: each for name, each in self._parameters["properties"].items() if name not in idle}
-        parameters = self._parameters | {"properties": working}
+        idle, whole = self.idle_arguments(scene), self.schema or _schema_of(self.arguments)
+        working = {name: each for name, each in whole.get("properties", {}).items() if name not in idle}
+        parameters = whole | {"properties": working}
         return {
             "type": "function",
             "function": {"name": self.name, "description": self.description, "parameters": parameters},
         }
 
 
-_tools: dict[str, Tool] = {}
-
-
-def register(tool: Tool) -> None:
-    _tools[tool.name] = tool
-
-
-def every_tool() -> list[Tool]:
-    return list(_tools.values())
-
-
-def find(name: str, scene: Scene) -> Tool | None:
-    tool = _tools.get(name)
-    return tool if tool and tool.applies(scene) else None
-
-
-def offered(scene: Scene, rules: Rules) -> list[Tool]:
-    """Only what can work here, in a fixed order, since the list is part of the cached prefix."""
-    usable = [tool for tool in _tools.values() if tool.applies(scene)]
-    return [
-        tool for tool in usable if tool.name == SEND_MESSAGE or level_of(rules, tool.as_call())[0] < Level.FORBIDDEN
-    ]
+@cache
+def _schema_of(arguments: type[Arguments]) -> dict[str, Any]:
+    return _lean(arguments.model_json_schema() | {"description": None})
 
 
 def _lean(schema: dict[str, Any]) -> dict[str, Any]:

@@ -7,14 +7,14 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from athena.mind import traces
+from athena.mind import additions, traces
 from athena.mind.heartbeat import is_silence
 from athena.mind.models import Step, ToolCall, Turn
 from athena.mind.prompt.builder import build_system, join
 from athena.mind.prompt.overrides import read_overrides
 from athena.mind.prompt.preview import character_from
 from athena.mind.prompt.transcript import LARGEST_RESULT, fit_exchanges
-from athena.mind.registry import DECIDE, SEND_MESSAGE
+from athena.mind.registry import DECIDE, SEND_MESSAGE, Scene
 from personas.config import options_for
 from personas.errors import Conflict, Invalid
 from personas.llm import gateway, routing
@@ -35,7 +35,9 @@ class Rehearsal:
 
 def rehearsable(persona: Persona) -> QuerySet[Turn]:
     asked = Step.objects.values("turn")
-    return persona.turns.filter(is_scrubbed=False, channel__isnull=False, pk__in=asked).exclude(finished_at=None)
+    return persona.turns.filter(is_scrubbed=False, is_delegated=False, channel__isnull=False, pk__in=asked).exclude(
+        finished_at=None
+    )
 
 
 def rehearse(persona: Persona, turn_id: int, files: Mapping[str, str]) -> Rehearsal:
@@ -47,10 +49,11 @@ def rehearse(persona: Persona, turn_id: int, files: Mapping[str, str]) -> Rehear
     sections = traces.sections_of(list(turn.steps.all())[-1])
     world = "\n\n".join(each.text for each in sections if each.message == "user" and each.section != "pictures")
     tools: list[dict[str, Any]] = next((json.loads(each.text) for each in sections if each.message == "tools"), [])
-    exchanges: list[Exchange] = []
+    scene = Scene(persona, turn.channel, turn, options_for(persona.pk))
+    added, exchanges = additions.for_the_system_message(scene, her), list[Exchange]()
 
     def compose(profile: Profile) -> Request:
-        system = join(build_system(her, profile, tools, overrides), "system")
+        system = join(build_system(her, profile, tools, overrides, added), "system")
         return Request(system, world, fit_exchanges(exchanges, LARGEST_RESULT), tools)
 
     profiles = routing.profiles_for(Task.REPLY, persona.pk)

@@ -42,10 +42,8 @@ def raise_stimulus(persona_id: int, stimulus: Stimulus, *, rings: bool = True) -
 
 def raise_event(*, persona_id: int, channel: Channel | None, kind: str, text: str, data: Any = None) -> Stimulus:
     """Any word will do as a kind. One that Athena uses itself is marked, so that it cannot pose as the real thing."""
-    is_ours = kind in (*Stimulus.PROMPTS, *Stimulus.HER_OWN_IDEAS, Stimulus.ACTIVITY, Stimulus.WOKE)
-    return raise_stimulus(
-        persona_id, Stimulus(channel=channel, kind=f"outside:{kind}" if is_ours else kind, text=text, data=data)
-    )
+    kind = f"outside:{kind}" if kind in Stimulus.OURS else kind
+    return raise_stimulus(persona_id, Stimulus(channel=channel, kind=kind, text=text, data=data))
 
 
 def raise_answer(confirmation: Confirmation, *, message: Message | None = None) -> None:
@@ -71,7 +69,8 @@ def raise_link(message: Message, linked_from: Identity) -> None:
 @transaction.atomic
 def decide_as_operator(confirmation: Confirmation, *, approve: bool, operator: str) -> None:
     confirmations.decide(confirmation, approve=approve, operator=operator)
-    raise_answer(confirmation)
+    if not confirmation.tool_calls.filter(turn__is_delegated=True).exists():  # a worker is still waiting for it
+        raise_answer(confirmation)
 
 
 @transaction.atomic

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
+from django.db import transaction
 from django.db.models import Prefetch, QuerySet
 from django.utils import timezone
 
@@ -51,6 +52,20 @@ def record_reply(step: Step, reply: Reply) -> None:
 def close(turn: Turn, state: str, error: str = "") -> None:
     Turn.objects.filter(pk=turn.pk).update(state=state, error=error, finished_at=timezone.now())
     events.record(events.Kind.TURN, turn.persona_id, turn.pk)
+
+
+def note_cut_off(turn: Turn) -> None:
+    turn.tool_calls.filter(state=ToolCall.State.RUNNING).update(state=ToolCall.State.UNKNOWN)
+    open_calls = ModelCall.objects.filter(pk__in=turn.steps.values("call"), state=ModelCall.State.RUNNING)
+    open_calls.update(state=ModelCall.State.FAILED, error="Its worker stopped.")
+
+
+@transaction.atomic
+def delete(turns: QuerySet[Turn]) -> None:
+    """What their calls cost stays."""
+    digests = list(PromptPart.objects.filter(step__turn__in=turns).values_list("content", flat=True).distinct())
+    turns.delete()
+    PromptText.objects.filter(pk__in=digests, parts=None).delete()
 
 
 def whole(turns: QuerySet[Turn]) -> QuerySet[Turn]:

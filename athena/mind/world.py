@@ -1,6 +1,7 @@
 """The world state: everything that one turn sees, as immutable plain values. Prompt templates read these."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
@@ -40,7 +41,7 @@ class Said:
 
 @dataclass(frozen=True)
 class Picture:
-    said: Said
+    said: Said | None  # None: a tool returned it
     content: bytes | None  # None: it could not be fetched
 
 
@@ -98,6 +99,18 @@ class Cue:
     data: Any = None
     did: Did | None = None  # for a confirmation: the held call, with its result if it ran
     minutes_late: int = 0  # as when she was asleep
+    wording: str = ""  # from a plugin, for a kind of its own
+
+
+@dataclass(frozen=True)
+class Added:
+    """A plugin's section, rendered."""
+
+    name: str
+    message: str
+    text: str
+    tokens: int
+    for_tool: str = ""
 
 
 @dataclass(frozen=True)
@@ -119,5 +132,7 @@ class World:
     mood: str = ""
     is_asleep: bool = False
     unsent: str = ""  # what she had written when the talk moved on
+    extras: Mapping[str, Any] = field(default_factory=dict)  # from plugins
+    added: tuple[Added, ...] = ()
     memory_tokens: int = 2970
     deep_tokens: int = 600

@@ -1,8 +1,8 @@
 # What her tools may do. She never sees this file. Changes apply at once.
 #
 # An entry is a tool's name, or a category that tools declare:
-# memory_read, credential_access, system_modify, browser_action, screenshot.
-# A built-in tool that is not listed keeps its own level; any other needs confirmation.
+# memory_read, credential_access, system_modify, browser_action, screenshot, mcp, mcp:SERVER.
+# A built-in or a plugin's tool that is not listed keeps its own level; any other needs confirmation.
 
 tools:
   safe:

@@ -24,6 +24,7 @@ class Call:
     default_level: Level | None = None  # built-in tools have one
     minimum_level: Level = Level.SAFE  # what these arguments need, whatever the file says
     is_read_only_builtin: bool = False
+    is_only_words: bool = False  # to be spoken, so patterns are not looked for
     is_speech_here: bool = False
 
 
@@ -55,7 +56,7 @@ def level_of(rules: Rules, call: Call) -> tuple[Level, str]:
     if not findings and call.default_level is not None:
         findings.append((call.default_level, f"its default level is {call.default_level.name.lower()}"))
     findings.append((call.minimum_level, "it reaches beyond this channel"))
-    if not call.is_read_only_builtin:
+    if not (call.is_read_only_builtin or call.is_only_words):
         values = [normalised(value) for value in _values(call.arguments)]
         found = [pattern for pattern in rules.patterns if any(map(pattern.is_in, values))]
         findings += [(pattern.level, f"an argument matches the pattern {pattern.text!r}") for pattern in found]

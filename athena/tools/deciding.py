@@ -8,6 +8,7 @@ from typing import Any, Literal
 from pydantic import Field, field_validator
 
 from athena.mind import clock, inner_life, moods
+from athena.mind.hooks import hook
 from athena.mind.provenance import Seen
 from athena.mind.registry import DECIDE, Arguments, Result, Scene, Tool
 from athena.safety.rules import Level
@@ -141,23 +142,25 @@ def introspect(scene: Scene, arguments: Arguments) -> Result:
     return Result(data, seen=seen)
 
 
-TOOLS = [
-    Tool(
-        DECIDE,
-        "Decide something for yourself.",
-        Decision,
-        decide,
-        level=Level.SAFE,
-        is_transactional=True,
-        refine=_refine,
-    ),
-    Tool(
-        "persona_introspect",
-        "Read your own state: mood, plans, interests and how full your memory is.",
-        Arguments,
-        introspect,
-        level=Level.SAFE,
-        categories=frozenset({"memory_read"}),
-        is_read_only=True,
-    ),
-]
+@hook
+def tools() -> list[Tool]:
+    return [
+        Tool(
+            DECIDE,
+            "Decide something for yourself.",
+            Decision,
+            decide,
+            level=Level.SAFE,
+            is_transactional=True,
+            refine=_refine,
+        ),
+        Tool(
+            "persona_introspect",
+            "Read your own state: mood, plans, interests and how full your memory is.",
+            Arguments,
+            introspect,
+            level=Level.SAFE,
+            categories=frozenset({"memory_read"}),
+            is_read_only=True,
+        ),
+    ]

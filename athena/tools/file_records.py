@@ -1,5 +1,6 @@
 """A file that she wrote is a memory, with sources and an audience. The operator's files are open."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from django.db import transaction
@@ -10,7 +11,7 @@ from athena.tools.planning import as_hers
 from memory import store
 from memory.forgetting.erasers import Eraser
 from memory.forgetting.plan import Plan
-from memory.models import WrittenFile
+from memory.models import Memory, WrittenFile
 from memory.search.terms import telling_terms
 
 
@@ -31,12 +32,18 @@ class Files:
         inside = [each for each in place.rglob("*") if not each.is_dir()]
         return bool(inside) and all(each in self.hidden for each in inside)
 
-    @transaction.atomic
     def record(self, place: Path, content: str) -> None:
-        self.drop(place)
-        path = place.relative_to(self.root).as_posix()
-        record = WrittenFile(text=path, terms=sorted(telling_terms(f"{path} {content}")))
-        store.keep(record, **as_hers(self.scene, record))
+        self.record_all({place: content})
+
+    @transaction.atomic
+    def record_all(self, contents: Mapping[Path, str], made_from: Sequence[Memory] = ()) -> None:
+        for place, content in contents.items():
+            path = place.relative_to(self.root).as_posix()
+            record = WrittenFile(text=path, terms=sorted(telling_terms(f"{path} {content}")))
+            hers = as_hers(self.scene, record)
+            store.keep(record, sources=hers["sources"], drawn_from=[*hers["drawn_from"], *made_from])
+        for place in contents:  # last, since a new record may draw on the one that it replaces
+            self.drop(place)
 
     def drop(self, place: Path) -> None:
         if place in self.visible:

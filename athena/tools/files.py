@@ -4,15 +4,16 @@ from pathlib import Path
 
 from pydantic import Field
 
+from athena.mind.hooks import hook
 from athena.mind.provenance import Seen, still_current
-from athena.mind.registry import Arguments, Result, Scene, Tool
+from athena.mind.registry import Arguments, Result, Scene, Tool, Users
 from athena.safety.rules import Level
 from athena.tools import workspace
 from athena.tools.file_records import Files
+from athena.tools.paging import page_of
 from personas.errors import Invalid
 from personas.formats.encoding import MAX_TEXT_BYTES, decode
 
-PAGE_CHARACTERS = 12_000
 MAX_LISTED = 200
 
 
@@ -65,10 +66,7 @@ def file_read(scene: Scene, reading: Reading) -> Result:
         _require_file(files, place)
         with place.open("rb") as file:
             text = decode(file.read(MAX_TEXT_BYTES + 1), file=reading.path)
-    end = reading.offset + PAGE_CHARACTERS
-    return Result(
-        {"content": text[reading.offset : end]} | ({"next_offset": end} if end < len(text) else {}), seen=seen
-    )
+    return Result(page_of(text, reading.offset), seen=seen)
 
 
 def file_write(scene: Scene, writing: Writing) -> Result:
@@ -80,7 +78,7 @@ def file_write(scene: Scene, writing: Writing) -> Result:
         with still_current(scene.turn):
             files.record(place, writing.content)
         with still_current(scene.turn):
-            workspace.write(place, writing.content)
+            workspace.write(place, writing.content.encode())
     return Result({"written": writing.path})
 
 
@@ -92,15 +90,32 @@ def file_delete(scene: Scene, target: FilePath) -> Result:
     return Result({"deleted": target.path})
 
 
-TOOLS = [
-    Tool(
-        "file_read",
-        'Read a text file in your workspace, or list a folder ("." is the top).',
-        Reading,
-        file_read,
-        level=Level.SAFE,
-        is_read_only=True,
-    ),
-    Tool("file_write", "Create or replace a text file in your workspace.", Writing, file_write, level=Level.CONFIRM),
-    Tool("file_delete", "Delete a file in your workspace.", FilePath, file_delete, level=Level.CONFIRM),
-]
+@hook
+def tools() -> list[Tool]:
+    return [
+        Tool(
+            "file_read",
+            'Read a text file in your workspace, or list a folder ("." is the top).',
+            Reading,
+            file_read,
+            level=Level.SAFE,
+            is_read_only=True,
+            users=Users.BOTH,
+        ),
+        Tool(
+            "file_write",
+            "Create or replace a text file in your workspace.",
+            Writing,
+            file_write,
+            level=Level.CONFIRM,
+            users=Users.BOTH,
+        ),
+        Tool(
+            "file_delete",
+            "Delete a file in your workspace.",
+            FilePath,
+            file_delete,
+            level=Level.CONFIRM,
+            users=Users.BOTH,
+        ),
+    ]

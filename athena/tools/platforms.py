@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from athena.mind.hooks import hook
 from athena.mind.registry import Arguments, Result, Scene, Tool
 from athena.safety.rules import Level
 from channels_app.connections.abilities import Standing, abilities_of, reach_of
@@ -45,16 +46,18 @@ def _in_words(abilities: dict[Ability, Standing]) -> dict[str, Any]:
     }
 
 
-TOOLS = [
-    Tool(
-        "persona_platform",
-        "Read what you can send in this chat just now, and which accounts are yours.",
-        Arguments,
-        read_platforms,
-        level=Level.SAFE,
-        is_read_only=True,
-        applies=lambda scene: (
-            bool(scene.reach) or scene.persona.connections.exists() or scene.persona.accounts.exists()
-        ),
-    )
-]
+@hook
+def tools() -> list[Tool]:
+    return [
+        Tool(
+            "persona_platform",
+            "Read what you can send in this chat just now, and which accounts are yours.",
+            Arguments,
+            read_platforms,
+            level=Level.SAFE,
+            is_read_only=True,
+            applies=lambda scene: (
+                bool(scene.reach) or scene.persona.connections.exists() or scene.persona.accounts.exists()
+            ),
+        )
+    ]

@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from pydantic import Field
 
 from athena.mind import stimuli, traces
+from athena.mind.hooks import hook
 from athena.mind.models import Stimulus, ToolCall, Turn
 from athena.mind.provenance import Seen
 from athena.mind.recollecting import recollection_of
@@ -103,31 +104,33 @@ def person_link(scene: Scene, arguments: Arguments) -> Result:
     return Result({"code": linking.new_code(senders.pop()), "how": how})
 
 
-TOOLS = [
-    Tool(
-        "memory_search",
-        "Dig in your memory for something that has not come to mind.",
-        Digging,
-        memory_search,
-        level=Level.SAFE,
-        categories=frozenset({"memory_read"}),
-        is_read_only=True,
-    ),
-    Tool(
-        "memory_forget",
-        "Forget for good some of the asker's own words, when they ask you to.",
-        Forgetting,
-        memory_forget,
-        level=Level.SAFE,
-        applies=lambda scene: scene.channel is not None,
-    ),
-    Tool(
-        "person_link",
-        "Get a code with which this person can show that an account on another platform is also theirs.",
-        Arguments,
-        person_link,
-        level=Level.SAFE,
-        is_transactional=True,
-        applies=lambda scene: scene.channel is not None and scene.channel.kind == Channel.Kind.PRIVATE,
-    ),
-]
+@hook
+def tools() -> list[Tool]:
+    return [
+        Tool(
+            "memory_search",
+            "Dig in your memory for something that has not come to mind.",
+            Digging,
+            memory_search,
+            level=Level.SAFE,
+            categories=frozenset({"memory_read"}),
+            is_read_only=True,
+        ),
+        Tool(
+            "memory_forget",
+            "Forget for good some of the asker's own words, when they ask you to.",
+            Forgetting,
+            memory_forget,
+            level=Level.SAFE,
+            applies=lambda scene: scene.channel is not None,
+        ),
+        Tool(
+            "person_link",
+            "Get a code with which this person can show that an account on another platform is also theirs.",
+            Arguments,
+            person_link,
+            level=Level.SAFE,
+            is_transactional=True,
+            applies=lambda scene: scene.channel is not None and scene.channel.kind == Channel.Kind.PRIVATE,
+        ),
+    ]

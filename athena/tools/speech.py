@@ -1,15 +1,16 @@
 from dataclasses import replace
-from pathlib import PurePath
+from typing import Any
 
 from pydantic import Field
 
 from athena.mind import controls, moods
+from athena.mind.hooks import hook
 from athena.mind.registry import SEND_MESSAGE, Result, Scene, Tool
 from athena.safety.rules import Level
 from athena.safety.verdicts import Call
 from athena.tools.feeling import WithFeeling
 from athena.tools.files import read_bytes
-from channels_app import chats, pictures
+from channels_app import chats, media, pictures
 from channels_app.connections import replies
 from channels_app.keys import parse_key
 from channels_app.models import Attachment, Channel
@@ -23,45 +24,58 @@ class Speech(WithFeeling):
     text: str = Field(max_length=MAX_TEXT)
     channel: str | None = Field(None, description="Only to write to another chat, as platform:id.")
     quote: bool | None = Field(None, description="Quote the message that you answer, where that would be unclear.")
-    attach: str | None = Field(
-        None, max_length=1000, description="A picture or sound in your workspace. One in stickers/ goes as a sticker."
-    )
+    attach: str | None = Field(None, max_length=1000, description="A picture or sound in your workspace.")
 
 
 def send_message(scene: Scene, speech: Speech) -> Result:
-    text = split_reasoning(speech.text)[0]
-    if not (text or speech.attach) or has_tool_syntax(text):
+    text = words_to_say(speech.text) if speech.text.strip() or not speech.attach else ""
+    file = None
+    if speech.attach:
+        file = media.to_send(read_bytes(scene, speech.attach, most=pictures.MAX_BYTES + 1), note=speech.attach)
+    result = speak(scene, text, channel=_destination(scene, speech), quotes=bool(speech.quote), file=file)
+    moods.feel(scene.turn, valence=speech.valence, arousal=speech.arousal)
+    return result
+
+
+def speak(
+    scene: Scene, text: str, *, channel: Channel | None = None, quotes: bool = False, file: Attachment | None = None
+) -> Result:
+    channel = channel or scene.channel
+    is_proactive = check_may_speak(scene, channel)
+    assert channel is not None
+    # Whom she answered is how attention knows that their next line may be for her.
+    answered = channel.messages.filter(stimuli__turn=scene.turn).order_by("position").last()
+    manner: dict[str, Any] = {"answers": answered, "is_proactive": is_proactive, "quotes": quotes, "file": file}
+    return Result(
+        ends_turn=True, deliveries=replies.queue(channel, text, most_bubbles=scene.options.max_bubbles, **manner)
+    )
+
+
+def words_to_say(written: str) -> str:
+    text = split_reasoning(written)[0]
+    if not text or has_tool_syntax(text):
         raise Invalid("Give the words to say, and nothing else.", field="text")
-    channel = _destination(scene, speech)
+    return text
+
+
+def check_may_speak(scene: Scene, channel: Channel | None) -> bool:
+    """Returns whether it would be proactive."""
+    if channel is None:
+        raise Conflict("You are in no chat.")
     is_proactive = not scene.turn.is_prompted or channel != scene.channel
     if is_proactive and not controls.may_make_contact(scene.persona.pk):
         raise Conflict("Your operator has paused contact that nobody asked for.")
-    moods.feel(scene.turn, valence=speech.valence, arousal=speech.arousal)
-    # Whom she answered is how attention knows that their next line may be for her.
-    answered = channel.messages.filter(stimuli__turn=scene.turn).order_by("position").last()
-    deliveries = replies.queue(
-        channel,
-        text,
-        most_bubbles=scene.options.max_bubbles,
-        answers=answered,
-        is_proactive=is_proactive,
-        quotes=bool(speech.quote),
-        file=_file(scene, speech.attach) if speech.attach else None,
-    )
-    return Result(ends_turn=True, deliveries=deliveries)
+    return is_proactive
 
 
-def _file(scene: Scene, path: str) -> Attachment:
-    content = read_bytes(scene, path, most=pictures.MAX_BYTES + 1)
-    return pictures.to_send(path, content, as_sticker=PurePath(path).parts[0] == "stickers")
+def carries(scene: Scene, kind: str) -> bool:
+    """Whether a file of that kind can be sent here."""
+    return scene.channel is not None and not replies.why_no_file(scene.channel, scene.reach, kind)
 
 
-def _idle_arguments(scene: Scene) -> set[str]:
-    works = (
-        {ability for ability, standing in scene.reach.abilities.items() if standing.may_queue} if scene.reach else set()
-    )
-    needs = {"quote": {Ability.QUOTE}, "attach": {Ability.IMAGE, Ability.VOICE, Ability.STICKER}}
-    return {argument for argument, any_of in needs.items() if not any_of & works}
+def _idle_arguments(scene: Scene) -> list[str]:
+    quotes = scene.reach is not None and scene.reach.abilities[Ability.QUOTE].may_queue
+    return ["quote"] * (not quotes) + ["attach"] * (not (carries(scene, "image") or carries(scene, "voice")))
 
 
 def _is_for_here(scene: Scene, speech: Speech) -> bool:
@@ -84,15 +98,17 @@ def _refine(scene: Scene, speech: Speech, call: Call) -> Call:
     )
 
 
-TOOLS = [
-    Tool(
-        SEND_MESSAGE,
-        "Say something in this chat.",
-        Speech,
-        send_message,
-        level=Level.SAFE,
-        is_transactional=True,
-        idle_arguments=_idle_arguments,
-        refine=_refine,
-    )
-]
+@hook
+def tools() -> list[Tool]:
+    return [
+        Tool(
+            SEND_MESSAGE,
+            "Say something in this chat.",
+            Speech,
+            send_message,
+            level=Level.SAFE,
+            is_transactional=True,
+            idle_arguments=_idle_arguments,
+            refine=_refine,
+        )
+    ]

@@ -36,10 +36,10 @@ def check_room(root: Path, place: Path, content: str) -> None:
         raise Invalid(f"Your workspace is full ({MAX_WORKSPACE_BYTES >> 20} MiB). Delete something first.")
 
 
-def write(place: Path, content: str) -> None:
+def write(place: Path, content: bytes) -> None:
     place.parent.mkdir(parents=True, exist_ok=True)
     draft = place.with_name(f".{os.urandom(8).hex()}{DRAFT}")
-    draft.write_bytes(content.encode())
+    draft.write_bytes(content)
     draft.replace(place)  # a crash leaves the old file or the new one, never half of either
 
 

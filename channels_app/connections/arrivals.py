@@ -5,7 +5,8 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import QuerySet, Value
+from django.db.models.functions import Concat
 from django.utils import timezone
 
 from channels_app import chats, inbox, people
@@ -28,7 +29,7 @@ def tidied(connection: Connection, said: Said) -> Said:
     now = timezone.now().timestamp()
     return replace(
         said,
-        text=storable(said.text.strip()[:MAX_TEXT]),
+        text=storable("\n".join([said.text, *(each.transcript for each in said.media)]).strip()[:MAX_TEXT]),
         sender_name=storable(said.sender_name[:MAX_NAME]),
         chat_name=said.chat_name and storable(said.chat_name[:MAX_NAME]),
         quoted_text=storable(said.quoted_text.strip()[:MAX_TEXT]),
@@ -63,24 +64,26 @@ def store_message(connection_id: int, said: Said, attachments: Sequence[Attachme
         channel_name=said.chat_name,
         transport=Transport.CONNECTION,
         attachments=attachments,
+        encrypted_context=seal(said.context),
     )
     message, is_new = inbox.receive(connection.persona, incoming)
     if message and is_new and said.context:
-        window = {"encrypted_context": seal(said.context), "opened_at": time, "used": 0}
+        window = {"encrypted_context": incoming.encrypted_context, "opened_at": time, "used": 0}
         ReplyWindow.objects.update_or_create(channel=message.channel, defaults=window)
 
 
 def store_change(connection_id: int, event: Event) -> None:
     """Only in chats that she is already in."""
     connection = _current(connection_id)
-    is_prefix = isinstance(event, Left) and event.is_prefix
+    if isinstance(event, Moved):
+        _move(connection, event)
+        return
+    is_prefix = isinstance(event, Left | Roster) and event.is_prefix
     for channel in _channels(connection).filter(
         **{"external_id__startswith" if is_prefix else "external_id": event.chat}
     ):
         if isinstance(event, Recalled):
             message_recalled.send(Channel, channel=channel, message_id=event.id)
-        elif isinstance(event, Moved):
-            _move(connection, channel, event.to)
         elif channel.kind == Channel.Kind.GROUP:
             joined = [event.person] if isinstance(event, Joined) else []
             left = [event.person] if isinstance(event, Left) else []
@@ -98,13 +101,17 @@ def chats_of(connection_id: int, *kinds: str) -> list[str]:
 
 
 @transaction.atomic
-def _move(connection: Connection, channel: Channel, to: str) -> None:
-    """If she has already met the chat under its new id, the old one stays as history, and its replies are given up."""
-    if chats.find_channel(connection.persona, Key(connection.platform, to)) is None:
-        groups = Admission.objects.filter(connection=connection, kind=Channel.Kind.GROUP)
-        groups.filter(subject=to).delete()
-        groups.filter(subject=channel.external_id).update(subject=to)
-        Channel.objects.filter(pk=channel.pk).update(external_id=to)
+def _move(connection: Connection, moved: Moved) -> None:
+    """If she has already met the chat under its new id, the old one stays as history."""
+    groups = Admission.objects.filter(connection=connection, kind=Channel.Kind.GROUP)
+    if moved.to != moved.chat and groups.filter(subject=moved.chat).exists():
+        groups.filter(subject=moved.to).delete()
+        groups.filter(subject=moved.chat).update(subject=moved.to)
+    channel = _channels(connection).select_for_update(no_key=True).filter(external_id=moved.chat).first()
+    if channel and chats.find_channel(connection.persona, Key(connection.platform, moved.to)) in (None, channel):
+        Channel.objects.filter(pk=channel.pk).update(external_id=moved.to)
+        # Its messages are numbered afresh, and must not be taken for repeats of the old ones.
+        channel.messages.update(external_id=Concat(Value(f"{channel.last_position}/"), "external_id"))
 
 
 def _current(connection_id: int) -> Connection:

@@ -3,10 +3,9 @@
 import uuid
 from dataclasses import dataclass
 from datetime import timedelta
-from pathlib import PurePath
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import Exists, F, Q, QuerySet
 from django.utils import timezone
 
 from channels_app import outbox
@@ -14,6 +13,7 @@ from channels_app.connections import holding
 from channels_app.connections.abilities import transport_of
 from channels_app.connections.sealing import unseal
 from channels_app.connections.services import plain_settings
+from channels_app.media import file_name
 from channels_app.models import Attachment, Channel, Connection, Delivery, Transport
 from channels_app.platforms.interface import File, Outgoing, Refused, TryLater
 from channels_app.platforms.registry import described
@@ -61,12 +61,12 @@ def claim(connection: Connection, channel_id: int) -> Outgoing | None:
         return None
     due = now + timedelta(seconds=options_for(connection.persona_id).receipt_seconds)
     row.update(state=State.CLAIMED, receipt_due_at=due, tries=F("tries") + 1)
-    attachment = None if message.text else message.attachments.first()
+    attachment = message.attachments.first()
     return Outgoing(
         id=str(delivery.pk),
         chat=message.channel.external_id,
         is_private=message.channel.kind == Channel.Kind.PRIVATE,
-        text=message.text,
+        text="" if attachment else message.text,
         file=_as_file(attachment) if attachment else None,
         quotes=message.reply_to.external_id if delivery.quotes and message.reply_to else None,
         context=unseal(delivery.encrypted_context),
@@ -109,7 +109,8 @@ def recover(connection: Connection) -> None:
 
 def give_up_on_stale() -> None:
     """An answer that comes hours late is worse than none."""
-    waiting = Delivery.objects.filter(state=State.WAITING, transport=Transport.CONNECTION)
+    ours = Q(transport=Transport.CONNECTION) | Q(Exists(outbox.webhook_for_each()), transport=Transport.OUTBOX)
+    waiting = Delivery.objects.filter(ours, state=State.WAITING)
     stale = waiting.filter(message__received_at__lt=timezone.now() - STALE_AFTER)
     for has_maybe, state in ((False, State.FAILED), (True, State.UNKNOWN)):
         outbox.settle(
@@ -119,7 +120,10 @@ def give_up_on_stale() -> None:
 
 def _as_file(attachment: Attachment) -> File:
     return File(
-        attachment.kind, PurePath(attachment.note).name, attachment.media_type, bytes(attachment.content or b"")
+        attachment.kind,
+        file_name(attachment.kind, attachment.media_type),
+        attachment.media_type,
+        bytes(attachment.content or b""),
     )
 
 

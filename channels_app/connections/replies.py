@@ -6,7 +6,7 @@ from django.db.models import F
 from channels_app import chats, outbox
 from channels_app.bubbles import cut_to_length, split_bubbles
 from channels_app.connections.abilities import Reach, reach_of
-from channels_app.models import Attachment, Channel, Delivery, Message, ReplyWindow
+from channels_app.models import Attachment, Channel, Delivery, Message, ReplyWindow, Transport
 from channels_app.platforms.description import Ability
 from personas.errors import Conflict
 
@@ -22,30 +22,39 @@ def queue(
     quotes: bool = False,
     file: Attachment | None = None,
 ) -> list[Delivery]:
-    """All of it or none of it. A refusal's message is for her."""
+    """All of it or none of it. A refusal's message is for her. With a transcribed file, `text` is what that says."""
     channel = chats.lock_channel(channel.persona, channel.key, channel.kind)
     reach = reach_of(channel)
     if reach and (why := reach.why_not(channel.kind, is_proactive=is_proactive)):
         raise Conflict(f"It was not sent. {why}")
-    if file and not (reach and reach.abilities[Ability(file.kind)].may_queue):
-        why = reach.abilities[Ability(file.kind)].reason if reach else "This chat takes only text."
+    if file and (why := why_no_file(channel, reach, file.kind)):
         raise Conflict(f"It was not sent. {why}")
 
+    spoken, text = (text, "") if file and file.is_transcribed else ("", text)
     bubbles = _fitted(text, most_bubbles, reach, files=file is not None) if reach else split_bubbles(text, most_bubbles)
     may_quote = quotes and reach is not None and reach.abilities[Ability.QUOTE].may_queue
     window = reach.window if reach else None
     deliveries = []
     for number, (words, attachment) in enumerate(
-        [*((each, None) for each in bubbles), *([("", file)] if file else [])], 1
+        [*((each, None) for each in bubbles), *([(spoken, file)] if file else [])], 1
     ):
         delivery = Delivery(is_proactive=is_proactive, quotes=may_quote and number == 1)
         if reach and window:  # fixed now, so that another try is the same request
             delivery.encrypted_context, delivery.number = window.encrypted_context, window.used + number
             delivery.expires_at = reach.closes_at
+            if answers and answers.encrypted_context and reach.closes_at is None:  # replies are not counted there
+                delivery.encrypted_context = answers.encrypted_context
         deliveries.append(outbox.send(channel=channel, text=words, answers=answers, delivery=delivery, file=attachment))
     if window:
         ReplyWindow.objects.filter(pk=window.pk).update(used=F("used") + len(deliveries))
     return deliveries
+
+
+def why_no_file(channel: Channel, reach: Reach | None, kind: str) -> str:
+    """Empty if a file of that kind can be sent there."""
+    if reach is None:
+        return "" if channel.transport == Transport.SOCKET else "This chat takes only text."
+    return "" if (standing := reach.abilities[Ability(kind)]).may_queue else standing.reason
 
 
 def _fitted(text: str, most: int, reach: Reach, *, files: int) -> list[str]:

@@ -16,6 +16,7 @@ from channels_app.connections.sealing import seal, unseal
 from channels_app.connections.services import all_settings
 from channels_app.consumers import in_database
 from channels_app.gateway import downloads
+from channels_app.media import received
 from channels_app.models import Attachment, Channel, Connection
 from channels_app.platforms.interface import Event, Media, PlatformError, Said
 from channels_app.platforms.registry import described
@@ -48,14 +49,11 @@ class Link:
         self.platform = described(connection.adapter)
         self.settings = all_settings(connection)
         self.cursor: Mapping[str, Any] = unseal(connection.encrypted_cursor)
+        self.learned: dict[str, Any] = {}  # by the adapter, for its next session
         self.is_online = asyncio.Event()
         self._hidden = {value for value in unseal(connection.encrypted_secrets).values() if value}
         named = [self.settings[each.name] for each in self.platform.settings if each.is_url and not each.is_secret]
-        named += [
-            f"http://{each.rpartition('//')[2]}"
-            for each in re.findall(r"[^\s,]+", self.settings.get("media_hosts", ""))
-        ]
-        self.trusted = set(map(downloads.place_of, named))
+        self.trusted = downloads.places_in(" ".join([*named, self.settings.get("media_hosts", "")]))
 
     async def __aenter__(self) -> Self:
         timeout = aiohttp.ClientTimeout(total=60, connect=10)
@@ -137,7 +135,7 @@ class Link:
 
     async def download(self, url: str) -> bytes:
         sessions = {"inside": self.session, "outside": self._outside}
-        return await downloads.download(url, limit=pictures.MAX_BYTES, trusted=self.trusted, **sessions)
+        return (await downloads.download(url, limit=pictures.MAX_BYTES, trusted=self.trusted, **sessions)).content
 
     def fetcher(self, url: str | None) -> Callable[[], Awaitable[bytes]] | None:
         return partial(self.download, url) if url else None
@@ -150,6 +148,7 @@ class Link:
         """Fit for the operator and the log. Errors quote addresses, and Telegram's hold the token."""
         text = str(error) if isinstance(error, PlatformError | AthenaError) else f"{type(error).__name__}: {error}"
         text = "It did not answer in time." if isinstance(error, TimeoutError) else text
+        text = re.sub(r"//[^/\s]*@", "//[secret]@", text)  # a proxy's password, however it is spelt
         for secret in sorted(self._hidden, key=len, reverse=True):
             for spelling in (secret, secret.replace(":", "%3A")):
                 text = text.replace(spelling, "[secret]")
@@ -157,14 +156,13 @@ class Link:
 
     async def _attachment(self, media: Media, may_download: bool) -> Attachment:
         """A picture that cannot be had is still noted, with the reason."""
-        attachment = Attachment(kind=media.kind, note=storable(media.note[:2000]))
-        if media.fetch and may_download and media.kind in Attachment.PICTURES:
+        attachment = Attachment(
+            kind=media.kind, note=storable(media.note[:2000]), is_transcribed=bool(media.transcript)
+        )
+        if media.fetch and may_download and media.kind in (*Attachment.PICTURES, Attachment.Kind.VOICE):
             try:
                 content = await asyncio.wait_for(media.fetch(), DOWNLOAD_SECONDS)
-                attachment.content, attachment.media_type = (
-                    await asyncio.to_thread(pictures.redrawn, content),
-                    "image/jpeg",
-                )
+                attachment.content, attachment.media_type = await asyncio.to_thread(received, media.kind, content)
             except Exception as error:
                 attachment.problem = self.explain(error)
         return attachment

@@ -44,11 +44,15 @@ class Sender:
         finally:
             listening.cancel()
 
-    async def finish(self) -> None:
+    async def finish(self, *, is_leaving: bool) -> None:
         """What is still unanswered after this stays claimed, and the next holder settles it."""
         if self.busy:
-            for task in (await asyncio.wait(self.busy.values(), timeout=LAST_WORDS_SECONDS))[1]:
-                task.cancel()
+            sends = list(self.busy.values())
+            try:
+                await asyncio.wait(sends, timeout=LAST_WORDS_SECONDS if is_leaving else SEND_SECONDS)
+            finally:
+                for task in sends:
+                    task.cancel()
 
     def _start(self, waiting: list[departures.Ready]) -> float:
         """Start each that may go now, and return how long the first of the others must wait."""

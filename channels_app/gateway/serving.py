@@ -97,7 +97,8 @@ async def _session(link: Link) -> Exception | None:
     finally:
         link.is_online.clear()
         sending.cancel()
-        await sender.finish()
+        ours = asyncio.current_task()
+        await sender.finish(is_leaving=bool(ours and ours.cancelling()))
     if failure:
         logger.warning("The connection %s ended: %s", link.connection, link.explain(failure))
         await link.report(State.FAILED, link.explain(failure), code_to_scan="")

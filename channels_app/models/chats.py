@@ -124,6 +124,7 @@ class Message(models.Model):
     time = models.DateTimeField()
     received_at = models.DateTimeField(auto_now_add=True)
     reply_to = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
+    encrypted_context = models.TextField(blank=True)  # what its platform wants back with an answer, such as a topic
     mentions_persona = models.BooleanField(default=False)
 
     class Meta:
@@ -142,7 +143,7 @@ class Message(models.Model):
 
 
 class Attachment(models.Model):
-    """Something in a message that is not text. Only pictures, and what she sends, have their content kept."""
+    """Something in a message that is not text. Only pictures, voice and what she sends have their content kept."""
 
     class Kind(models.TextChoices):
         IMAGE = "image", _("Picture")
@@ -158,7 +159,8 @@ class Attachment(models.Model):
     note = models.TextField(blank=True)
     media_type = models.CharField(max_length=100, blank=True)
     content = models.BinaryField(null=True)
-    problem = models.TextField(blank=True, help_text="Why it could not be fetched.")
+    problem = models.TextField(blank=True, help_text="Why it could not be fetched or transcribed.")
+    is_transcribed = models.BooleanField(default=False, help_text="What it says is in its message's text.")
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -218,6 +220,8 @@ class Event(models.Model):
         OPERATION = "operation"
         FORGOTTEN = "forgotten"
         CONNECTION = "connection"
+        TASK = "task"
+        WORK = "work"
 
     seq = models.PositiveBigIntegerField(null=True, unique=True)
     persona_id = models.BigIntegerField()  # not a key: deleting her must leave no hole in the numbers

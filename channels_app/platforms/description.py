@@ -11,6 +11,7 @@ class Ability(StrEnum):
     PRIVATE = auto()
     PROACTIVE = auto()
     IMAGE = auto()
+    VIDEO = auto()
     VOICE = auto()
     STICKER = auto()
     QUOTE = auto()

@@ -1,7 +1,8 @@
 """All that an adapter is: it turns a platform's events into these, and an Outgoing into the platform's calls."""
 
 import re
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -12,8 +13,9 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Media:
     kind: str  # image, sticker, voice, video or file
-    note: str = ""  # a sticker's name, or what a voice message says
+    note: str = ""  # a sticker's or a file's name
     fetch: Callable[[], Awaitable[bytes]] | None = None  # called only for a message that she hears
+    transcript: str = ""  # if the platform has made one
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,10 +61,13 @@ class Roster:
 
     chat: str
     people: Sequence[str]
+    is_prefix: bool = False
 
 
 @dataclass(frozen=True)
 class Moved:
+    """Its messages are numbered afresh from now on, perhaps under a new id."""
+
     chat: str
     to: str
 
@@ -72,7 +77,7 @@ Event = Said | Recalled | Joined | Left | Roster | Moved
 
 @dataclass(frozen=True)
 class File:
-    kind: str  # image, sticker or voice
+    kind: str  # image, sticker, voice or video
     name: str
     media_type: str
     content: bytes
@@ -112,6 +117,17 @@ class TryLater(PlatformError):
         self.seconds = seconds
 
 
+@contextmanager
+def before_sending() -> Iterator[None]:
+    """Around an upload or a sign-in: however that fails, the message itself has not gone."""
+    try:
+        yield
+    except (Refused, TryLater):
+        raise
+    except Exception as error:
+        raise TryLater(str(error) or type(error).__name__) from None
+
+
 class Adapter:
     def __init__(self, link: "Link") -> None:
         self.link = link
@@ -127,4 +143,4 @@ class Adapter:
 
 def without_mass_mentions(text: str) -> str:
     """A zero-width space, which no platform reads through."""
-    return re.sub(r"@(?=everyone|here\b)", "@\u200b", text)
+    return re.sub(r"@(?=everyone|here\b)|<(?=[@#!])", "\\g<0>\u200b", text)

@@ -1,5 +1,5 @@
 from memory.models.index import Entry, Term, Vector, VectorSpace
-from memory.models.intentions import DiaryEntry, Goal, Interest, Mark, SoulProposal, Timer
+from memory.models.intentions import DiaryEntry, Goal, Interest, Mark, SoulProposal, TaskBrief, Timer, WorkBrief
 from memory.models.layers import (
     NEWCOMER,
     ChannelSummary,
@@ -33,10 +33,12 @@ __all__ = [
     "Memory",
     "Relationship",
     "SoulProposal",
+    "TaskBrief",
     "Term",
     "Tie",
     "Timer",
     "Vector",
     "VectorSpace",
+    "WorkBrief",
     "WrittenFile",
 ]

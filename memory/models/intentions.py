@@ -31,6 +31,18 @@ class Goal(Memory):
     KIND = Memory.Kind.GOAL
 
 
+class TaskBrief(Memory):
+    """What she asked a worker to do. The task's whole archive shares its audience, and is forgotten with it."""
+
+    KIND = Memory.Kind.TASK
+
+
+class WorkBrief(Memory):
+    """What a picture or video was to show. The work shares its audience, and is forgotten with it."""
+
+    KIND = Memory.Kind.WORK
+
+
 class DiaryEntry(Memory):
     KIND = Memory.Kind.DIARY
 

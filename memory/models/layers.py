@@ -28,6 +28,8 @@ class Memory(models.Model):
         DIARY = "diary", _("Diary")
         INTEREST = "interest", _("Interest")
         PROPOSAL = "proposal", _("Soul proposal")
+        TASK = "task", _("Task")
+        WORK = "work", _("Picture or video")
 
     persona = models.ForeignKey(Persona, models.CASCADE, related_name="memories")
     kind = models.CharField(max_length=16, choices=Kind)

@@ -89,6 +89,14 @@ def add_messages(channel: Channel, messages: Sequence[Message]) -> None:
     _add(channel.persona_id, channel.pk, entries)
 
 
+def rewrite(message: Message) -> None:
+    """Its text has changed. It keeps its place among its neighbours."""
+    if old := Entry.objects.filter(message=message).first():
+        remove(old.persona_id, Entry.objects.filter(pk=old.pk))
+        kept = {name: getattr(old, name) for name in ("kind", "origins", "time", "place", "speaker")}
+        _add(old.persona_id, message.channel_id, [(Entry(message=message, **kept), message.text)])
+
+
 def add_memory(memory: Memory) -> None:
     entry = Entry(memory=memory, kind=memory.kind, origins=memory.origins, time=memory.happened_at)
     _add(memory.persona_id, memory.channel_id, [(entry, memory.text)])

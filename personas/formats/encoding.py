@@ -1,11 +1,21 @@
 """Bytes, however an editor saved them, to text."""
 
+from pathlib import Path
+
 from charset_normalizer import from_bytes
 
 from personas.errors import InvalidFile
 
 MAX_TEXT_BYTES = 512 * 1024
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "gb18030", "cp1252"]
+
+
+def read_text(path: Path, label: str) -> str:
+    try:
+        with path.open("rb") as file:
+            return decode(file.read(MAX_TEXT_BYTES + 1), file=label)
+    except OSError as error:
+        raise InvalidFile(f"cannot be read: {error.strerror}.", file=label) from None
 
 
 def decode(data: bytes, *, file: str) -> str:

@@ -22,6 +22,16 @@ class Trial(models.TextChoices):
     TEST = "test", _("Connection tests")
 
 
+class Errand(models.TextChoices):
+    """Calls to a service that is not a chat model. Each counts as one token, at the service's price for a call."""
+
+    SEARCH = "search", _("Web search")
+    SPEECH = "speech", _("Her voice")
+    TRANSCRIPTION = "transcription", _("Hearing voice messages")
+    IMAGE = "image", _("Making pictures")
+    VIDEO = "video", _("Making video")
+
+
 class Endpoint(models.Model):
     """One model at one OpenAI-compatible address."""
 
@@ -135,7 +145,7 @@ class ModelCall(models.Model):
         FAILED = "failed"
 
     persona = models.ForeignKey("personas.Persona", models.SET_NULL, null=True, related_name="+")
-    task = models.CharField(max_length=32, choices=[*Task.choices, *Trial.choices])
+    task = models.CharField(max_length=32, choices=[*Task.choices, *Trial.choices, *Errand.choices])
     channel = models.TextField(blank=True)
     endpoint = models.CharField(max_length=64)
     model = models.TextField()

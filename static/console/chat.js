@@ -1,4 +1,5 @@
 // Sending, and what she is typing. The stored messages are rendered by the server, like any channel's.
+import { offerAttachments } from "./attaching.js";
 import { refresh } from "./live.js";
 import { stayConnected } from "./sockets.js";
 
@@ -73,9 +74,12 @@ function send(event) {
   event.preventDefault();
   addSpeaker();
   text.focus();
-  if (!text.value.trim()) return;
+  if (text.value.trim()) post([]);
+}
+
+function post(attachments) {
   const id = crypto.getRandomValues(new Uint32Array(4)).join("-");
-  const frame = JSON.stringify({ type: "message", id, text: text.value, ...speaker() });
+  const frame = JSON.stringify({ type: "message", id, text: text.value, attachments, ...speaker() });
   const bubble = document.getElementById("submitted").content.firstElementChild.cloneNode(true);
   bubble.querySelector(".bubble").textContent = text.value;
   bubble.classList.toggle("own", !speaker().sender);
@@ -88,6 +92,7 @@ function send(event) {
 }
 
 composer.addEventListener("submit", send);
+offerAttachments((attachment) => post([attachment]), (cause) => void show(problem, cause));
 text.addEventListener("keydown", (event) => {
   // The Enter that picks a Chinese character in an input method must not send. Safari reports it as key 229.
   if (event.key === "Enter" && !event.shiftKey && !event.isComposing && event.keyCode !== 229) send(event);

@@ -12,10 +12,11 @@ from hypothesis import strategies as st
 from athena.mind import lanes, stimuli
 from channels_app.bubbles import cut_to_length
 from channels_app.connections import admissions, arrivals, departures, holding, services
+from channels_app.gateway.link import Link
 from channels_app.gateway.pacing import Pace
 from channels_app.models import Attachment, Channel, Connection, Delivery, Message
 from channels_app.platforms.description import Rate
-from channels_app.platforms.interface import Said, TryLater
+from channels_app.platforms.interface import Moved, Said, TryLater
 from channels_app.platforms.registry import platforms
 from personas.errors import Invalid
 from tests.support.pictures import is_mostly, picture_of
@@ -190,3 +191,33 @@ def test_pacing_keeps_every_rate(gaps):
         sent.append(now)
     for rate in rates:
         assert all(later - earlier >= rate.seconds for earlier, later in zip(sent, sent[rate.messages :], strict=False))
+
+
+def test_a_group_that_moves_keeps_its_history_and_its_block_and_may_reuse_ids(online):
+    connection = online("telegram")
+    admissions.decide(connection, kind="group", subject="-6", state="blocked")
+    for old, new in (("-5", "-1005"), ("-6", "-1006")):
+        for chat in (old, new):
+            arrivals.store_message(
+                connection.pk, Said(chat=chat, is_private=False, id="2", sender_id="a", text=chat), []
+            )
+            arrivals.store_change(connection.pk, Moved(old, new))
+    assert [each.text for each in Channel.objects.get(external_id="-1005").messages.order_by("pk")] == ["-5", "-1005"]
+    assert Channel.objects.count() == 1
+
+
+def test_a_reply_goes_to_the_topic_of_the_message_that_it_answers(online):
+    connection = online("telegram")
+    for topic in (111, 222):
+        fields = {"id": str(topic), "sender_id": str(topic), "mentions_her": topic == 111, "context": {"topic": topic}}
+        arrivals.store_message(connection.pk, Said(chat="-5", is_private=False, text="hm", **fields), [])
+    work()
+    assert departures.claim(connection, Channel.objects.get().pk).context == {"topic": 111}
+
+
+def test_a_proxys_password_is_hidden_however_it_is_spelt(online):
+    connection = services.change(
+        online("telegram"), settings={"token": "1:abc", "proxy": "http://me:hunter2^x@proxy.example"}
+    )
+    shown = Link(connection).explain(OSError("407, url='http://me:hunter2%5Ex@proxy.example/bot1%3Aabc/getMe'"))
+    assert shown == "OSError: 407, url='http://[secret]@proxy.example/bot[secret]/getMe'"

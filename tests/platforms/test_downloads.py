@@ -20,7 +20,7 @@ def fetch(url, *trusted):
             places = [downloads.place_of(each.url) for each in trusted]
             return await downloads.download(url, limit=MIB, trusted=places, inside=inside, outside=outside)
 
-    return asyncio.run(run())
+    return asyncio.run(run()).content
 
 
 @pytest.mark.parametrize("host", ["127.0.0.1", "localhost", "[::ffff:127.0.0.1]"])

@@ -75,12 +75,13 @@ def test_a_bridge_needs_its_token_and_a_new_chat_needs_approval(gateway, mind):
     assert "too early" not in mind.text_of()
 
 
-def test_someone_who_left_while_the_bridge_was_away_is_no_member(gateway, connected, mind, ann, garden):
+@pytest.mark.parametrize("adapter", ["onebot11", "discord"])
+def test_someone_who_left_during_a_break_is_no_member(gateway, connected, mind, ann, garden, adapter):
     def members():
-        chat = "select id from channels_app_channel where external_id = %s"
-        return gateway.query(f"select id from channels_app_membership where channel_id in ({chat})", f"group:{garden}")
+        chat = "select id from channels_app_channel where platform = %s"
+        return gateway.query(f"select id from channels_app_membership where channel_id in ({chat})", peer.platform)
 
-    with connected("onebot11") as peer:
+    with connected(adapter) as peer:
         for person in (ann, 7):
             peer.say(person=person, group=garden, text="morning")
         eventually(lambda: len(members()) == 2)

@@ -2,6 +2,7 @@ import httpx2
 import pytest
 
 from tests.support.installation import Installation
+from tests.support.packages import install_example
 
 
 @pytest.fixture
@@ -19,7 +20,8 @@ def server(tmp_path_factory, shared_model):
         "OPENAI_API_KEY": "hunter2-very-secret",
         "ATHENA_MODEL": "scripted",
     }
-    with Installation(tmp_path_factory.mktemp("served"), **endpoint) as installation:
+    plugin = install_example("home", tmp_path_factory.mktemp("packages"))
+    with Installation(tmp_path_factory.mktemp("served"), PYTHONPATH=plugin, **endpoint) as installation:
         installation.start().output("config", '{"burst_seconds": 0, "turns_per_minute": 0}')
         yield installation
     assert "Traceback" not in installation.log.read_text()

@@ -1,7 +1,15 @@
 """A persona with something on every page, and markup in every text that a chat or a model can write."""
 
+import json
 import time
 
+from athena.mind import plugins, switches
+from athena.tools import skills
+from athena.tools.delegation import worker
+from athena.tools.mcp import config
+from athena.tools.models import DelegatedTask, Work
+from athena.tools.pictures import appearance, gallery, stickers
+from athena.tools.services import configuring
 from athena.upkeep import jobs, operations
 from channels_app.connections import admissions, arrivals, services
 from channels_app.models import Attachment
@@ -16,6 +24,24 @@ MARKUP = "\"'><marquee x-init=alert(1)>"
 
 def _said(chat):
     return Said(chat=chat, chat_name=MARKUP, is_private=False, id="1", sender_id="5", text="", time=time.time())
+
+
+def _equip(persona, model, private, number):
+    (folder := skills.folder() / f"skill{number}").mkdir(parents=True)
+    (folder / "SKILL.md").write_text(f"---\ndescription: {json.dumps(MARKUP)}\n---\n{MARKUP}")
+    config.path().write_text(json.dumps({"mcpServers": {MARKUP: {}}}))
+    plugins.report(MARKUP, f"{MARKUP}{number}", MARKUP)
+    switches.flip("skill:skill0", persona=persona, channel=private.channel, is_on=False)
+    stickers.add(persona, picture_of((number, 0, 0)), MARKUP)
+    appearance.revise(persona, description=MARKUP, reference=picture_of("red"), author=MARKUP)
+    for kind in ("image", "speech"):
+        configuring.save(kind, base_url=model.url, is_enabled=True)
+    work = gallery.order_as_operator(persona, kind="image", prompt=f"{MARKUP}{number}", shows_her=True)
+    Work.objects.filter(pk=work.pk).update(state="done", content=picture_of("red"), media_type="image/png")
+    model.will(calls("persona_task", {"action": "start", "text": MARKUP}), says(MARKUP))
+    private.say("Look it up.")
+    model.will(calls("task_file", {"name": MARKUP, "content": MARKUP}), says(MARKUP))
+    worker.run(DelegatedTask.objects.first().pk)
 
 
 def live_a_little(persona, model, number=0):
@@ -60,4 +86,5 @@ def live_a_little(persona, model, number=0):
     picture = Attachment(kind="image", content=picture_of("red", "JPEG"), media_type="image/jpeg", note=MARKUP)
     arrivals.store_message(connection.pk, _said("7"), [picture, Attachment(kind="image", problem=MARKUP)])
     persona.accounts.create(site=MARKUP, handle=MARKUP, note=MARKUP)
+    _equip(persona, model, private, number)
     operations.start(persona, jobs.CONSOLIDATE, {"channel": str(group.key), "passes": 1})

@@ -28,6 +28,7 @@ ABILITY_NAMES = {
     Ability.PRIVATE: _("Private chats"),
     Ability.PROACTIVE: _("Writing first"),
     Ability.IMAGE: _("Sending pictures"),
+    Ability.VIDEO: _("Sending video"),
     Ability.VOICE: _("Sending voice"),
     Ability.STICKER: _("Sending stickers"),
     Ability.QUOTE: _("Quoting"),

@@ -14,17 +14,20 @@ from athena.console.connect.channels import time_zones
 from athena.console.forms import Form, SharedForm, Suggesting
 from athena.console.pages import attempt, page, persona_page, submitted
 from athena.console.recorded import translated
+from athena.tools.shell import sandbox
 from athena.upkeep import configuring
 from personas import config
 from personas.llm.usage import MONEY, TOKENS, budgets_for
 from personas.models import Persona
 from personas.options import Options
 
-BUDGETS = [TOKENS, MONEY, "turns_per_minute", "max_model_calls"]
-CAPACITIES = [name for name in Options.model_fields if name.endswith(("_capacity", "_characters", "_tokens"))]
-BEHAVIOUR = [
-    name for name in Options.model_fields if name not in BUDGETS + CAPACITIES and not name.startswith("prompt_")
-]
+BUDGETS = [TOKENS, MONEY, "turns_per_minute", "max_model_calls", "works_per_day"]
+TOOLS = ["tool_output_tokens", "web_fetch_hosts", "shell_enabled", "shell_seconds"]
+TOOLS += ["tasks_at_once", "task_model_calls", "task_token_budget", "task_minutes"]
+_OTHERS = [name for name in Options.model_fields if name not in BUDGETS + TOOLS]
+CAPACITIES = [name for name in _OTHERS if name.endswith(("_capacity", "_characters", "_tokens", "_mib"))]
+_ON_THEIR_OWN_PAGES = ("prompt_", "voice", "appearance_")
+BEHAVIOUR = [name for name in _OTHERS if name not in CAPACITIES and not name.startswith(_ON_THEIR_OWN_PAGES)]
 _BOUNDS = {"ge": "min_value", "le": "max_value"}
 _WORDS: dict[tuple[str, object], StrOrPromise] = {
     ("soul_changes", "ask"): _("She always asks"),
@@ -108,3 +111,9 @@ def capacities(request: HttpRequest, persona: Persona) -> HttpResponse:
 @persona_page
 def budgets(request: HttpRequest, persona: Persona) -> HttpResponse:
     return _show(request, persona, _("Budgets"), BUDGETS, budgets=budgets_for(persona.pk))
+
+
+@persona_page
+def tools(request: HttpRequest, persona: Persona) -> HttpResponse:
+    problem = sandbox.problem() if config.options_for(persona.pk).shell_enabled else ""
+    return _show(request, persona, _("Tools"), TOOLS, problem=problem)

@@ -11,6 +11,7 @@ from athena.console.forms import SharedForm, Text, text_area
 from athena.console.names import SECTION_NAMES
 from athena.console.pages import page, persona_page, submitted
 from athena.console.settings.options import inherited_by, owner_in, save
+from athena.mind import additions
 from athena.mind.prompt.sections import SECTIONS, SYSTEM_SECTIONS, WORLD_SECTIONS, built_in_source
 from personas.config import options_for
 from personas.models import Persona
@@ -32,7 +33,8 @@ class PromptForm(SharedForm):
 
     def __init__(self, current: Options, data: Any) -> None:
         super().__init__(data, initial=current.model_dump())
-        for name in SECTIONS:
+        self.sections = [*SECTIONS, *additions.sections()]
+        for name in self.sections:
             is_on, replacement = name not in current.prompt_sections_off, current.prompt_sections.get(name, "")
             self.fields[f"use_{name}"] = forms.BooleanField(
                 label=SECTION_NAMES.get(name, name), required=False, initial=is_on
@@ -51,8 +53,8 @@ class PromptForm(SharedForm):
         return {
             "prompt_notes": data["prompt_notes"],
             "prompt_file": data["prompt_file"],
-            "prompt_sections_off": [name for name in SECTIONS if not data[f"use_{name}"]],
-            "prompt_sections": {name: data[f"text_{name}"] for name in SECTIONS if data[f"text_{name}"]},
+            "prompt_sections_off": [name for name in self.sections if not data[f"use_{name}"]],
+            "prompt_sections": {name: data[f"text_{name}"] for name in self.sections if data[f"text_{name}"]},
         }
 
 
@@ -72,13 +74,13 @@ def prompt(request: HttpRequest, persona: Persona) -> HttpResponse:
         ):
             return redirect(request.get_full_path())
 
-    def rows(names: tuple[str, ...]) -> list[tuple[Any, ...]]:
-        return [
-            (name, form[f"use_{name}"], form[f"text_{name}"], built_in_source(name, persona.language)) for name in names
-        ]
+    def rows(message: str, names: tuple[str, ...]) -> list[tuple[Any, ...]]:
+        sources = {name: built_in_source(name, persona.language) for name in names}
+        sources |= {name: each.template for name, (_, each) in additions.sections().items() if each.message == message}
+        return [(name, form[f"use_{name}"], form[f"text_{name}"], source) for name, source in sources.items()]
 
     groups = [
-        (_("System message: the same in every turn"), rows(SYSTEM_SECTIONS)),
-        (_("World state: new in each turn"), rows(WORLD_SECTIONS)),
+        (_("System message: the same in every turn"), rows("system", SYSTEM_SECTIONS)),
+        (_("World state: new in each turn"), rows("user", WORLD_SECTIONS)),
     ]
     return page(request, "settings/prompt.html", _("Prompt"), form=form, owner=owner, groups=groups)

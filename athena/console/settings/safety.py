@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from athena.console.forms import Form, Suggesting, text_area
 from athena.console.pages import page, persona_page
 from athena.console.recorded import translated
-from athena.mind import registry
+from athena.mind import toolbox
 from athena.mind.acting import verdict_on
 from athena.mind.models import ToolCall
 from athena.mind.prompt.preview import imagined_scene
@@ -25,9 +25,7 @@ INTERCEPTIONS_SHOWN = 20
 
 
 class TrialForm(Form):
-    tool = forms.CharField(
-        label=_("Tool"), max_length=64, widget=Suggesting(lambda: [tool.name for tool in registry.every_tool()])
-    )
+    tool = forms.CharField(label=_("Tool"), max_length=64, widget=Suggesting(list))
     arguments = forms.CharField(
         label=_("Arguments, as JSON"),
         required=False,
@@ -47,8 +45,10 @@ class TrialForm(Form):
 @persona_page
 def safety(request: HttpRequest, persona: Persona) -> HttpResponse:
     in_force, form, verdict = policy.in_force(), TrialForm(request.GET if "tool" in request.GET else None), None
+    tools = toolbox.every_tool(scene := imagined_scene(persona))
+    form.fields["tool"].widget.suggestions = lambda: [tool.name for tool in tools]
     if form.is_valid():
-        verdict = verdict_on(imagined_scene(persona), **form.cleaned_data)
+        verdict = verdict_on(scene, **form.cleaned_data)
     refused = ToolCall.objects.filter(turn__persona=persona, state=ToolCall.State.REFUSED)
     return page(
         request,
@@ -56,7 +56,7 @@ def safety(request: HttpRequest, persona: Persona) -> HttpResponse:
         _("Safety"),
         policy=in_force,
         file=settings.ATHENA_SAFETY_FILE,
-        tools=[(tool, judge(in_force.rules, tool.as_call(), role=None)) for tool in registry.every_tool()],
+        tools=[(tool, judge(in_force.rules, tool.as_call(), role=None)) for tool in tools],
         interceptions=refused.select_related("confirmation").order_by("-pk")[:INTERCEPTIONS_SHOWN],
         form=form,
         verdict=verdict,

@@ -5,6 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
+from athena.console.files import served
 from athena.console.pages import PAGE_SIZE, number_in, page, persona_page
 from athena.console.together.explaining import explained
 from channels_app import transcripts
@@ -47,7 +48,7 @@ def message(request: HttpRequest, persona: Persona, pk: int) -> HttpResponse:
 @persona_page
 def picture(request: HttpRequest, persona: Persona, pk: int) -> HttpResponse:
     kept = get_object_or_404(Attachment, message__channel__persona=persona, pk=pk, content__isnull=False)
-    return HttpResponse(bytes(kept.content or b""), kept.media_type)
+    return served(request, kept.content, kept.media_type)
 
 
 def _show(

@@ -6,8 +6,10 @@ from typing import Any
 from django.db.models import Count, Exists, OuterRef
 from django.utils import timezone
 
-from athena.mind.models import Stimulus, Turn
+from athena.mind.models import PluginFault, Stimulus, Turn
 from athena.safety import confirmations
+from athena.tools.mcp import catalogue
+from athena.tools.models import DelegatedTask, Work
 from athena.upkeep.models import Operation
 from athena.upkeep.status import safety_problem
 from channels_app.models import Admission, Connection, Delivery
@@ -26,6 +28,7 @@ def needs_of(persona: Persona) -> dict[str, Any]:
     since = timezone.now() - timedelta(days=1)
     turns = Turn.objects.filter(Exists(Stimulus.objects.filter(turn=OuterRef("pk"))), persona=persona)
     deliveries = Delivery.objects.filter(message__channel__persona=persona, message__received_at__gt=since)
+    ended_badly = {"persona": persona, "state__in": _TROUBLE, "finished_at__gt": since}
     rows: dict[str, Any] = {
         "confirmations": confirmations.waiting().filter(persona=persona).select_related("channel", "requester"),
         "proposals": SoulProposal.objects.filter(persona=persona, state=SoulProposal.State.WAITING)[:SHOWN],
@@ -36,10 +39,14 @@ def needs_of(persona: Persona) -> dict[str, Any]:
         "admissions": persona.connections.filter(admissions__state=Admission.State.WAITING).annotate(
             waiting=Count("admissions")
         ),
+        "tasks": DelegatedTask.objects.filter(**ended_badly).defer("report")[:SHOWN],
+        "works": Work.objects.filter(**ended_badly).defer("content")[:SHOWN],
+        "faults": PluginFault.objects.filter(at__gt=since)[:SHOWN],
         "cursors": Cursor.objects.filter(channel__persona=persona, failures__gt=0).select_related("channel")[:SHOWN],
     }
     found = {kind: list(each) for kind, each in rows.items()} | {
         "budgets": [each for each in usage.budgets_for(persona.pk) if each.spent >= NEARLY_SPENT * each.limit],
+        "servers": [each for each in catalogue.listed() if each.state == "failed"],
         "safety": safety_problem(),
         "embedder": vectors.space_of(persona.pk).error,
     }

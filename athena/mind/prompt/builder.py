@@ -1,12 +1,12 @@
 """From a world state to a prompt that fits the model's window. A function of plain values."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from athena.mind.prompt.sections import SYSTEM_SECTIONS, WORLD_SECTIONS, Overrides, render
 from athena.mind.prompt.transcript import fit_exchanges
-from athena.mind.world import Character, World
+from athena.mind.world import Added, Character, World
 from personas.fitting import first_lines, most_that_fit
 from personas.llm.types import PICTURE_TOKENS, Exchange, Profile, Request
 from personas.text import estimate_tokens, quoted
@@ -15,6 +15,7 @@ from personas.text import estimate_tokens, quoted
 BUDGETS = {
     "manner": (2500, 0.25),
     "lore": (4000, 0.25),
+    "added": (100_000, 0.15),  # each of a plugin's sections, which also has a limit of its own
     "stimulus": (16_000, 0.4),
     "pictures": (3 * PICTURE_TOKENS, 0.4),
     "transcript": (24_000, 0.7),
@@ -76,12 +77,22 @@ class _Room:
         self.left -= estimate_tokens(text) + 1
         return text
 
+    def take_added(self, added: Sequence[Added], message: str, tools: Sequence[str]) -> dict[str, str]:
+        wanted = (each for each in added if each.message == message and each.for_tool in ("", *tools))
+        return {each.name: self.take(first_lines(each.text, min(each.tokens, self.budget("added")))) for each in wanted}
+
+
+def _with(names: Sequence[str], added: Iterable[str], *, before: str) -> list[str]:
+    return [*names[: names.index(before)], *added, *names[names.index(before) :]]
+
 
 def join(parts: Sequence[Part], message: str) -> str:
     return "\n\n".join(part.text for part in parts if part.message == message)
 
 
-def build_system(her: Character, profile: Profile, tools: list[dict[str, Any]], overrides: Overrides) -> list[Part]:
+def build_system(
+    her: Character, profile: Profile, tools: list[dict[str, Any]], overrides: Overrides, added: Sequence[Added] = ()
+) -> list[Part]:
     """Nothing here depends on the turn, so the bytes repeat and providers can cache them."""
     tools = tools if profile.has_tools else []
     context = _context(her, profile, tools) | {"notes": overrides.notes.strip()}
@@ -93,6 +104,8 @@ def build_system(her: Character, profile: Profile, tools: list[dict[str, Any]], 
         room = _Room(profile.prompt_tokens - estimate_tokens("".join(fixed) + quoted(tools)))
         for name in ("manner", "lore"):
             texts[name] = room.take(first_lines(texts[name], room.budget(name)))
+        more = room.take_added(added, "system", context["tools"])
+        texts = {name: (texts | more)[name] for name in _with(SYSTEM_SECTIONS, more, before="instructions")}
     return [Part("system", name, text) for name, text in texts.items() if text]
 
 
@@ -106,9 +119,9 @@ def build_prompt(
     is_last: bool = False,
 ) -> Prompt:
     """The soul and the stimulus always stay. This turn's tool results come next, then memory, then history."""
-    system = build_system(world.character, profile, tools, overrides)
+    system = build_system(world.character, profile, tools, overrides, world.added)
     tools = tools if profile.has_tools else []
-    context = _context(world.character, profile, tools) | {"world": world, "is_last": is_last}
+    context: dict[str, Any] = _context(world.character, profile, tools) | {"world": world, "is_last": is_last}
     room = _Room(profile.prompt_tokens - estimate_tokens(join(system, "system") + quoted(tools)))
 
     def section(name: str, **items: Any) -> str:
@@ -129,6 +142,7 @@ def build_prompt(
         "mood": room.take(section("mood")),
         "clock": room.take(section("clock")),
     }
+    texts |= (more := room.take_added(world.added, "user", context["tools"]))
     most = room.budget("pictures") // PICTURE_TOKENS if profile.can_see else 0
     shown = [each for each in world.pictures if each.content][::-1][:most][::-1]
     unseen = [each for each in world.pictures if each not in shown]
@@ -143,7 +157,10 @@ def build_prompt(
         left -= estimate_tokens(texts[name]) + 1
     texts["history"] = listed("history", world.history, room.budget("history"), newest=True)
     return Prompt(
-        [*system, *(Part("user", name, texts[name]) for name in WORLD_SECTIONS if texts[name])],
+        [
+            *system,
+            *(Part("user", name, texts[name]) for name in _with(WORLD_SECTIONS, more, before="mood") if texts[name]),
+        ],
         tools,
         fitted,
         [each.content for each in shown if each.content],

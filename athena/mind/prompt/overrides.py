@@ -4,17 +4,13 @@ from pathlib import Path
 
 from django.conf import settings
 
-from athena.mind.prompt.sections import SECTIONS, Overrides
+from athena.mind.prompt.sections import Overrides
 from personas.errors import Invalid, InvalidFile
 from personas.formats.encoding import MAX_TEXT_BYTES, decode
 from personas.options import Options
 
 
 def read_overrides(options: Options) -> Overrides:
-    for key in ("prompt_sections_off", "prompt_sections"):
-        for name in getattr(options, key):
-            if name not in SECTIONS:
-                raise Invalid(f"There is no section {name!r}. They are: {', '.join(SECTIONS)}.", field=key)
     whole = _read(options.prompt_file) if options.prompt_file else None
     return Overrides(frozenset(options.prompt_sections_off), options.prompt_sections, whole, options.prompt_notes)
 

@@ -3,16 +3,18 @@
 from collections.abc import Mapping
 from datetime import UTC, datetime
 
-from athena.mind import registry
+from athena.mind import additions, toolbox
 from athena.mind.models import Turn
 from athena.mind.observing import character_of
 from athena.mind.prompt.builder import Part, build_prompt, build_system, join
 from athena.mind.prompt.overrides import read_overrides
+from athena.mind.prompt.sections import SECTIONS
 from athena.mind.registry import Scene
 from athena.mind.world import Acquaintance, Character, Contact, Cue, Did, Place, Plan, Recollection, Said, World
 from athena.safety import policy
-from channels_app.models import Channel
+from channels_app.models import Channel, Transport
 from personas.config import options_for
+from personas.errors import Invalid
 from personas.llm import routing
 from personas.llm.models import DEFAULT_CONTEXT_WINDOW, Task
 from personas.llm.types import Profile
@@ -28,15 +30,15 @@ def system_prompt(persona: Persona) -> str:
 def system_sections(persona: Persona, her: Character) -> list[Part]:
     """As her next turn in a chat would have them. No model is called or started."""
     scene = imagined_scene(persona)
-    tools = [tool.definition(scene) for tool in registry.offered(scene, policy.in_force().rules)]
-    return build_system(her, routing.expected_profile(Task.REPLY, persona.pk), tools, read_overrides(scene.options))
+    tools = [tool.definition(scene) for tool in toolbox.offered(scene, policy.in_force().rules)]
+    profile, added = routing.expected_profile(Task.REPLY, persona.pk), additions.for_the_system_message(scene, her)
+    return build_system(her, profile, tools, read_overrides(scene.options), added)
 
 
 def imagined_scene(persona: Persona) -> Scene:
     """A private chat that is not stored."""
-    return Scene(
-        persona, Channel(persona=persona, kind=Channel.Kind.PRIVATE), Turn(persona=persona), options_for(persona.pk)
-    )
+    channel = Channel(persona=persona, kind=Channel.Kind.PRIVATE, transport=Transport.SOCKET)
+    return Scene(persona, channel, Turn(persona=persona), options_for(persona.pk))
 
 
 def character_from(persona: Persona, files: Mapping[str, str]) -> Character:
@@ -48,6 +50,11 @@ def character_from(persona: Persona, files: Mapping[str, str]) -> Character:
 
 def check_overrides(options: Options) -> None:
     """Render every section once, so that a mistake is refused now instead of failing her next turn."""
+    known = [*SECTIONS, *additions.sections()]
+    for key in ("prompt_sections_off", "prompt_sections"):
+        for name in getattr(options, key):
+            if name not in known:
+                raise Invalid(f"There is no section {name!r}. They are: {', '.join(known)}.", field=key)
     now = datetime(2000, 1, 1, tzinfo=UTC)
     said = Said("1", now, "name", "id", "text")
     world = World(

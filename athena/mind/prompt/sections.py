@@ -45,7 +45,7 @@ def render(name: str, overrides: Overrides, context: Mapping[str, Any]) -> str:
     if name not in overrides.replacements:
         return _built_in(name, context["her"].language).render(context).strip()
     try:
-        return _compiled(overrides.replacements[name]).render(context).strip()
+        return compiled(overrides.replacements[name]).render(context).strip()
     except Exception as error:  # an operator's template can fail in any way that Python can
         line = f", line {error.lineno}" if hasattr(error, "lineno") else ""
         raise Invalid(f"The section `{name}`{line}: {error}", field="prompt_sections") from None
@@ -61,5 +61,5 @@ def _built_in(name: str, language: str) -> Template:
 
 
 @lru_cache(maxsize=128)
-def _compiled(source: str) -> Template:
+def compiled(source: str) -> Template:
     return environment("prompt").from_string(source)

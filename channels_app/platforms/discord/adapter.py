@@ -18,12 +18,14 @@ from channels_app.platforms.interface import (
     PlatformError,
     Recalled,
     Refused,
+    Roster,
     Said,
     SignInRefused,
     TryLater,
 )
 
 CHATS_CAUGHT_UP, MESSAGES_CAUGHT_UP = 50, 100
+RECONNECT_SECONDS = 30
 _CDN = ("cdn.discordapp.com:443", "media.discordapp.net:443")
 _SPOKEN = (discord.MessageType.default, discord.MessageType.reply)
 
@@ -51,11 +53,15 @@ class Discord(Adapter):
                 session.cancel()
 
     async def _hear(self) -> None:
+        give_up_at: float | None = None
         while True:
-            name, event = await self.client.events.get()
-            if name == "disconnect":  # the library reconnects by itself
+            async with asyncio.timeout_at(give_up_at):  # the library's own pauses grow to a quarter of an hour
+                name, event = await self.client.events.get()
+            if name == "disconnect":
+                give_up_at = give_up_at or asyncio.get_running_loop().time() + RECONNECT_SECONDS
                 await self.link.reconnecting()
             elif name in ("connect", "resumed"):
+                give_up_at = None
                 if name == "connect":
                     await self._catch_up()
                 await self.link.online(str(self.client.user))
@@ -72,6 +78,11 @@ class Discord(Adapter):
                 channel: Any = await self.client.fetch_channel(int(chat.partition("/")[2]))
                 async for message in channel.history(after=discord.Object(int(after or 0)), limit=MESSAGES_CAUGHT_UP):
                     await self.link.take(self.events_in, message)
+        for server in {chat.partition("/")[0] for chat in await self.link.groups()}:
+            with suppress(discord.Forbidden, discord.NotFound):
+                guild = await self.client.fetch_guild(int(server), with_counts=False)
+                people = [str(member.id) async for member in guild.fetch_members(limit=None)]
+                await self.link.hear(Roster(f"{server}/", people, is_prefix=True))
 
     def events_in(self, event: Any) -> Iterator[Event]:
         if isinstance(event, discord.Message):

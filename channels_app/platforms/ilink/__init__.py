@@ -1,4 +1,14 @@
-from channels_app.platforms.description import Ability, Platform, Rate, Setting, Window
+import re
+
+from channels_app.platforms.description import Ability, Platform, Rate, Setting, Window, utf16_length
+
+_MARKUP = re.compile(r"(https?://\S+)|([*_~`](?=[*_~`])|\](?=\())|^(?=[ \t]*[#>|])", re.M)
+
+
+def escaped(text: str) -> str:
+    """WeChat renders Markdown and has no known escape, so zero-width spaces break its markers. Links stay whole."""
+    return _MARKUP.sub(lambda found: found[1] or f"{found[0]}\u200b", text)
+
 
 PLATFORM = Platform(
     name="ilink",
@@ -14,9 +24,11 @@ PLATFORM = Platform(
     lacks={
         Ability.GROUP: "The platform has private chats only.",
         Ability.QUOTE: "The platform has no way for her to quote.",
+        Ability.VIDEO: "Athena cannot send video there.",
         Ability.VOICE: "The platform takes voice only as SILK, which Athena cannot make.",
         Ability.STICKER: "The platform has no way for her to send a sticker of her own.",
     },
+    measure=lambda text: utf16_length(escaped(text)),
     rates={"private": (Rate(1, 1),)},
     window=lambda settings, kind: Window(settings["private_minutes"], settings["private_replies"]),
 )

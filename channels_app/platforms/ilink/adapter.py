@@ -8,10 +8,20 @@ from functools import partial
 from urllib.parse import urlencode
 
 from channels_app.platforms import http
-from channels_app.platforms.ilink import cipher
+from channels_app.platforms.ilink import cipher, escaped
 from channels_app.platforms.ilink.api import Api, Json
 from channels_app.platforms.ilink.signing_in import sign_in
-from channels_app.platforms.interface import Adapter, Event, File, Media, Outgoing, Said, SignInRefused, TryLater
+from channels_app.platforms.interface import (
+    Adapter,
+    Event,
+    File,
+    Media,
+    Outgoing,
+    Said,
+    SignInRefused,
+    TryLater,
+    before_sending,
+)
 
 TEXT, IMAGE, VOICE, FILE, VIDEO = 1, 2, 3, 4, 5
 FROM_A_PERSON, FROM_A_BOT, FINISHED = 1, 2, 2
@@ -68,7 +78,7 @@ class ILink(Adapter):
         if item["type"] == IMAGE:
             return Media("image", fetch=partial(self._fetch, item["image_item"]))
         if item["type"] == VOICE:
-            return Media("voice", item["voice_item"].get("text", ""))
+            return Media("voice", transcript=item["voice_item"].get("text", ""))
         return Media("file", item["file_item"].get("file_name", "")) if item["type"] == FILE else Media("video")
 
     async def _fetch(self, image: Json) -> bytes:
@@ -81,8 +91,9 @@ class ILink(Adapter):
         return cipher.decrypt(await self.link.download(url), key)
 
     async def send(self, outgoing: Outgoing) -> str:
-        text = {"type": TEXT, "text_item": {"text": outgoing.text}}
-        item = await self._upload(outgoing.chat, outgoing.file) if outgoing.file else text
+        text = {"type": TEXT, "text_item": {"text": escaped(outgoing.text)}}
+        with before_sending():
+            item = await self._upload(outgoing.chat, outgoing.file) if outgoing.file else text
         message: Json = {"from_user_id": "", "to_user_id": outgoing.chat, "client_id": outgoing.id, "item_list": [item]}
         message |= {"message_type": FROM_A_BOT, "message_state": FINISHED, **outgoing.context}
         return str((await self.api.post("sendmessage", {"msg": message})).get("message_id") or "")

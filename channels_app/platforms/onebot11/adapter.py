@@ -1,6 +1,7 @@
 import base64
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from channels_app.platforms.bridge import BridgeAdapter, Frame, chat_id
@@ -21,7 +22,7 @@ from channels_app.platforms.interface import (
 )
 from channels_app.platforms.onebot11.segments import segments_of
 
-_OTHER_MEDIA = {"record": "voice", "video": "video", "file": "file", "forward": "file", "json": "file", "xml": "file"}
+_OTHER_MEDIA = {"video": "video", "file": "file", "forward": "file", "json": "file", "xml": "file"}
 # The standard has no code for these, so the bridge's wording decides.
 _TOO_FAST = re.compile(r"rate.?limit|too (many|frequent|fast)|频繁|频率", re.I)
 _MAY_HAVE_GONE = re.compile(r"time.?out|timed out|超时", re.I)
@@ -104,6 +105,8 @@ class OneBot11(BridgeAdapter):
                 "sticker",
                 str((data.get("raw") or {}).get("faceText") or "") if isinstance(data.get("raw"), dict) else "",
             )
+        if kind == "record":
+            return Media("voice", fetch=partial(self._fetch_voice, data))
         if kind in ("image", "mface"):
             is_sticker = kind == "mface" or str(data.get("sub_type") or data.get("subType") or 0) != "0"
             return Media(
@@ -111,13 +114,20 @@ class OneBot11(BridgeAdapter):
             )
         return Media(_OTHER_MEDIA[kind], note) if kind in _OTHER_MEDIA else None
 
+    async def _fetch_voice(self, data: Frame) -> bytes:
+        """QQ's own file is SILK, so the bridge is asked to convert it."""
+        converted = await self._ask("get_record", dict, file=data.get("file"), out_format="mp3")
+        return await self.link.download(f"base64://{converted['base64']}" if converted.get("base64") else data["url"])
+
     async def send(self, outgoing: Outgoing) -> str:
         # Always an array: a string would be searched for CQ codes.
         message: list[Frame] = [{"type": "reply", "data": {"id": outgoing.quotes}}] if outgoing.quotes else []
         if file := outgoing.file:
             data = {"file": f"base64://{base64.b64encode(file.content).decode()}"}
             sticker = {"sub_type": 1} if file.kind == "sticker" else {}
-            message.append({"type": "record" if file.kind == "voice" else "image", "data": data | sticker})
+            message.append(
+                {"type": {"voice": "record", "video": "video"}.get(file.kind, "image"), "data": data | sticker}
+            )
         else:
             message.append({"type": "text", "data": {"text": outgoing.text}})
         action, key = ("send_private_msg", "user_id") if outgoing.is_private else ("send_group_msg", "group_id")

@@ -1,5 +1,5 @@
+import re
 from collections.abc import Mapping
-from html import escape
 from typing import Any
 
 from channels_app.platforms.description import Ability, Platform, Rate, Setting, Window, utf16_length
@@ -7,7 +7,8 @@ from channels_app.platforms.interface import without_mass_mentions
 
 
 def escaped(text: str) -> str:
-    return escape(without_mass_mentions(text), quote=False)
+    """Groups and private chats show entities as they are written, so a tag is broken instead."""
+    return re.sub("<(?=[A-Za-z/])", "<\u200b", without_mass_mentions(text))
 
 
 def _window(settings: Mapping[str, Any], kind: str) -> Window:

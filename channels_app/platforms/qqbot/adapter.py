@@ -10,13 +10,24 @@ import aiohttp
 
 from channels_app.platforms import http
 from channels_app.platforms.bridge import chat_id
-from channels_app.platforms.interface import Adapter, Event, Joined, Left, Media, Outgoing, Said, SignInRefused
+from channels_app.platforms.interface import (
+    Adapter,
+    Event,
+    Joined,
+    Left,
+    Media,
+    Outgoing,
+    Said,
+    SignInRefused,
+    before_sending,
+)
 from channels_app.platforms.qqbot import escaped
 from channels_app.platforms.qqbot.api import AlreadySent, Api
 
 DISPATCH, HEARTBEAT, IDENTIFY, RESUME, RECONNECT, INVALID_SESSION, HELLO = 0, 1, 2, 6, 7, 9, 10
-GROUPS_AND_PRIVATE = 1 << 25
-_TEXT, _MEDIA, _IMAGE = 0, 7, 1
+GROUPS_AND_PRIVATE, MEMBERS = 1 << 25, 1 << 24
+_WITHOUT_MEMBERS = "QQ does not tell this bot who joins and leaves its groups."
+_TEXT, _MEDIA, _IMAGE, _VIDEO = 0, 7, 1, 2
 _SESSION_IS_GONE = {4006, 4007, *range(4900, 4914)}
 _NOT_ALLOWED = {4013, 4014, 4914, 4915}
 _MESSAGES = ("C2C_MESSAGE_CREATE", "GROUP_AT_MESSAGE_CREATE", "GROUP_MESSAGE_CREATE")
@@ -43,6 +54,9 @@ class QQBot(Adapter):
                         return None
             finally:
                 beating.cancel()
+            if socket.close_code in _NOT_ALLOWED and not self.link.learned.get("lacks_members"):
+                self.link.learned["lacks_members"] = True
+                return await self.link.advance({})
             if socket.close_code in _NOT_ALLOWED:
                 raise SignInRefused(f"QQ does not let this bot hear groups and private chats ({socket.close_code}).")
             return await self.link.advance({}) if socket.close_code in _SESSION_IS_GONE else None
@@ -51,7 +65,8 @@ class QQBot(Adapter):
         token, cursor = await self.api.authorisation(), self.link.cursor
         if cursor:
             return {"op": RESUME, "d": {"token": token, "session_id": cursor["session"], "seq": cursor["seq"]}}
-        return {"op": IDENTIFY, "d": {"token": token, "intents": GROUPS_AND_PRIVATE, "shard": [0, 1], "properties": {}}}
+        intents = GROUPS_AND_PRIVATE | (0 if self.link.learned.get("lacks_members") else MEMBERS)
+        return {"op": IDENTIFY, "d": {"token": token, "intents": intents, "shard": [0, 1], "properties": {}}}
 
     async def _beat(self, socket: aiohttp.ClientWebSocketResponse[Any], seconds: float) -> None:
         await asyncio.sleep(seconds)
@@ -66,7 +81,7 @@ class QQBot(Adapter):
         await self.link.take(self.events_in, frame)
         await self.link.advance(cursor | {"seq": frame["s"]})
         if frame["t"] in ("READY", "RESUMED"):
-            await self.link.online(cursor["name"])
+            await self.link.online(cursor["name"], _WITHOUT_MEMBERS if self.link.learned.get("lacks_members") else "")
 
     def events_in(self, frame: Json) -> Iterator[Event]:
         kind, data = frame["t"], frame["d"]
@@ -102,11 +117,11 @@ class QQBot(Adapter):
 
     def _media(self, attachment: Json) -> Media:
         kinds = {"image": "image", "voice": "voice", "audio": "voice", "video": "video"}
-        url = attachment.get("url") or ""
+        url = attachment.get("voice_wav_url") or attachment.get("url") or ""
         return Media(
             kinds.get(attachment.get("content_type", "").partition("/")[0], "file"),
-            attachment.get("asr_refer_text") or "",
-            self.link.fetcher(url if "://" in url else f"https://{url.lstrip('/')}"),
+            fetch=self.link.fetcher(url if "://" in url else f"https://{url.lstrip('/')}"),
+            transcript=attachment.get("asr_refer_text") or "",
         )
 
     async def send(self, outgoing: Outgoing) -> str:
@@ -117,14 +132,13 @@ class QQBot(Adapter):
         body: Json = {"msg_type": _TEXT, "content": escaped(outgoing.text)}
         if outgoing.file:
             upload = {
-                "file_type": _IMAGE,
+                "file_type": _VIDEO if outgoing.file.kind == "video" else _IMAGE,
                 "file_data": base64.b64encode(outgoing.file.content).decode(),
                 "srv_send_msg": False,
             }
-            body = {
-                "msg_type": _MEDIA,
-                "media": {"file_info": (await self.api.call(f"{place}/files", upload))["file_info"]},
-            }
+            with before_sending():
+                uploaded = (await self.api.call(f"{place}/files", upload))["file_info"]
+            body = {"msg_type": _MEDIA, "media": {"file_info": uploaded}}
         if answered:
             body |= {"msg_id": answered["id"], "msg_seq": outgoing.number}
         if answered.get("index") and outgoing.quotes == answered["id"]:  # only the latest message's index is kept

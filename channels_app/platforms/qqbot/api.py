@@ -4,7 +4,7 @@ import time
 from typing import TYPE_CHECKING, Any
 
 from channels_app.platforms import http
-from channels_app.platforms.interface import PlatformError, Refused, SignInRefused, TryLater
+from channels_app.platforms.interface import PlatformError, Refused, SignInRefused, TryLater, before_sending
 
 if TYPE_CHECKING:
     from channels_app.gateway.link import Link
@@ -33,7 +33,8 @@ class Api:
         return f"QQBot {self.token}"
 
     async def call(self, path: str, body: dict[str, Any] | None = None) -> Any:
-        url, headers = self.link.settings["api_url"] + path, {"Authorization": await self.authorisation()}
+        with before_sending():
+            url, headers = self.link.settings["api_url"] + path, {"Authorization": await self.authorisation()}
         answer = await http.request(self.link.session, "POST" if body else "GET", url, headers=headers, json=body)
         code = answer.json.get("code")
         if answer.status == 401:

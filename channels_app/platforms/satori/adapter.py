@@ -1,6 +1,7 @@
 import asyncio
 import base64
 from collections.abc import Iterator
+from contextlib import suppress
 from html import escape
 from typing import Any
 from urllib.parse import quote, unquote
@@ -17,6 +18,7 @@ from channels_app.platforms.interface import (
     Outgoing,
     PlatformError,
     Recalled,
+    Roster,
     Said,
     SignInRefused,
 )
@@ -25,6 +27,7 @@ from channels_app.platforms.satori.content import elements_of
 
 EVENT, PING, IDENTIFY, READY = 0, 1, 3, 4
 PING_SECONDS = 8  # the protocol allows ten
+MOST_MEMBERS = 100_000
 _DIRECT, _UNAUTHORISED = 1, (3000, 4004)
 _MEDIA = {
     "img": "image",
@@ -64,9 +67,23 @@ class Satori(Adapter):
             self.proxied += tuple(body.get("proxy_urls") or ())
             logins = (_login_of({"login": each, **each}) for each in body.get("logins", []))
             await self.link.online(", ".join(map(":".join, logins)))
+            for within in {chat.rpartition("/")[0] for chat in await self.link.groups()}:
+                with suppress(PlatformError, LookupError, TypeError, TimeoutError):  # not every platform will say
+                    await self._count_heads(within)
         elif op == EVENT:
             await self.link.take(self.events_in, body)
             await self.link.advance({"sn": body.get("sn", body.get("id"))})
+
+    async def _count_heads(self, within: str) -> None:
+        """Who left while the line was down is found by asking."""
+        (platform, her, guild), people, more = map(unquote, within.split("/")), list[str](), Json()
+        while len(people) < MOST_MEMBERS:
+            page = (await self._call(platform, her, "guild.member.list", {"guild_id": guild, **more})).json
+            people += [f"{platform}/{each['user']['id']}" for each in page["data"]]
+            if not (page["data"] and page.get("next")):
+                return await self.link.hear(Roster(f"{within}/", people, is_prefix=True)) if people else None
+            more = {"next": page["next"]}
+        return None
 
     def events_in(self, event: Json) -> Iterator[Event]:
         kind, (platform, her) = event["type"], _login_of(event)
@@ -98,7 +115,9 @@ class Satori(Adapter):
             elif tag in _MEDIA:
                 source = attributes.get("src") or attributes.get("url") or ""
                 source = (
-                    f"{self.link.settings['api_url']}/v1/proxy/{source}" if source.startswith(self.proxied) else source
+                    f"{self.link.settings['api_url']}/v1/proxy/{quote(source, safe=':/')}"
+                    if source.startswith(self.proxied)
+                    else source
                 )
                 media.append(Media(_MEDIA[tag], attributes.get("name", ""), self.link.fetcher(source)))
         is_private = channel.get("type") == _DIRECT
@@ -123,24 +142,20 @@ class Satori(Adapter):
         content = f'<quote id="{escape(outgoing.quotes)}"/>' if outgoing.quotes else ""
         if file := outgoing.file:
             source = f"data:{file.media_type};base64,{base64.b64encode(file.content).decode()}"
-            content += f'<{"audio" if file.kind == "voice" else "img"} src="{source}"/>'
+            tag = {"voice": "audio", "video": "video"}.get(file.kind, "img")
+            content += f'<{tag} src="{source}"/>'
         else:
             content += as_content(outgoing.text)
-        settings = self.link.settings
-        answer = await http.request(
-            self.link.session,
-            "POST",
-            f"{settings['api_url']}/v1/message.create",
-            headers={
-                "Authorization": f"Bearer {settings['token']}",
-                "Satori-Platform": platform,
-                "Satori-User-ID": her,
-            },
-            json={"channel_id": channel, "content": content, **outgoing.context},
-        )
-        if not (created := answer.checked().json):
+        body = {"channel_id": channel, "content": content, **outgoing.context}
+        if not (created := (await self._call(platform, her, "message.create", body)).json):
             raise PlatformError("The server made no message, and gave no reason.")
         return str(created[0]["id"])
+
+    async def _call(self, platform: str, her: str, method: str, body: Json) -> http.Answer:
+        settings = self.link.settings
+        headers = {"Authorization": f"Bearer {settings['token']}", "Satori-Platform": platform, "Satori-User-ID": her}
+        url = f"{settings['api_url']}/v1/{method}"
+        return (await http.request(self.link.session, "POST", url, headers=headers, json=body)).checked()
 
 
 async def _ping(socket: aiohttp.ClientWebSocketResponse[Any]) -> None:

@@ -29,8 +29,6 @@ POLL_SECONDS = 25
 # After an idle week update ids start again anywhere, and an old offset would confirm them unseen.
 _OFFSET_LASTS = 5 * 24 * 3600
 _OTHER_MEDIA = {
-    "voice": "voice",
-    "audio": "voice",
     "video": "video",
     "video_note": "video",
     "animation": "video",
@@ -47,6 +45,10 @@ class Telegram(Adapter):
             self.me = await self._call("getMe", {})
         except Refused as error:
             raise SignInRefused(f"Telegram refused the token. {error}") from None
+        if self.link.cursor.get("bot", self.me["id"]) != self.me["id"]:  # each bot has its own numbers
+            for chat in await self.link.chats():
+                await self.link.hear(Moved(chat, chat))
+            await self.link.advance({})
         is_deaf = self.me.get("can_read_all_group_messages") is False
         note = "Privacy mode is on, so in groups she hears only what is addressed to her." if is_deaf else ""
         await self.link.online(f"@{self.me['username']}", note)
@@ -128,6 +130,8 @@ class Telegram(Adapter):
             return [
                 Media("sticker", sticker.get("emoji", ""), partial(self._fetch, still["file_id"]) if still else None)
             ]
+        if sound := message.get("voice") or message.get("audio"):
+            return [Media("voice", sound.get("file_name", ""), partial(self._fetch, sound["file_id"]))]
         if message.get("document", {}).get("mime_type", "").startswith("image/"):
             return [Media("image", fetch=partial(self._fetch, message["document"]["file_id"]))]
         return [Media(kind, message[key].get("file_name", "")) for key, kind in _OTHER_MEDIA.items() if key in message][

@@ -17,7 +17,7 @@ PLATFORM = Platform(
             default=False,
         ),
     ),
-    lacks=dict.fromkeys([Ability.IMAGE, Ability.VOICE, Ability.STICKER], "A webhook carries text only."),
+    lacks=dict.fromkeys([Ability.IMAGE, Ability.VIDEO, Ability.VOICE, Ability.STICKER], "A webhook carries text only."),
     longest=100_000,
     deduplicates=lambda settings: bool(settings["deduplicates"]),
     serves_outbox=True,

@@ -5,7 +5,7 @@ import json
 import time
 
 from channels_app.platforms import http
-from channels_app.platforms.interface import Adapter, Outgoing, TryLater
+from channels_app.platforms.interface import Adapter, Outgoing, PlatformError, TryLater
 from personas.llm.failures import retry_after
 
 
@@ -33,5 +33,7 @@ class Webhook(Adapter):
         answer = await http.request(self.link.session, "POST", self.link.settings["url"], headers=headers, data=body)
         if answer.status == 503:
             raise TryLater("It answered 503.", retry_after(answer.headers))
+        if 300 <= answer.status < 400 or answer.status >= 500:  # it may have acted first
+            raise PlatformError(f"It answered {answer.status}: {answer.text[:300]}")
         receipt = answer.checked().json
         return str(receipt.get("message_id") or "") if isinstance(receipt, dict) else ""

@@ -139,5 +139,7 @@ class Peer(Base):
     async def recall(self, person, group, id):
         self.world.delete_message(self.groups[group], int(id))
 
-    async def leave(self, person, group):
+    async def leave(self, person, group, unnoticed=False):
+        if unnoticed:
+            await self.drop()
         self.world.remove_member(self.guild.id, self.people[person])

@@ -1,14 +1,16 @@
-"""Our own stand-in for QQ's bot API. NoneBot's adapter must accept each frame, and it is what reads her text."""
+"""Our own stand-in for QQ's bot API. NoneBot's adapter must accept each frame."""
 
 import base64
+import re
 from collections import defaultdict
 from datetime import UTC, datetime
 
 from aiohttp import web
 from nonebot.adapters.qq import Adapter, event, models
-from nonebot.adapters.qq.utils import escape, unescape
+from nonebot.adapters.qq.utils import escape
 from peers.base import BUSY_SECONDS, TOKEN, Base, hang_up
 
+INTENTS = 1 << 25 | 1 << 24  # messages, and who joins and leaves
 ACCESS = "hunter2-access-token"
 
 
@@ -48,6 +50,7 @@ class Peer(Base):
             is_resuming = frame.json()["op"] == models.Opcode.RESUME
             greeting = (models.Resume if is_resuming else models.Identify).model_validate(frame.json()).data
             self.expect(greeting.token == f"QQBot {ACCESS}", "No token")
+            self.expect(is_resuming or greeting.intents & INTENTS == INTENTS, "Too few intents")
             for missed in self.log[greeting.seq :] if is_resuming else []:
                 await socket.send_json(missed)
             self.socket = socket
@@ -79,10 +82,10 @@ class Peer(Base):
             return web.json_response({"code": 40054005, "message": "消息被去重，请检查请求msgseq"}, status=400)
         used.add(body["msg_seq"])
         self.expect(len(used) <= (5 if request.match_info["kind"] == "groups" else 4), "Too many replies")
-        self.expect("<" not in body.get("content", ""), "Her text became markup")
+        self.expect(not re.search("<[@#a-z]", body.get("content", "")), "Her text became markup")
         sent = self.show(
             request.match_info["to"],
-            unescape(body.get("content", "")),
+            body.get("content", ""),
             quotes=body.get("message_reference", {}).get("message_id", "").removeprefix("REFIDX_") or None,
             picture=self.files.get(body.get("media", {}).get("file_info")),
         )

@@ -1,0 +1,27 @@
+"""Pictures and sounds, in and out of the console."""
+
+import re
+
+from django.http import Http404, HttpRequest, HttpResponse
+
+from channels_app import pictures
+from personas.errors import Invalid
+
+
+def served(request: HttpRequest, content: bytes | memoryview | None, media_type: str) -> HttpResponse:
+    """With ranges, without which Safari plays nothing and no player can seek."""
+    if content is None:
+        raise Http404
+    asked = re.fullmatch(r"bytes=(\d{1,12})-(\d{0,12})", request.headers.get("Range", ""))
+    first, last = (int(asked[1]), min(int(asked[2] or len(content)), len(content) - 1)) if asked else (1, 0)
+    if first > last:
+        return HttpResponse(bytes(content), media_type, headers={"Accept-Ranges": "bytes"})
+    part = {"Content-Range": f"bytes {first}-{last}/{len(content)}"}
+    return HttpResponse(bytes(content[first : last + 1]), media_type, 206, headers=part)
+
+
+def content_of(upload: object) -> bytes:
+    content: bytes = upload.read(pictures.MAX_BYTES + 1)  # type: ignore[attr-defined]
+    if len(content) > pictures.MAX_BYTES:
+        raise Invalid(f"It is larger than {pictures.MAX_BYTES >> 20} MiB.")
+    return content

@@ -1,0 +1,30 @@
+"""Where an MCP server, skill, plugin or service is on. A channel's switch wins over hers, and hers over everyone's."""
+
+from typing import Any
+
+from django.db.models import F, Q
+
+from athena.mind.models import Switch
+from channels_app.models import Channel
+from personas.errors import Invalid
+from personas.models import Persona
+
+KINDS = ("mcp", "skill", "plugin", "service")
+
+
+def switched_off(persona_id: int | None, channel_id: int | None) -> set[str]:
+    rows = Switch.objects.filter(Q(persona=None) | Q(persona=persona_id), Q(channel=None) | Q(channel=channel_id))
+    widest_first = rows.order_by(F("persona_id").asc(nulls_first=True), F("channel_id").asc(nulls_first=True))
+    return {subject for subject, is_on in dict(widest_first.values_list("subject", "is_on")).items() if not is_on}
+
+
+def flip(subject: str, *, persona: Persona | None, channel: Channel | None, is_on: bool | None) -> None:
+    """None goes back to the wider switch."""
+    kind, _, name = subject.partition(":")
+    if kind not in KINDS or not 0 < len(name) <= 100 or (kind == "plugin" and name.startswith("athena.")):
+        raise Invalid(f"Give KIND:NAME, where KIND is one of {', '.join(KINDS)}.", field="subject")
+    place: dict[str, Any] = {"subject": subject, "persona": persona, "channel": channel}
+    if is_on is None:
+        Switch.objects.filter(**place).delete()
+    else:
+        Switch.objects.update_or_create(**place, defaults={"is_on": is_on})

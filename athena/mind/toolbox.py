@@ -1,0 +1,76 @@
+"""The tools that plugins offer, and which of them work in a scene."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+from athena.mind import plugins
+from athena.mind.registry import SEND_MESSAGE, Result, Scene, Tool, Users
+from athena.safety.rules import Level, Rules
+from athena.safety.verdicts import Call, level_of
+from personas.errors import AthenaError
+from personas.text import clip, quoted
+
+_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")  # what providers accept
+
+
+def every_tool(scene: Scene) -> list[Tool]:
+    """Whether or not they apply there. The order is fixed, since the list is part of the cached prefix."""
+    return scene.once("tools", lambda: _gather(scene))
+
+
+def find(name: str, scene: Scene) -> Tool | None:
+    return next((tool for tool in every_tool(scene) if tool.name == name and _works(tool, scene)), None)
+
+
+def offered(scene: Scene, rules: Rules) -> list[Tool]:
+    return [
+        tool
+        for tool in every_tool(scene)
+        if _works(tool, scene) and (tool.name == SEND_MESSAGE or level_of(rules, tool.as_call())[0] < Level.FORBIDDEN)
+    ]
+
+
+def _works(tool: Tool, scene: Scene) -> bool:
+    is_for_it = (Users.WORKER if scene.turn.is_delegated else Users.HER) in tool.users
+    return is_for_it and (scene.only_tools is None or tool.name in scene.only_tools) and tool.applies(scene)
+
+
+def _gather(scene: Scene) -> list[Tool]:
+    found: dict[str, Tool] = {}
+    for plugin, tools in plugins.call("tools", scene, lambda answer: [replace(tool) for tool in answer]):
+        for tool in tools:
+            if tool.name in found or not _NAME.fullmatch(str(tool.name)):
+                plugins.report(plugin, "tools", f"The tool name {tool.name!r} is taken, or is not valid.")
+            else:
+                found[tool.name] = tool if plugin.startswith(plugins.BUILT_IN) else _guarded(plugin, tool)
+    return list(found.values())
+
+
+def _guarded(plugin: str, tool: Tool) -> Tool:
+    """One that breaks is not offered, or not allowed, or costs one tool error."""
+
+    def applies(scene: Scene) -> bool:
+        with plugins.isolated(plugin, tool.name):
+            return bool(tool.applies(scene) and quoted(tool.definition(scene)))
+        return False
+
+    def refine(scene: Scene, arguments: Any, call: Call) -> Call:
+        with plugins.isolated(plugin, tool.name):
+            return tool.refine(scene, arguments, call)
+        return replace(call, minimum_level=Level.FORBIDDEN)
+
+    def run(scene: Scene, arguments: Any) -> Result:
+        refusal = AthenaError("The tool broke. It may or may not have had its effect.")
+        with plugins.isolated(plugin, tool.name):
+            try:
+                result = tool.run(scene, tool.prepare(scene, arguments) if tool.prepare else arguments)
+            except AthenaError as error:
+                refusal = error
+            else:
+                written = quoted({**result.data})
+                cut = clip(written, scene.options.tool_output_tokens)
+                return result if cut == written else replace(result, data={"shortened": cut})
+        raise refusal
+
+    return replace(tool, applies=applies, refine=refine, run=run, prepare=None, is_transactional=False)

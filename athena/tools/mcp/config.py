@@ -1,0 +1,133 @@
+"""mcp.json, as Claude Desktop, Cursor and VS Code write it."""
+
+import hashlib
+import json
+import os
+import re
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from pydantic import BaseModel, Field, ValidationError, field_validator
+
+from personas.errors import Invalid, InvalidFile
+from personas.formats import json_files
+from personas.formats.encoding import read_text
+
+FILE = "mcp.json"
+_VARIABLE = re.compile(r"\$\{(?:env:)?(\w+)(?::-([^}]*))?\}")
+
+
+class Entry(BaseModel, coerce_numbers_to_str=True, frozen=True):
+    """Keys are in lower case by now. Those of other programs are passed over."""
+
+    command: str = ""
+    args: list[str] = []
+    env: dict[str, str] = {}
+    cwd: str | None = None
+    url: str = ""
+    headers: dict[str, str] = {}
+    type: str = ""
+    disabled: bool = False
+    seconds: float = Field(30, alias="timeoutseconds", gt=0, le=3600)
+    is_per_channel: bool = Field(False, alias="perchannel")
+    categories: list[str] = []
+
+    @field_validator("args", "categories", mode="before")
+    @classmethod
+    def _one_line_for_a_list(cls, value: Any) -> Any:
+        return shlex.split(value) if isinstance(value, str) else value
+
+
+@dataclass(frozen=True)
+class Server:
+    name: str
+    entry: Entry = field(default_factory=Entry, repr=False)
+    problem: str = ""
+
+    @property
+    def fingerprint(self) -> str:
+        return hashlib.sha256(f"{settings.SECRET_KEY} {self.name} {self.entry.model_dump_json()}".encode()).hexdigest()
+
+    @property
+    def is_usable(self) -> bool:
+        return not (self.problem or self.entry.disabled)
+
+    def without_secrets(self, text: str) -> str:
+        """Any variable, header or part of an address may be one."""
+        query = re.findall(r"=([^&]+)", self.entry.url)
+        values = [*self.entry.env.values(), *query, *(each.rpartition(" ")[2] for each in self.entry.headers.values())]
+        for secret in sorted((each for each in [self.entry.url, *values] if len(each) >= 8), key=len, reverse=True):
+            text = text.replace(secret, "[secret]")
+        return text
+
+
+@dataclass(frozen=True)
+class Config:
+    servers: tuple[Server, ...] = ()
+    problem: str = ""  # with the file as a whole
+
+
+def path() -> Path:
+    return Path(settings.ATHENA_HOME, FILE)
+
+
+def read() -> Config:
+    try:
+        return _parse(read_text(path(), FILE)) if path().exists() else Config()
+    except InvalidFile as error:
+        return Config(problem=str(error))
+
+
+@lru_cache(maxsize=2)
+def _parse(text: str) -> Config:
+    root = _lowered(json_files.load(text, file=FILE) if text.strip() else {})
+    entries = root.get("mcpservers", root.get("servers", None if root else {})) if isinstance(root, dict) else None
+    if not isinstance(entries, dict):
+        raise InvalidFile('must look like {"mcpServers": {"NAME": {"command": "…"}}}.', file=FILE)
+    return Config(tuple(_server(name, entry) for name, entry in entries.items()))
+
+
+def _server(name: str, written: Any) -> Server:
+    try:
+        entry = Entry.model_validate(_expanded(_lowered(written)))
+        if bool(entry.command) == bool(entry.url):
+            raise Invalid("Give either `command` or `url`.")
+        if entry.type.lower() == "sse":
+            raise Invalid("The old SSE transport is not supported. Use the server's streamable HTTP address.")
+        return Server(name, entry)
+    except ValidationError as error:
+        first = error.errors()[0]
+        return Server(name, problem=f"{FILE}: {'.'.join(map(str, [name, *first['loc']]))}: {first['msg']}.")
+    except Invalid as error:
+        return Server(name, problem=f"{FILE}: {name}: {error}")
+
+
+def _lowered(value: Any) -> Any:
+    is_object = isinstance(value, Mapping)
+    return {key.lower(): each for key, each in value.items() if each is not None} if is_object else value
+
+
+def _expanded(value: Any) -> Any:
+    """`${NAME}` and `${NAME:-default}` are read from the environment."""
+
+    def look_up(found: re.Match[str]) -> str:
+        if found[1] not in os.environ and found[2] is None:
+            raise Invalid(f"The environment variable {found[1]} is not set.")
+        return os.environ.get(found[1], found[2])
+
+    if isinstance(value, dict):
+        return {key: _expanded(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return list(map(_expanded, value))
+    return (
+        _VARIABLE.sub(look_up, value)
+        if isinstance(value, str)
+        else json.dumps(value)
+        if value in (True, False)
+        else value
+    )

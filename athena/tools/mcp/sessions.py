@@ -1,0 +1,166 @@
+"""This process's sessions with MCP servers, on one event loop that its threads hand their calls to."""
+
+import asyncio
+import re
+import threading
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from concurrent.futures import Future
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from django.conf import settings
+
+from athena.tools.mcp.config import Server
+from personas.errors import AthenaError
+from personas.text import storable
+
+if TYPE_CHECKING:
+    from mcp import Client
+
+IDLE_SECONDS = 900
+LISTING_SECONDS = 180  # npx and uvx may have to download it first
+SIGN_OF_LIFE_SECONDS = 2
+MOST_TOOLS = 200
+MOST_SESSIONS = 32
+
+_sessions: dict[tuple[str, object], "_Session"] = {}
+_starting = threading.Lock()
+
+
+def list_tools(server: Server) -> "Future[list[dict[str, Any]]]":
+    async def ask(client: "Client") -> list[dict[str, Any]]:
+        found: list[dict[str, Any]] = []
+        cursor = None
+        while len(found) < MOST_TOOLS:
+            page = await client.list_tools(cursor=cursor, cache_mode="bypass")
+            found += [
+                each.model_dump(mode="json", include={"name", "description", "input_schema"}) for each in page.tools
+            ]
+            if not (page.tools and (cursor := page.next_cursor)):
+                break
+        return found[:MOST_TOOLS]
+
+    return _submit(server, None, ask, LISTING_SECONDS)
+
+
+def call_tool(server: Server, scope: object, name: str, arguments: dict[str, Any]) -> Any:
+    """Calls with one `scope` share a session, and so whatever state the server keeps."""
+    return _submit(server, scope, lambda client: client.call_tool(name, arguments), server.entry.seconds).result()
+
+
+def close_all() -> None:
+    async def close() -> None:
+        closing = [session.task for session in _sessions.values()]
+        for task in closing:
+            task.cancel()
+        await asyncio.gather(*closing, return_exceptions=True)
+
+    if _sessions:
+        asyncio.run_coroutine_threadsafe(close(), _loop()).result()
+
+
+def _submit(server: Server, scope: object, ask: Callable[["Client"], Awaitable[Any]], seconds: float) -> "Future[Any]":
+    import mcp  # noqa: F401  (slow to load, which must neither hold up the loop nor count as the server's time)
+
+    with _starting:
+        loop = _loop()
+    return asyncio.run_coroutine_threadsafe(_ask(server, scope, ask, seconds), loop)
+
+
+@cache
+def _loop() -> asyncio.AbstractEventLoop:
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, name="mcp", daemon=True).start()
+    return loop
+
+
+async def _ask(server: Server, scope: object, ask: Callable[["Client"], Awaitable[Any]], seconds: float) -> Any:
+    key = (server.fingerprint, scope)
+    if key not in _sessions:
+        if len(_sessions) >= MOST_SESSIONS:
+            min(_sessions.values(), key=lambda each: each.needed_until).close()
+        _sessions[key] = _Session(server, key)
+    session = _sessions[key]
+    session.needed_until = max(session.needed_until, time.monotonic() + seconds + IDLE_SECONDS)
+    try:
+        async with asyncio.timeout(seconds):
+            return await ask(await asyncio.shield(session.client))
+    except Exception as error:
+        # A slow call must not cost the others their session, and a dead server must be started afresh.
+        if not await session.is_alive():
+            session.close()
+        cause = f"it did not answer in {seconds:g} seconds" if isinstance(error, TimeoutError) else _cause_of(error)
+        raise AthenaError(storable(server.without_secrets(f"The MCP server failed: {cause}.")[:600])) from None
+
+
+def _cause_of(error: BaseException) -> str:
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    if isinstance(error, OSError) and error.strerror:  # its own text would give away the server's paths
+        return f"it could not be started or reached ({error.strerror})"
+    return str(error).rstrip(".") or type(error).__name__
+
+
+class _Session:
+    """The SDK must be entered and left by one task, so each session has its own."""
+
+    def __init__(self, server: Server, key: tuple[str, object]) -> None:
+        self.server, self.key, self.needed_until = server, key, time.monotonic() + IDLE_SECONDS
+        self.client: asyncio.Future[Client] = asyncio.get_running_loop().create_future()
+        self.client.add_done_callback(asyncio.Future.exception)  # nobody may be left to hear of it
+        self.task = asyncio.create_task(self._hold())
+
+    async def _hold(self) -> None:
+        failure: Exception = AthenaError("it was stopped while it was starting")
+        try:
+            async with _connected(self.server) as client:
+                self.client.set_result(client)
+                while (left := self.needed_until - time.monotonic()) > 0:
+                    await asyncio.sleep(left)
+                self._leave()
+        except Exception as error:
+            failure = error
+        finally:
+            self._leave()
+            if not self.client.done():
+                self.client.set_exception(failure)
+
+    async def is_alive(self) -> bool:
+        with suppress(Exception):
+            await asyncio.wait_for(self.client.result().list_tools(cache_mode="bypass"), SIGN_OF_LIFE_SECONDS)
+            return True
+        return False
+
+    def close(self) -> None:
+        self._leave()
+        self.task.cancel()
+
+    def _leave(self) -> None:
+        if _sessions.get(self.key) is self:
+            del _sessions[self.key]
+
+
+@asynccontextmanager
+async def _connected(server: Server) -> AsyncIterator["Client"]:
+    import httpx2
+    from mcp import Client, StdioServerParameters, stdio_client
+    from mcp.client.streamable_http import streamable_http_client
+
+    entry = server.entry
+    async with AsyncExitStack() as stack:
+        if entry.url:
+            http = httpx2.AsyncClient(headers=entry.headers, timeout=httpx2.Timeout(None, connect=10))
+            transport = streamable_http_client(entry.url, http_client=await stack.enter_async_context(http))
+        else:
+            # The SDK passes on only a few harmless variables of ours, so it never sees Athena's keys.
+            program = StdioServerParameters(command=entry.command, args=entry.args, env=entry.env, cwd=entry.cwd)
+            transport = stdio_client(program, stack.enter_context(log_of(server).open("w")))
+        yield await stack.enter_async_context(Client(transport))
+
+
+def log_of(server: Server) -> Path:
+    (folder := Path(settings.ATHENA_HOME, "logs")).mkdir(exist_ok=True)
+    return folder / f"mcp-{re.sub(r'[^A-Za-z0-9_-]', '_', server.name)[:60]}.log"

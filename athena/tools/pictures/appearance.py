@@ -1,0 +1,36 @@
+"""How she looks. Every change is a new version."""
+
+from django.db import transaction
+
+from athena.tools.models import Appearance
+from channels_app import pictures
+from personas.database import lock_until_commit
+from personas.errors import Invalid
+from personas.models import Persona
+
+VERSIONS_KEPT, LONGEST = 50, 2000
+
+
+@transaction.atomic
+def revise(
+    persona: Persona, *, description: str | None = None, reference: bytes | None = None, author: str
+) -> Appearance:
+    """What is not given stays. Empty bytes take the reference away."""
+    lock_until_commit(f"appearance {persona.pk}")
+    last = persona.appearances.first() or Appearance(number=0)
+    new = Appearance(persona=persona, number=last.number + 1, author=author)
+    new.description = (last.description if description is None else description).strip()
+    if not 0 < len(new.description) <= LONGEST:
+        raise Invalid(f"Must have 1 to {LONGEST} characters.", field="description")
+    new.reference = last.reference if reference is None else pictures.redrawn(reference) if reference else None
+    new.save()
+    persona.appearances.filter(number__lte=new.number - VERSIONS_KEPT).delete()
+    return new
+
+
+@transaction.atomic
+def restore(old: Appearance, *, author: str) -> Appearance:
+    new = revise(old.persona, description=old.description, author=author)
+    new.reference = old.reference  # as it is, since redrawing would blur it a little more
+    new.save()
+    return new

@@ -1,0 +1,68 @@
+"""Having a service make a work. The request is sent once, whatever becomes of it."""
+
+import base64
+import hashlib
+from typing import Any
+
+from athena.mind.leases import Held
+from athena.tools import jobs
+from athena.tools.models import Service, Work
+from athena.tools.pictures import comfyui
+from athena.tools.services.calling import OutcomeUnknown, counted, request
+from athena.tools.web.fetching import fetch
+from channels_app import media, pictures
+from personas.errors import AthenaError, Conflict
+from personas.llm.models import Errand
+
+SECONDS = 300
+
+
+def run(work_id: int) -> None:
+    jobs.run(Work, work_id, _make)
+
+
+def _make(work: Work, held: Held) -> dict[str, Any]:
+    service, look = Service.objects.filter(kind=work.kind, is_enabled=True).first(), work.appearance
+    if service is None:
+        raise Conflict(f"The {work.kind} service is off.")
+    prompt = f"{work.brief.text}\n\nShe looks like this: {look.description}" if look else work.brief.text
+    reference = bytes(look.reference) if look and look.reference else None
+    if service.provider == "comfyui":
+        if not work.ticket:
+            graph = comfyui.filled(service, prompt, reference)
+            with counted(service, work.persona_id, work.brief.channel):
+                work.ticket = comfyui.submit(service, graph)
+            with held.fence():
+                held.row().update(ticket=work.ticket)
+        content = comfyui.wait_for(
+            service, work.ticket, wants_video=work.kind == Errand.VIDEO, is_wanted=held.row().exists
+        )
+    else:
+        with counted(service, work.persona_id, work.brief.channel):
+            content = _from_openai(service, prompt, reference)
+    try:
+        media_type = media.video_type(content) if work.kind == Errand.VIDEO else pictures.type_of(content)
+    except AthenaError:
+        raise OutcomeUnknown("What the service sent is not a picture or a video.") from None
+    return {
+        "content": content,
+        "media_type": media_type,
+        "size": len(content),
+        "sha256": hashlib.sha256(content).hexdigest(),
+    }
+
+
+def _from_openai(service: Service, prompt: str, reference: bytes | None) -> bytes:
+    fields = service.extra_body | {"model": service.model, "prompt": prompt, "n": 1}
+    if reference:
+        file = {"image": ("reference.jpg", reference, "image/jpeg")}
+        answer = request(service, "POST", "/images/edits", data=fields, files=file, seconds=SECONDS)
+    else:
+        answer = request(service, "POST", "/images/generations", json=fields, seconds=SECONDS)
+    made = answer.at("data", 0)
+    try:
+        if made.get("b64_json"):
+            return base64.b64decode(made["b64_json"])
+        return fetch(made["url"], trusted=service.base_url, limit=32 << 20, seconds=120).content
+    except (AthenaError, ValueError, KeyError, AttributeError) as error:
+        raise OutcomeUnknown(f"It was made, but could not be fetched: {type(error).__name__}.") from None

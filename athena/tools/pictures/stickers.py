@@ -1,0 +1,72 @@
+"""Her sticker library, and picking from it by meaning."""
+
+import hashlib
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+from django.core.cache import cache
+from django.db import transaction
+
+from athena.mind.attention.topics import everyday_lines
+from athena.tools.models import Sticker
+from channels_app import pictures
+from memory.search.terms import telling_terms, terms_of
+from personas.config import options_for
+from personas.database import lock_until_commit
+from personas.errors import AthenaError, Conflict, Invalid
+from personas.llm.embedders import embedder_for
+from personas.models import Persona
+
+MAX_BYTES = 2 << 20
+
+
+@transaction.atomic
+def add(persona: Persona, content: bytes, description: str) -> Sticker:
+    if len(content) > MAX_BYTES:
+        raise Invalid(f"It is larger than {MAX_BYTES >> 20} MiB.")
+    sticker = Sticker(persona=persona, content=content, media_type=pictures.type_of(content))
+    sticker.sha256 = hashlib.sha256(content).hexdigest()
+    lock_until_commit(f"stickers {persona.pk}")
+    if twin := persona.stickers.filter(sha256=sticker.sha256).first():
+        raise Conflict(f"She already has this picture, as {twin.description!r}.")
+    if persona.stickers.count() >= (most := options_for(persona.pk).sticker_capacity):
+        raise Conflict(f"Her library is full: it holds {most} stickers.")
+    return describe(sticker, description)
+
+
+def describe(sticker: Sticker, description: str) -> Sticker:
+    sticker.description, sticker.embedder = " ".join(description.split()), ""
+    if not 0 < len(sticker.description) <= 200:
+        raise Invalid("Must have 1 to 200 characters.", field="description")
+    sticker.save()
+    return sticker
+
+
+def pick(persona: Persona, meaning: str) -> Sticker:
+    """Shared words count most, since an embedder is unsure of a phrase of two words. With no embedder, only they do."""
+    library, words = list(persona.stickers.defer("content")), telling_terms(meaning) or set(terms_of(meaning))
+    shared = (words & set(terms_of(each.description)) for each in library)
+    scores = np.array([len(each) / max(len(words), 1) for each in shared])
+    with suppress(AthenaError):
+        scores += _closeness(persona, library, meaning)
+    if not any(scores):
+        raise Invalid("None of your stickers fits that.")
+    return library[int(np.argmax(scores))]
+
+
+def _closeness(persona: Persona, library: list[Sticker], meaning: str) -> list[float]:
+    embedder = embedder_for(persona.pk)
+    stale = [each for each in library if each.embedder != embedder.name]
+    for batch in (stale[start : start + 32] for start in range(0, len(stale), 32)):
+        for sticker, vector in zip(batch, embedder.embed([each.description for each in batch]), strict=True):
+            sticker.vector = vector.tobytes()
+            unchanged = Sticker.objects.filter(pk=sticker.pk, description=sticker.description)
+            unchanged.update(vector=sticker.vector, embedder=embedder.name)
+    # Less what all small talk has in common, or one sticker is near to everything.
+    key = f"small-talk-{hashlib.sha256(embedder.name.encode()).hexdigest()}"
+    usual: Any = cache.get_or_set(key, lambda: embedder.embed(everyday_lines()).mean(axis=0), 24 * 3600)
+    (wanted,) = embedder.embed([meaning])
+    wanted = wanted - usual if len(usual) == len(wanted) else wanted
+    vectors = (np.frombuffer(each.vector or b"", np.float32) for each in library)
+    return [float(each @ wanted) if len(each) == len(wanted) else 0 for each in vectors]

@@ -1,0 +1,113 @@
+"""`shell_execute`. It sees the files that this chat may see, and what it changes becomes hers, with an audience."""
+
+import io
+import tarfile
+import tempfile
+from pathlib import Path, PurePosixPath
+
+from pydantic import Field
+
+from athena.mind.hooks import hook
+from athena.mind.provenance import Seen, still_current
+from athena.mind.registry import Arguments, Result, Scene, Tool, Users
+from athena.safety.rules import Level
+from athena.tools import workspace
+from athena.tools.file_records import Files
+from athena.tools.shell import sandbox
+from personas.errors import Invalid
+from personas.text import clip, storable
+
+MOST_CHANGES = 200
+
+
+class Command(Arguments):
+    command: str = Field(min_length=1, max_length=20_000)
+
+
+def shell_execute(scene: Scene, wish: Command) -> Result:
+    files, seen = Files(scene), Seen()
+    for record in files.visible.values():
+        seen.add(record)
+    everything = [each for each in files.root.rglob("*") if each.is_file() and not each.is_symlink()]
+    shown = [each for each in everything if each not in files.hidden and not each.name.endswith(workspace.DRAFT)]
+    room = workspace.MAX_WORKSPACE_BYTES - sum(each.stat().st_size for each in set(everything) - set(shown))
+    with tempfile.TemporaryFile() as packed:
+        with tarfile.open(fileobj=packed, mode="w", dereference=True) as archive:
+            for place in shown:
+                archive.add(place, place.relative_to(files.root))
+        packed.seek(0)
+        before = {place: place.stat().st_mtime_ns for place in shown}
+        ran = sandbox.run(wish.command, packed, seconds=scene.options.shell_seconds, room=max(room, 4096))
+    data = {"exit_code": ran.exit_code, "output": clip(ran.output, scene.options.tool_output_tokens)}
+    try:
+        if ran.stopped:
+            raise Invalid(ran.stopped)
+        changed = _keep(files, before, _unpacked(ran.files, room))
+    except Invalid as error:
+        return Result(data | {"problem": f"{error.cause} No file was changed."}, seen=seen)
+    return Result(data | ({"changed": changed} if changed else {}), seen=seen)
+
+
+def _unpacked(packed: bytes, room: int) -> dict[str, bytes]:
+    """The command may have written the tar itself, so only plain files with plain names count."""
+    found = {}
+    try:
+        with tarfile.open(fileobj=io.BytesIO(packed), mode="r:") as archive:
+            for member in archive:
+                name = PurePosixPath(member.name)
+                if (
+                    member.isfile()
+                    and not (name.is_absolute() or ".." in name.parts)
+                    and storable(str(name)) == str(name)
+                ):
+                    if (room := room - member.size) < 0:
+                        raise Invalid("Its files do not fit your workspace.")
+                    found[str(name)] = (archive.extractfile(member) or io.BytesIO()).read()
+    except (tarfile.TarError, OSError, ValueError):
+        raise Invalid("Its files could not be read back.") from None
+    return found
+
+
+def _keep(files: Files, before: dict[Path, int], after: dict[str, bytes]) -> list[str]:
+    now = {files.root / name: content for name, content in after.items()}
+    try:
+        untouched = {place for place, time in before.items() if place.exists() and place.stat().st_mtime_ns == time}
+        written = [
+            place for place in now if place not in before or (place in untouched and place.read_bytes() != now[place])
+        ]
+        gone = untouched - set(now)  # what another turn has changed meanwhile stays as that left it
+        if len(written) > MOST_CHANGES:
+            raise Invalid(f"It wrote more than {MOST_CHANGES} files.")
+        for place in written:
+            is_in_a_file = any(parent in now or (parent.is_file() and parent not in gone) for parent in place.parents)
+            if place.resolve() != place or is_in_a_file or (place.exists() and place not in before):
+                raise Invalid(f"The name {place.name!r} cannot be used here.")
+    except OSError as error:
+        raise Invalid(f"{error.strerror}.") from None
+    sources = list(files.visible.values())
+    with still_current(files.scene.turn):
+        files.record_all(
+            {place: now[place][: workspace.MAX_FILE_BYTES].decode(errors="ignore") for place in written}, sources
+        )
+    with still_current(files.scene.turn):
+        for place in gone:
+            workspace.delete(files.root, place)
+            files.drop(place)
+        for place in written:
+            workspace.write(place, now[place])
+    return sorted(place.relative_to(files.root).as_posix() for place in [*written, *gone])[:MOST_CHANGES]
+
+
+@hook
+def tools() -> list[Tool]:
+    return [
+        Tool(
+            "shell_execute",
+            "Run a shell command in your workspace. There is no network.",
+            Command,
+            shell_execute,
+            level=Level.CONFIRM,
+            users=Users.BOTH,
+            applies=lambda scene: scene.options.shell_enabled and sandbox.is_installed(),
+        )
+    ]

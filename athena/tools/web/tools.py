@@ -1,0 +1,55 @@
+from pydantic import Field
+
+from athena.mind.hooks import hook
+from athena.mind.registry import Arguments, Result, Scene, Tool, Users
+from athena.safety.rules import Level
+from athena.tools.paging import page_of
+from athena.tools.services.calling import counted
+from athena.tools.services.configuring import service_in
+from athena.tools.web import fetching, searching
+from personas.errors import Invalid
+from personas.llm.models import Errand
+
+
+class Query(Arguments):
+    query: str = Field(min_length=1, max_length=400)
+
+
+class Address(Arguments):
+    url: str = Field(max_length=2000)
+    offset: int = Field(0, ge=0)
+
+
+def web_search(scene: Scene, wish: Query) -> Result:
+    service = service_in(scene, Errand.SEARCH)
+    assert service is not None
+    with counted(service, scene.persona.pk, scene.channel):
+        return Result({"results": searching.search(service, wish.query)})
+
+
+def web_fetch(scene: Scene, wish: Address) -> Result:
+    url = wish.url.strip()
+    if not url.lower().startswith(("http://", "https://")):
+        raise Invalid("Must be an http(s) address.", field="url")
+    trusted = scene.options.web_fetch_hosts
+    title, text = scene.once(f"page {url}", lambda: fetching.readable(fetching.fetch(url, trusted=trusted)))
+    return Result({"title": title} | page_of(text, wish.offset))
+
+
+@hook
+def tools() -> list[Tool]:
+    return [
+        Tool(
+            "web_search",
+            "Search the web.",
+            Query,
+            web_search,
+            level=Level.SAFE,
+            is_read_only=True,
+            users=Users.BOTH,
+            applies=lambda scene: service_in(scene, Errand.SEARCH) is not None,
+        ),
+        Tool(
+            "web_fetch", "Read a web page.", Address, web_fetch, level=Level.SAFE, is_read_only=True, users=Users.BOTH
+        ),
+    ]

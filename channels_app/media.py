@@ -1,0 +1,69 @@
+"""What kind of sound or video some bytes are. What a sender declares is not trusted."""
+
+from channels_app import pictures
+from channels_app.models import Attachment
+from personas.errors import Invalid
+
+EXTENSIONS = {
+    "image/jpeg": "jpg",
+    "image/png": "png",
+    "image/gif": "gif",
+    "image/webp": "webp",
+    "image/bmp": "bmp",
+    "audio/mpeg": "mp3",
+    "audio/ogg": "ogg",
+    "audio/mp4": "m4a",
+    "audio/wav": "wav",
+    "audio/webm": "webm",
+    "audio/flac": "flac",
+    "audio/amr": "amr",
+    "video/mp4": "mp4",
+    "video/webm": "webm",
+}
+_MARKS = [
+    (0, b"OggS", "ogg"),
+    (8, b"WAVE", "wav"),
+    (0, b"ID3", "mpeg"),
+    (0, b"\x1aE\xdf\xa3", "webm"),
+    (4, b"ftyp", "mp4"),
+    (0, b"fLaC", "flac"),
+    (0, b"#!AMR", "amr"),
+]
+
+
+def sound_type(content: bytes) -> str:
+    if b"#!SILK" in content[:10]:
+        raise Invalid("It is in SILK, which Athena cannot read.")
+    if container := _container(content):
+        return f"audio/{container}"
+    raise Invalid("It is not a sound that can be read.")
+
+
+def video_type(content: bytes) -> str:
+    """ComfyUI's own nodes save a clip as an animated picture."""
+    container = _container(content)
+    return f"video/{container}" if container in ("mp4", "webm") else pictures.type_of(content)
+
+
+def file_name(stem: object, media_type: str) -> str:
+    return f"{stem}.{EXTENSIONS.get(media_type, 'bin')}"
+
+
+def received(kind: str, content: bytes) -> tuple[bytes, str]:
+    """As it is kept, and its media type."""
+    return (
+        (content, sound_type(content)) if kind == Attachment.Kind.VOICE else (pictures.redrawn(content), "image/jpeg")
+    )
+
+
+def to_send(content: bytes, *, note: str) -> Attachment:
+    if len(content) > pictures.MAX_BYTES:
+        raise Invalid(f"It is larger than {pictures.MAX_BYTES >> 20} MiB.")
+    if _container(content):
+        return Attachment(kind=Attachment.Kind.VOICE, media_type=sound_type(content), content=content, note=note)
+    return Attachment(kind=Attachment.Kind.IMAGE, media_type=pictures.type_of(content), content=content, note=note)
+
+
+def _container(content: bytes) -> str:
+    is_bare_mp3 = content[:1] == b"\xff" and content[1:2] >= b"\xe0"
+    return next((name for at, mark, name in _MARKS if content.startswith(mark, at)), "mpeg" if is_bare_mp3 else "")

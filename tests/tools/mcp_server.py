@@ -1,0 +1,49 @@
+"""A real MCP server, written with the SDK. With a port it serves streamable HTTP, and otherwise stdio."""
+
+import asyncio
+import os
+import sys
+
+from mcp.server.mcpserver import Image, MCPServer
+
+server, counts = MCPServer("tests", log_level="CRITICAL"), []
+
+
+@server.tool()
+def add(a: int, b: int) -> int:
+    """Add two numbers."""
+    return a + b
+
+
+@server.tool()
+def count() -> int:
+    counts.append(1)
+    return len(counts)
+
+
+@server.tool()
+def environment() -> str:
+    return str(dict(os.environ))
+
+
+@server.tool()
+def chatter(characters: int) -> str:
+    return "x" * characters
+
+
+@server.tool()
+def browser_take_screenshot(path: str):
+    return Image(path)
+
+
+@server.tool()
+async def hang() -> str:
+    await asyncio.sleep(600)
+
+
+@server.tool()
+def die() -> str:
+    os._exit(1)
+
+
+server.run("streamable-http", host="127.0.0.1", port=int(sys.argv[1])) if sys.argv[1:] else server.run()
