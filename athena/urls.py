@@ -1,13 +1,17 @@
 from django.contrib import admin
-from django.urls import include, path
+from django.urls import include, path, re_path
 from django.views.generic import RedirectView
 
 from athena.api.health import healthz
+from athena.api.openai import views as openai
 
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="admin:index")),
     path("healthz", healthz),
     path("api/v1/", include("athena.api.urls")),
+    re_path(r"^v1/models/?$", openai.models),
+    path("v1/models/<str:slug>", openai.models),
+    re_path(r"^v1/chat/completions/?$", openai.completions),
     path("admin/", include("athena.console.urls")),
     path("admin/", admin.site.urls),
 ]

@@ -33,6 +33,7 @@ class Incoming:
     transport: str = Transport.OUTBOX
     quoted_text: str = ""
     encrypted_context: str = ""
+    is_turn_based: bool = False
     attachments: Sequence[Attachment] = ()
 
 
@@ -52,7 +53,7 @@ def receive(persona: Persona, incoming: Incoming) -> tuple[Message | None, bool]
         is_bot=incoming.sender_is_bot,
     )
     people.join(channel, [sender])
-    channel.transport = incoming.transport
+    channel.transport, channel.is_turn_based = incoming.transport, incoming.is_turn_based
     channel.name = channel.name if incoming.channel_name is None else incoming.channel_name
     channel.topic = channel.topic if incoming.channel_topic is None else incoming.channel_topic
     message = Message(

@@ -1,9 +1,14 @@
 """What kind of sound or video some bytes are. What a sender declares is not trusted."""
 
-from channels_app import pictures
+from datetime import timedelta
+
+from django.utils import timezone
+
 from channels_app.models import Attachment
+from personas import pictures
 from personas.errors import Invalid
 
+KEPT_FOR = timedelta(days=30)
 EXTENSIONS = {
     "image/jpeg": "jpg",
     "image/png": "png",
@@ -67,3 +72,9 @@ def to_send(content: bytes, *, note: str) -> Attachment:
 def _container(content: bytes) -> str:
     is_bare_mp3 = content[:1] == b"\xff" and content[1:2] >= b"\xe0"
     return next((name for at, mark, name in _MARKS if content.startswith(mark, at)), "mpeg" if is_bare_mp3 else "")
+
+
+def drop_old_content() -> None:
+    """That there was one stays."""
+    old = Attachment.objects.filter(content__isnull=False, created_at__lt=timezone.now() - KEPT_FOR)
+    old.update(content=None, media_type="")

@@ -15,7 +15,8 @@ from django.http.request import split_domain_port, validate_host
 from channels_app import chats, inbox, people, tokens
 from channels_app.keys import CONSOLE, MAX_ID, Key, parse_key
 from channels_app.models import Attachment, Channel, Delivery, Message, Role, Token, Transport
-from channels_app.serializers import MessageSerializer, as_incoming, describe_errors, field_errors
+from channels_app.serializers import MAX_NAME, MessageSerializer, as_incoming, describe_errors, field_errors
+from channels_app.signals import chat_opened
 from channels_app.tokens import Access
 from personas.errors import Denied, Invalid
 from personas.models import Persona
@@ -64,6 +65,9 @@ def open_chat(scope: dict[str, Any]) -> Chat:
     if access.is_signed_in and key.platform == CONSOLE and people.find_identity(persona.pk, operator) is None:
         people.set_role(persona=persona, key=operator, role=Role.OWNER)
     default_sender = key.id if kind == Channel.Kind.PRIVATE else access.name
+    if channel is None and (number := _query(scope).get("greeting", "0")).isdecimal() and len(number) < 5:
+        user = storable(_query(scope).get("name", default_sender))[:MAX_NAME]
+        chat_opened.send(Chat, persona=persona, key=key, kind=kind, user=user, number=int(number))
     return Chat(persona, key, kind, default_sender, _start(channel, asked_after(scope)))
 
 

@@ -1,5 +1,6 @@
 from celery import shared_task
 
+from memory import lore
 from memory.consolidation import service
 from memory.search import vectors
 
@@ -7,6 +8,11 @@ from memory.search import vectors
 @shared_task
 def embed(persona_id: int) -> None:
     vectors.embed_missing(persona_id)
+
+
+@shared_task
+def embed_lore() -> None:
+    lore.embed_missing()
 
 
 @shared_task
@@ -20,3 +26,4 @@ def sweep_up() -> None:
         embed.apply_async((persona_id,), expires=10)
     for channel_id in service.due_channels():
         tend.apply_async((channel_id,), expires=10)
+    embed_lore.apply_async(expires=10)

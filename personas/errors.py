@@ -34,3 +34,9 @@ class Conflict(AthenaError):
 
 class Denied(AthenaError):
     code = "permission_denied"
+
+
+class OutcomeUnknown(AthenaError):
+    """It may have been done, and paid for."""
+
+    code = "outcome_unknown"

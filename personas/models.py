@@ -6,7 +6,17 @@ from personas.formats.native import LORE, MAX_NAME, SOUL
 from personas.llm.models import Endpoint, ModelCall, Route
 from personas.mood import Traits
 
-__all__ = ["Attachment", "Endpoint", "ModelCall", "Persona", "Presence", "Route", "Setting", "SoulRevision"]
+__all__ = [
+    "Attachment",
+    "Endpoint",
+    "LoreEntry",
+    "ModelCall",
+    "Persona",
+    "Presence",
+    "Route",
+    "Setting",
+    "SoulRevision",
+]
 
 
 class Persona(models.Model):
@@ -19,6 +29,12 @@ class Persona(models.Model):
     language = models.CharField(max_length=8, default="en")
     manner = models.TextField(default="{}")
     big_five = models.JSONField(default=dict)
+    nickname = models.CharField(max_length=MAX_NAME, blank=True)
+    greetings = ArrayField(models.TextField(), default=list)
+    group_greetings = ArrayField(models.TextField(), default=list)
+    example_dialogues = ArrayField(models.TextField(), default=list)
+    constant_lore = models.TextField(blank=True)  # of her lorebooks
+    has_avatar = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -30,7 +46,7 @@ class Persona(models.Model):
     @property
     def names(self) -> list[str]:
         """Everything that she answers to."""
-        return list(filter(None, dict.fromkeys([self.name, given_name(self.name), *self.aliases])))
+        return list(filter(None, dict.fromkeys([self.name, given_name(self.name), self.nickname, *self.aliases])))
 
     @property
     def traits(self) -> Traits:
@@ -61,7 +77,7 @@ class Presence(models.Model):
 
 
 class Attachment(models.Model):
-    """A file in her folder that the format does not name, kept for export."""
+    """A file in her folder that is not one of her texts: a lorebook, her avatar, or one kept for export."""
 
     persona = models.ForeignKey(Persona, models.CASCADE, related_name="attachments")
     path = models.TextField()
@@ -72,6 +88,23 @@ class Attachment(models.Model):
 
     def __str__(self) -> str:
         return self.path
+
+
+class LoreEntry(models.Model):
+    """An entry of a lorebook, or a section of a long lore.md. Her files stay the truth."""
+
+    persona = models.ForeignKey(Persona, models.CASCADE, related_name="lore_entries")
+    book = models.TextField()
+    book_tokens = models.PositiveIntegerField(default=0)
+    entry = models.JSONField()  # the fields of personas.lore.entries.Entry
+    vector = models.BinaryField(null=True)  # float32
+    embedder = models.TextField(blank=True)
+
+    class Meta:
+        verbose_name_plural = "lore entries"
+
+    def __str__(self) -> str:
+        return f"An entry of {self.book}"
 
 
 class SoulRevision(models.Model):

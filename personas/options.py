@@ -81,6 +81,9 @@ class Options(BaseModel):
     memory_tokens: int = Field(
         2970, ge=0, le=100_000, title="Memory in a prompt (tokens)", description="Tokens of a prompt for all memory."
     )
+    lore_tokens: int = Field(
+        2500, ge=0, title="Lore (tokens)", description="Tokens of a prompt for the lore that the talk calls for."
+    )
     deep_tokens: int = Field(
         600,
         ge=0,

@@ -6,11 +6,15 @@ from itertools import count
 from django.db import transaction
 from django.utils.text import slugify
 
+from personas import pictures
 from personas.errors import Invalid, NotFound
 from personas.evolution import evolution_text
-from personas.formats import native
-from personas.formats.folder import Folder
+from personas.formats import lorebooks, native
+from personas.formats.folder import Folder, books_in, is_avatar
+from personas.formats.importing import read_books
+from personas.formats.lorebooks import Book
 from personas.formats.native import ParsedPersona
+from personas.lore.storing import replace_entries
 from personas.models import Attachment, Persona
 
 _SLUG = re.compile(r"\w[\w-]{0,63}")
@@ -49,7 +53,9 @@ def take_on_files(persona: Persona, files: Mapping[str, str]) -> ParsedPersona:
     persona.files = dict(files)
     persona.name, persona.aliases, persona.language = parsed.name, parsed.aliases, parsed.language
     persona.manner = json.dumps(parsed.manner, ensure_ascii=False)
-    persona.big_five = parsed.big_five
+    persona.big_five, persona.nickname = parsed.big_five, parsed.nickname
+    persona.greetings, persona.group_greetings = parsed.greetings, parsed.group_greetings
+    persona.example_dialogues = parsed.example_dialogues
     return parsed
 
 
@@ -57,17 +63,38 @@ def take_on_files(persona: Persona, files: Mapping[str, str]) -> ParsedPersona:
 def save_files(*, persona: Persona, files: Mapping[str, str], author: str, reason: str = "") -> ParsedPersona:
     """Make these her text files, as a new revision if anything differs."""
     parsed = take_on_files(persona, files)
+    if persona.pk:  # these follow her other files, which may have changed since she was read
+        persona.refresh_from_db(fields=["constant_lore", "has_avatar"])
     persona.save()  # locks her row, so revision numbers cannot collide
     latest = persona.revisions.first()
     if latest is None or latest.files != persona.files:
         number = latest.number + 1 if latest else 1
         persona.revisions.create(number=number, files=persona.files, author=author, reason=reason)
+        if persona.lore != (latest.files.get(native.LORE, "") if latest else ""):
+            replace_entries(persona)
     return parsed
 
 
 def save_attachments(*, persona: Persona, files: Mapping[str, bytes]) -> None:
     for path, content in files.items():
         Attachment.objects.update_or_create(persona=persona, path=path, defaults={"content": content})
+    if books_in(files):
+        replace_entries(persona)
+    if any(map(is_avatar, files)):
+        persona.has_avatar = True
+        persona.save(update_fields=["has_avatar"])
+
+
+def avatar_of(persona: Persona) -> tuple[bytes | None, str]:
+    """With its media type."""
+    path = min(filter(is_avatar, persona.attachments.values_list("path", flat=True)), default=None)
+    content = bytes(persona.attachments.get(path=path).content) if path else None
+    return content, pictures.type_of(content) if content else ""
+
+
+def books_of(persona: Persona) -> dict[str, Book]:
+    files = persona.attachments.filter(path__istartswith=lorebooks.FOLDER)
+    return read_books({each.path: bytes(each.content) for each in files})
 
 
 def as_folder(persona: Persona) -> Folder:

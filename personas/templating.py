@@ -9,9 +9,6 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from personas.text import clip, quoted
 
-# Keys of persona.yaml that are settings for the software, not her manner.
-_NOT_MANNER = {"name", "aliases", "big_five"}
-
 
 @cache
 def environment(folder: str) -> ImmutableSandboxedEnvironment:
@@ -40,7 +37,7 @@ def outline(value: Any, depth: int = 0) -> str:
         return " ".join(str(value).split())
     lines = []
     for key, inner in value.items():
-        if not inner or (depth == 0 and key.lower() in _NOT_MANNER):
+        if not inner:
             continue
         label = f"{indent}- {key.replace('_', ' ')}:"
         if isinstance(inner, list) and not any(isinstance(item, dict | list) for item in inner):

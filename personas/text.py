@@ -52,11 +52,11 @@ def is_mostly_cjk(text: str) -> bool:
     return len(_CJK.findall(text)) * 4 > len(text)
 
 
-def parse_json(text: str | bytes) -> Any:
+def parse_json(text: str | bytes, **options: Any) -> Any:
     """Parse JSON from outside into values that can be stored, or say why not."""
     too_deep = Invalid(f"JSON is nested more than {MAX_NESTING} levels deep.")
     try:
-        value = json.loads(text)
+        value = json.loads(text, **options)
     except RecursionError:
         raise too_deep from None
     except ValueError as error:

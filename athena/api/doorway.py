@@ -9,8 +9,8 @@ from athena.api.errors import error_body
 
 MAX_BODY = 1024 * 1024
 MAX_BULK_BODY = 16 * 1024 * 1024
-_BULK_ROUTES = ("personas", "history", "attention/replay", "stickers", "appearances")
-_BULK_PATHS = ("/admin/", *(f"/api/v1/{route}/" for route in _BULK_ROUTES))
+_BULK_ROUTES = ("personas", "history", "attention/replay", "imports", "stickers", "appearances")
+_BULK_PATHS = ("/admin/", "/v1/chat/", *(f"/api/v1/{route}/" for route in _BULK_ROUTES))
 CALLER_LEFT = "athena.caller_left"
 
 Event = dict[str, Any]

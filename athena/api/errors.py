@@ -19,11 +19,14 @@ def error_body(code: str, message: str, fields: dict[str, str] | None = None) ->
     return {"error": {"code": code, "message": message, "fields": fields or {}}}
 
 
+def status_of(error: AthenaError) -> int:
+    return next((status for kind, status in _STATUS.items() if isinstance(error, kind)), 503)
+
+
 def handle(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, AthenaError):
-        status = next((status for kind, status in _STATUS.items() if isinstance(error, kind)), 503)
         fields = {error.field: error.cause} if isinstance(error, Invalid) and error.field else None
-        return Response(error_body(error.code, str(error), fields), status)
+        return Response(error_body(error.code, str(error), fields), status_of(error))
     if isinstance(error, exceptions.ValidationError):
         fields = field_errors(error.detail)
         return Response(error_body(Invalid.code, describe_errors(fields), dict(list(fields.items())[:100])), 400)

@@ -96,7 +96,8 @@ class ForgetPreview(APIView):
 
 
 class ConsolidateRequest(InChannel):
-    passes = serializers.IntegerField(default=1, min_value=1, max_value=100, help_text="At most so many increments.")
+    passes = serializers.IntegerField(default=1, min_value=1, max_value=10_000, help_text="At most so many increments.")
+    history = serializers.BooleanField(default=False, help_text="Her imported history, instead of the live talk.")
 
 
 class Consolidate(APIView):
@@ -106,7 +107,11 @@ class Consolidate(APIView):
         data = validated(ConsolidateRequest, request.data)
         persona = access_of(request).reach(data["persona"], data["channel"])
         channel = chats.get_channel(persona, data["channel"])
-        return _accepted(persona, jobs.CONSOLIDATE, {"channel": str(channel.key), "passes": data["passes"]})
+        return _accepted(
+            persona,
+            jobs.CONSOLIDATE,
+            {"channel": str(channel.key), "passes": data["passes"], "history": data["history"]},
+        )
 
 
 class OperationSerializer(serializers.ModelSerializer[Operation]):

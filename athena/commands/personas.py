@@ -1,11 +1,11 @@
-from dataclasses import asdict
 from pathlib import Path
 
 import click
 
-from athena.commands import print_json
+from athena.commands import histories, print_json
 from athena.launch import installation
-from personas.formats import folder, native
+from personas.errors import Invalid
+from personas.formats import folder, importing, native
 
 _PATH = click.Path(path_type=Path)
 
@@ -17,42 +17,84 @@ def persona() -> None:
 
 @persona.command()
 @click.argument("path", type=_PATH)
-def check(path: Path) -> None:
-    """Print a persona's folder as parsed. Needs no database."""
-    found = folder.read(path)
-    parsed = native.parse(found.texts, fallback_name=path.resolve().name)
-    print_json(asdict(parsed) | {"other_files": sorted(found.others)})
+@click.pass_context
+def check(context: click.Context, path: Path) -> None:
+    """Print a persona as it would be imported, with what goes where. Needs no database."""
+    try:
+        print_json(importing.preview(importing.read_path(path)))
+    except importing.IsHistory:
+        context.invoke(histories.check, file=path)
 
 
 @persona.command("import")
 @click.argument("path", type=_PATH)
-@click.option("--slug", help="Her short name in URLs and commands. The default is the folder's name.")
+@click.option("--slug", help="Her short name in URLs and commands. The default is the folder's name, or hers.")
 @click.option("--replace", is_flag=True, help="Overwrite a persona of another name that has this slug.")
-def import_(path: Path, slug: str | None, replace: bool) -> None:
-    """Import a persona's folder, or a new version of it."""
-    found = folder.read(path)
-    parsed = native.parse(found.texts, fallback_name=path.resolve().name)
+@click.pass_context
+def import_(context: click.Context, path: Path, slug: str | None, replace: bool) -> None:
+    """Import a persona in any format, or a new version of her.
+
+    A lorebook or a chat history is added to the persona whom --slug names.
+    """
+    try:
+        found = importing.read_path(path)
+    except importing.IsHistory:
+        context.invoke(histories.import_, file=path, slug=slug)
+        return
+    parsed = native.parse(found.folder.texts, fallback_name=found.name)
     with installation.opened():
-        from athena.upkeep.persona_files import import_folder
+        from athena.upkeep.moving import bring_in
         from personas.services import slug_for
 
-        slug = slug_for(path.resolve().name) or slug_for(parsed.name) if slug is None else slug
-        imported = import_folder(found, slug=slug, author="command line", replace=replace)
-    for warning in parsed.warnings:
-        installation.report(warning)
-    click.echo(f"Imported {imported.name} as {imported.slug}")
+        usual = slug_for(path.resolve().name) if path.is_dir() else ""
+        slug = usual or slug_for(parsed.name) or "persona" if slug is None else slug
+        imported = bring_in(found, slug=slug, author="command line", replace=replace)
+    placed = [f"{source} → {target}" for source, target in found.placed if source != target]
+    for line in [*placed, *(f"Not used: {each}" for each in found.unused), *parsed.warnings]:
+        installation.report(line)
+    is_addition = found.format == importing.LOREBOOK and imported.name != parsed.name
+    click.echo(
+        f"Added {parsed.name} to {imported.slug}" if is_addition else f"Imported {imported.name} as {imported.slug}"
+    )
 
 
 @persona.command()
 @click.argument("slug")
 @click.argument("target", metavar="DIR", type=_PATH)
-def export(slug: str, target: Path) -> None:
-    """Write a persona's files into a new or empty folder."""
+@click.option("--with-memories", is_flag=True, help="Also what she has learned of real people.")
+def export(slug: str, target: Path, with_memories: bool) -> None:
+    """Write her into a new or empty folder; or, by its name, into a .zip, or a V3 card as .png or .json."""
+    kind = target.suffix.lower().removeprefix(".")
     with installation.opened():
-        from personas.services import as_folder, get_persona
+        from athena.upkeep import moving
+        from personas.services import get_persona
 
-        folder.write(as_folder(get_persona(slug)), target)
+        if kind not in moving.MEDIA_TYPES or target.is_dir():
+            folder.write(moving.as_folder(get_persona(slug), with_memories=with_memories), target)
+        elif target.exists():
+            raise Invalid(f"{target} exists already. Give a new file.")
+        else:
+            target.write_bytes(moving.export(get_persona(slug), kind, with_memories=with_memories).content)
     click.echo(f"Exported {slug} to {target}")
+
+
+@persona.command()
+@click.argument("slug")
+@click.option("--yes", is_flag=True, help="Save it without asking.")
+def rewrite(slug: str, yes: bool) -> None:
+    """Have the model write her soul again in the first person, and show the difference."""
+    with installation.opened():
+        from athena.upkeep import persona_files, rewriting
+        from personas.evolution import soul_diff
+        from personas.services import get_persona
+
+        her = get_persona(slug)
+        base, soul = her.revisions.values_list("number", flat=True)[0], rewriting.rewritten(her)
+        click.echo(soul_diff(her.soul, soul))
+        if histories.agrees("Save it, as a new revision?", yes):
+            persona_files.edit(
+                her, changes={native.SOUL: soul}, author="command line", reason=rewriting.REASON, base=base
+            )
 
 
 @click.command()
@@ -66,4 +108,4 @@ def prompt(slug: str) -> None:
         click.echo(system_prompt(get_persona(slug)))
 
 
-COMMANDS = [persona, prompt]
+COMMANDS = [persona, prompt, histories.history]

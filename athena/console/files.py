@@ -4,7 +4,7 @@ import re
 
 from django.http import Http404, HttpRequest, HttpResponse
 
-from channels_app import pictures
+from personas import pictures
 from personas.errors import Invalid
 
 

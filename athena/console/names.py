@@ -12,6 +12,7 @@ SECTION_NAMES = {
     "place": _("Where she is"),
     "summary": _("Summary of this chat"),
     "history": _("Recent messages"),
+    "lorebook": _("Lore for this moment"),
     "deep": _("Deep memories"),
     "memories": _("Recalled memories"),
     "people": _("People present"),

@@ -53,6 +53,7 @@ ENTRIES = [
             "console:graph": _("Relationships"),
             "console:memories": _("Everything"),
             "console:search": _("Search"),
+            "console:import-history": _("Import"),
             "console:work": _("Work"),
         },
     ),
@@ -78,12 +79,14 @@ ENTRIES = [
         "edit_note",
         {
             "console:editor": _("Edit her"),
+            "console:lore": _("Lorebooks"),
             "console:revisions": _("Revisions"),
             "console:proposals": _("Her proposals"),
             "console:voice": _("Voice"),
             "console:stickers": _("Stickers"),
             "console:appearance": _("Appearance"),
             "console:gallery": _("Gallery"),
+            "console:sharing": _("Export"),
             "console:new": _("New persona"),
         },
     ),
@@ -113,7 +116,7 @@ def choose_persona(request: HttpRequest, persona: Persona) -> None:
 
 def personas_of(request: HttpRequest) -> tuple[list[Persona], Persona | None]:
     """All of them, and the one that this page is about."""
-    personas = list(Persona.objects.only("slug", "name"))
+    personas = list(Persona.objects.only("slug", "name", "has_avatar"))
     slug = getattr(request, "chosen_slug", None) or request.session.get(_CHOSEN)
     return personas, next((each for each in personas if each.slug == slug), personas[0] if personas else None)
 

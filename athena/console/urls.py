@@ -4,8 +4,19 @@ from django.views.i18n import set_language
 
 from athena.console import signing_in, start
 from athena.console.connect import accounts, admissions, channels, extensions, platforms, probing, roles, services
-from athena.console.create import appearance, editor, gallery, new, proposals, rehearsal, revisions, stickers, voice
-from athena.console.memory import browsing, editing, forgetting, graph, people, search, work
+from athena.console.create import (
+    appearance,
+    editor,
+    gallery,
+    moving,
+    new,
+    proposals,
+    rehearsal,
+    revisions,
+    stickers,
+    voice,
+)
+from athena.console.memory import browsing, editing, forgetting, graph, importing, people, search, work
 from athena.console.settings import auditing, options, prompt, safety
 from athena.console.together import chat, live, now, tasks, turns, usage
 
@@ -46,6 +57,8 @@ _hers = [
     path("people/<id:pk>/", people.person, name="person"),
     path("relationships/", graph.graph, name="graph"),
     path("search/", search.search, name="search"),
+    path("import/", importing.history, name="import-history"),
+    path("import/<id:pk>/", importing.consolidate, name="estimate"),
     path("work/", work.work, name="work"),
     path("platforms/", platforms.listing, name="connections"),
     path("platforms/add/<str:adapter>/", platforms.add, name="connect"),
@@ -64,7 +77,11 @@ _hers = [
     path("edit/", editor.editor, name="editor"),
     path("edit/check/", editor.check, name="check"),
     path("edit/rehearse/", rehearsal.rehearse, name="rehearse"),
-    path("edit/export/", new.export, name="export"),
+    path("edit/rewrite/", moving.rewrite, name="rewrite"),
+    path("lorebooks/", moving.lore, name="lore"),
+    path("export/", moving.sharing, name="sharing"),
+    path("export/file/", moving.export, name="export"),
+    path("export/avatar/", moving.avatar, name="avatar"),
     path("edit/delete/", new.delete, name="delete"),
     path("revisions/", revisions.listing, name="revisions"),
     path("revisions/<id:number>/", revisions.revision, name="revision"),
@@ -91,6 +108,7 @@ urlpatterns = [
     path("sign-in/<str:secret>", signing_in.sign_in, name="sign-in"),
     path("language/", set_language, name="language"),
     path("new/", new.new, name="new"),
+    path("new/import/", moving.import_, name="import"),
     path("test-endpoint/", probing.test, name="test-endpoint"),
     path("audit/", auditing.log, name="audit"),
     path("p/<str:slug>/", include(_hers)),

@@ -18,7 +18,7 @@ from athena.safety import confirmations, policy
 from athena.safety.models import Confirmation
 from athena.safety.verdicts import Call, Code, Verdict, judge
 from personas.database import release_connection
-from personas.errors import AthenaError, Invalid
+from personas.errors import AthenaError, Invalid, OutcomeUnknown
 from personas.llm.markup import UNREADABLE_CALL
 from personas.text import parse_json, quoted, storable
 
@@ -34,6 +34,7 @@ _REFUSALS = {
     "it is done for you; do not call it again.",
 }
 _OPERATOR_DECIDES = "It was not done yet: it waits for your operator's approval. Do not call it again."
+_MAY_HAVE_HAPPENED = "It may have had its effect, so do not simply call it again."
 _ONE_AT_A_TIME = "It was not done: another action is already waiting for a yes. Ask about that one first."
 
 
@@ -114,19 +115,28 @@ class Actor:
         return self._store(record, State.REFUSED, _failure(verdict.code, record.name, message))
 
     def _run(self, record: ToolCall, tool: Tool, arguments: Any) -> Outcome:
-        try:
-            arguments = tool.prepare(self.scene, arguments) if tool.prepare else arguments
-        except AthenaError as error:
-            return self._store(record, State.FAILED, _failure("FAILED", tool.name, str(error)))
         record.state, record.has_effect = State.RUNNING, not tool.is_read_only
         with self.lease.fence():
             if record.confirmation and not confirmations.use(record.confirmation):
                 return self._store(record, State.INVALID, _failure("INVALID_CALL", tool.name, "It has already run."))
-            if tool.is_transactional:
+            if tool.is_transactional and not tool.prepare:
                 return self._complete(record, tool, arguments)
             record.save()
         release_connection()
-        return self._complete(record, tool, arguments)
+        if not tool.prepare:
+            return self._complete(record, tool, arguments)
+        try:
+            prepared = tool.prepare(self.scene, arguments)
+        except AthenaError as error:
+            return self._fail(record, tool, error)
+        with self.lease.fence():
+            return self._complete(record, tool, prepared)
+
+    def _fail(self, record: ToolCall, tool: Tool, error: Exception) -> Outcome:
+        if isinstance(error, OutcomeUnknown):
+            return self._store(record, State.UNKNOWN, _failure("UNKNOWN", tool.name, f"{error} {_MAY_HAVE_HAPPENED}"))
+        record.has_effect = record.has_effect and not tool.is_transactional
+        return self._store(record, State.FAILED, _failure("FAILED", tool.name, _explain(tool, error)))
 
     def _complete(self, record: ToolCall, tool: Tool, arguments: Arguments) -> Outcome:
         started = time.monotonic()
@@ -140,8 +150,7 @@ class Actor:
             raise
         except Exception as error:
             record.seconds = time.monotonic() - started
-            record.has_effect = record.has_effect and not tool.is_transactional
-            return self._store(record, State.FAILED, _failure("FAILED", tool.name, _explain(tool, error)))
+            return self._fail(record, tool, error)
         record.seconds = time.monotonic() - started
         self._note_question(record, result)
         with self.lease.fence():
@@ -183,6 +192,8 @@ def _read_arguments(tool: Tool | None, name: str, written: str) -> tuple[dict[st
     except ValidationError as error:
         causes = (f"{'.'.join(map(str, item['loc'])) or 'arguments'}: {item['msg']}." for item in error.errors())
         raise Invalid(" ".join(causes)) from None
+    except Exception as error:  # a plugin's own validator
+        raise Invalid(_explain(tool, error)) from None
 
 
 def _failure(code: str, tool: str, message: str) -> dict[str, Any]:

@@ -5,11 +5,12 @@ class MindConfig(AppConfig):
     name = "athena.mind"
 
     def ready(self) -> None:
-        from athena.mind import hearing, joining, scrubbing
-        from channels_app.signals import message_stored
+        from athena.mind import greeting, hearing, joining, scrubbing
+        from channels_app.signals import chat_opened, message_stored
         from memory.forgetting import erasers
         from memory.search.vectors import embedded
 
         erasers.register(scrubbing.TraceEraser())
         message_stored.connect(hearing.on_message_stored)
+        chat_opened.connect(greeting.greet)
         embedded.connect(joining.on_embedded)

@@ -43,6 +43,12 @@ def hear(message: Message, sender: Person) -> None:
     _schedule(message, sender, wake=decision.wake)
 
 
+def hear_again(message: Message) -> None:
+    """Its sender wants another answer."""
+    if message.sender and not presence_of(message.channel.persona_id).is_disabled:
+        _schedule(message, message.sender.person, wake=True)
+
+
 def _schedule(message: Message, sender: Person, *, wake: bool) -> None:
     """Any further message from someone she is about to answer, addressed or not, is part of their burst."""
     channel = message.channel
@@ -51,7 +57,7 @@ def _schedule(message: Message, sender: Person, *, wake: bool) -> None:
     if not (wake or is_in_burst):
         return
     options = options_for(channel.persona_id)
-    pause = timedelta(seconds=options.burst_seconds)
+    pause = timedelta(seconds=0 if channel.is_turn_based else options.burst_seconds)
     due_at = timezone.now() + pause
     if is_in_burst:
         burst.update(due_at=Greatest(F("due_at"), Least(Value(due_at), F("created_at") + max(LONGEST_BURST, pause))))

@@ -106,6 +106,7 @@ class Heartbeat(gateway.Observer):
             return False
         self.second_thoughts_left -= 1
         self.stimuli = taking.catch_up(self.lease, self.scene.turn, self.stimuli)
+        plugins.call("turn_starting", self.scene)
         world, self.seen = observe(self.scene, self.stimuli, self.results)
         self.world = replace(world, unsent=unsent)
         return True

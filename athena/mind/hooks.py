@@ -46,7 +46,7 @@ def enrich_world(scene: Scene) -> Mapping[str, Any]:
 
 @_spec
 def turn_starting(scene: Scene) -> None:
-    """Before her tools are listed and the world is read."""
+    """Before her tools are listed and the world is read; and again if she reads on before she answers."""
 
 
 @_spec

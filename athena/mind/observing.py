@@ -1,16 +1,16 @@
 """Reading the world state from the database."""
 
-import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import UTC, datetime, timedelta, tzinfo
 from functools import partial
 
-from athena.mind import additions, inner_life, moods, sight
+from athena.mind import additions, inner_life, knowing, moods, sight
+from athena.mind.knowing import character_of
 from athena.mind.models import Stimulus, ToolCall, Turn
 from athena.mind.provenance import Seen
 from athena.mind.recollecting import recollection_of
 from athena.mind.registry import DECIDE, SEND_MESSAGE, Scene
-from athena.mind.world import Acquaintance, Character, Cue, Did, Picture, Place, Recollection, Said, World
+from athena.mind.world import Acquaintance, Cue, Did, Picture, Place, Recollection, Said, World
 from channels_app import chats
 from channels_app.models import Attachment, Delivery, Message
 from memory.audience import Audience
@@ -19,7 +19,6 @@ from memory.models import Memory
 from memory.search.candidates import Limits
 from memory.search.searching import Search
 from personas import mood
-from personas.models import Persona
 from personas.presence import presence_of
 from personas.text import clip, quoted
 
@@ -27,17 +26,6 @@ TOOL_CALLS_KEPT = 2
 PEOPLE_SHOWN = 8
 MEMORIES_RECALLED = 16
 LINES_OF_CONTEXT = 3
-
-
-def character_of(persona: Persona) -> Character:
-    return Character(
-        name=persona.name,
-        aliases=tuple(persona.aliases),
-        language=persona.language,
-        soul=persona.soul.strip(),
-        lore=persona.lore.strip(),
-        manner=json.loads(persona.manner),
-    )
 
 
 def observe(scene: Scene, stimuli: Sequence[Stimulus], results: Mapping[int, str]) -> tuple[World, Seen]:
@@ -98,6 +86,8 @@ def observe(scene: Scene, stimuli: Sequence[Stimulus], results: Mapping[int, str
         pictures=tuple(Picture(said(message), content) for message, content in pictures),
         people=tuple(_acquaintance(present[person], standing) for person, standing in briefing.standings.items()),
         summary=told(briefing.summary),
+        lorebook=knowing.lore_for(scene, messages, stimuli, notes.values()),
+        asker=woke_her[-1].sender_name if woke_her else "",
         deep=told(briefing.deep),
         memories=told((hit.item for hit in briefing.recalled), used=True),
         habits=told(briefing.habits),

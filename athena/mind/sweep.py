@@ -2,7 +2,7 @@
 
 from athena.mind import controls, lanes, stimuli, timers
 from athena.safety import confirmations, policy
-from channels_app import events, outbox, pictures
+from channels_app import events, media, outbox
 from channels_app.connections import departures
 
 
@@ -13,7 +13,7 @@ def sweep() -> None:
         stimuli.ring_lane(persona_id, channel_id)
     outbox.expire_claims()
     departures.give_up_on_stale()
-    pictures.drop_old_content()
+    media.drop_old_content()
     confirmations.expire()
     events.prune()
     policy.in_force()  # so that a valid edit is kept, and a bad one logged, even while she is idle

@@ -38,13 +38,22 @@ def _works(tool: Tool, scene: Scene) -> bool:
 
 def _gather(scene: Scene) -> list[Tool]:
     found: dict[str, Tool] = {}
-    for plugin, tools in plugins.call("tools", scene, lambda answer: [replace(tool) for tool in answer]):
+    for plugin, tools in plugins.call("tools", scene, lambda answer: list(map(_checked, answer))):
         for tool in tools:
             if tool.name in found or not _NAME.fullmatch(str(tool.name)):
                 plugins.report(plugin, "tools", f"The tool name {tool.name!r} is taken, or is not valid.")
             else:
                 found[tool.name] = tool if plugin.startswith(plugins.BUILT_IN) else _guarded(plugin, tool)
     return list(found.values())
+
+
+def _checked(tool: Tool) -> Tool:
+    return replace(
+        tool,
+        level=None if tool.level is None else Level(tool.level),
+        users=Users(tool.users),
+        categories=frozenset(map(str, tool.categories)),
+    )
 
 
 def _guarded(plugin: str, tool: Tool) -> Tool:
@@ -57,7 +66,7 @@ def _guarded(plugin: str, tool: Tool) -> Tool:
 
     def refine(scene: Scene, arguments: Any, call: Call) -> Call:
         with plugins.isolated(plugin, tool.name):
-            return tool.refine(scene, arguments, call)
+            return replace(tool.refine(scene, arguments, call))
         return replace(call, minimum_level=Level.FORBIDDEN)
 
     def run(scene: Scene, arguments: Any) -> Result:

@@ -14,6 +14,9 @@ class Character:
     soul: str
     lore: str
     manner: dict[str, Any]
+    greeting: str = ""
+    dialogues: tuple[str, ...] = ()
+    calls_them: str = ""  # what her files call whoever she talks to, if they do
 
 
 @dataclass(frozen=True)
@@ -122,6 +125,7 @@ class World:
     history: tuple[Said | Did, ...] = ()
     people: tuple[Acquaintance, ...] = ()
     summary: tuple[Recollection, ...] = ()  # this channel's, if it has one
+    lorebook: tuple[str, ...] = ()
     deep: tuple[Recollection, ...] = ()
     memories: tuple[Recollection, ...] = ()
     habits: tuple[Recollection, ...] = ()
@@ -129,6 +133,7 @@ class World:
     plans: tuple[Plan, ...] = ()
     contacts: tuple[Contact, ...] = ()  # only in a turn with no channel
     pictures: tuple[Picture, ...] = ()  # those of the last few messages
+    asker: str = ""  # the name of whoever she is answering
     mood: str = ""
     is_asleep: bool = False
     unsent: str = ""  # what she had written when the talk moved on

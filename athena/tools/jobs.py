@@ -19,13 +19,12 @@ from athena.mind.ringing import ring
 from athena.safety.models import Confirmation
 from athena.tools.models import DelegatedTask, Job, Work
 from athena.tools.planning import as_hers
-from athena.tools.services.calling import OutcomeUnknown
 from channels_app import events
-from channels_app.models import Role
+from channels_app.models import Message, Role
 from memory import store
 from memory.guard import hold_off_forgetting
 from memory.models import Memory
-from personas.errors import AthenaError, Conflict, Invalid
+from personas.errors import AthenaError, Conflict, Invalid, OutcomeUnknown
 from personas.text import storable
 
 State = Job.State
@@ -127,10 +126,12 @@ def _end(job: DelegatedTask | Work, row: QuerySet[Any], *, tells_her: bool = Tru
 
 
 def close_trace(task: DelegatedTask, state: str, error: str = "") -> None:
-    """The task then has the audience of all that its worker read."""
+    """The task then has the audience and the sources of all that its worker read."""
     if (turn := Turn.objects.filter(task=task).first()) is None:
         return
     Memory.objects.filter(pk=task.brief_id).update(origins=turn.origins)
+    if brief := Memory.objects.filter(pk=task.brief_id).first():
+        brief.sources.add(*Message.objects.filter(memories__in=turn.seen_memories).values_list("pk", flat=True))
     traces.note_cut_off(turn)
     held = Confirmation.objects.filter(tool_calls__turn=turn, state=Confirmation.State.WAITING)
     held.update(state=Confirmation.State.LAPSED, decided_by="the task's end")

@@ -10,12 +10,13 @@ from athena.safety.rules import Level
 from athena.safety.verdicts import Call
 from athena.tools.feeling import WithFeeling
 from athena.tools.files import read_bytes
-from channels_app import chats, media, pictures
+from channels_app import chats, media
 from channels_app.connections import replies
 from channels_app.keys import parse_key
 from channels_app.models import Attachment, Channel
 from channels_app.platforms.description import Ability
 from channels_app.serializers import MAX_TEXT
+from personas import pictures
 from personas.errors import Conflict, Invalid
 from personas.llm.markup import has_tool_syntax, split_reasoning
 

@@ -62,9 +62,14 @@ def _forget(persona: Persona, request: Any, report: Report) -> dict[str, Any]:
 
 def _consolidate(persona: Persona, request: Any, report: Report) -> dict[str, Any]:
     channel, passes = chats.get_channel(persona, parse_key(request["channel"], field="channel")), 0
-    while passes < request["passes"] and consolidate_now(channel.pk):
+    while passes < request["passes"] and consolidate_now(channel.pk, history=request.get("history", False)):
         report(f"{(passes := passes + 1)} passes done")
     return {"passes": passes}
+
+
+def whole_history(channel: str, estimated_calls: int) -> dict[str, Any]:
+    """The request for it. It stops not far past the estimate that was agreed to."""
+    return {"channel": channel, "history": True, "passes": estimated_calls * 5 // 4 + 1}
 
 
 JOBS = {

@@ -12,15 +12,16 @@ from personas.errors import Conflict, NotFound
 from personas.formats import native
 from personas.formats.folder import Folder
 from personas.formats.native import ParsedPersona
+from personas.lore.storing import replace_entries
 from personas.models import Persona, SoulRevision
 
 
 @transaction.atomic
-def create(*, slug: str, files: Mapping[str, str], author: str, reason: str = "") -> Persona:
+def create(*, slug: str, files: Mapping[str, str], author: str, reason: str = "", name: str = "") -> Persona:
     lock_until_commit(f"persona {slug}")
     if Persona.objects.filter(slug=services.check_slug(slug)).exists():
         raise Conflict(f"There is already a persona {slug!r}.")
-    persona, reason = Persona(slug=slug), reason or "Created"
+    persona, reason = Persona(slug=slug, name=name), reason or "Created"
     replace_authored(persona, services.save_files(persona=persona, files=files, author=author, reason=reason))
     return persona
 
@@ -42,23 +43,27 @@ def edit(
 
 
 @transaction.atomic
-def create_from(folder: Folder, *, slug: str, author: str, reason: str) -> Persona:
-    persona = create(slug=slug, files=folder.texts, author=author, reason=reason)
+def create_from(folder: Folder, *, slug: str, author: str, reason: str, name: str = "") -> Persona:
+    persona = create(slug=slug, files=folder.texts, author=author, reason=reason, name=name)
     services.save_attachments(persona=persona, files=folder.others)
     return persona
 
 
 @transaction.atomic
 def import_folder(
-    folder: Folder, *, slug: str, author: str, reason: str = "Imported", replace: bool = False
+    folder: Folder, *, slug: str, author: str, reason: str = "Imported", replace: bool = False, name: str = ""
 ) -> Persona:
-    """Importing her again makes a new revision. Overwriting someone else takes `replace`."""
-    name = native.parse(folder.texts, fallback_name=slug).name
+    """Importing her again makes a new revision. Overwriting someone else takes `replace`. `name` is a fallback."""
+    name = native.parse(folder.texts, fallback_name=name or slug).name
     persona = Persona.objects.filter(slug=slug).first()
     if persona is None:
-        return create_from(folder, slug=slug, author=author, reason=reason)
+        return create_from(folder, slug=slug, author=author, reason=reason, name=name)
     if persona.name != name and not replace:
         raise Conflict(f"{slug!r} is {persona.name}, and this is {name}. Choose another --slug, or add --replace.")
+    if persona.name != name:  # someone else's lorebooks and face must not stay
+        persona.attachments.all().delete()
+        Persona.objects.filter(pk=persona.pk).update(has_avatar=False)
+        replace_entries(persona)
     replace_authored(persona, services.save_files(persona=persona, files=folder.texts, author=author, reason=reason))
     services.save_attachments(persona=persona, files=folder.others)
     return persona

@@ -24,7 +24,7 @@ def queue(
 ) -> list[Delivery]:
     """All of it or none of it. A refusal's message is for her. With a transcribed file, `text` is what that says."""
     channel = chats.lock_channel(channel.persona, channel.key, channel.kind)
-    reach = reach_of(channel)
+    reach, most_bubbles = reach_of(channel), 1 if channel.is_turn_based else most_bubbles
     if reach and (why := reach.why_not(channel.kind, is_proactive=is_proactive)):
         raise Conflict(f"It was not sent. {why}")
     if file and (why := why_no_file(channel, reach, file.kind)):

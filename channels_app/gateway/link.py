@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 import aiohttp
 from django.db import DataError, InterfaceError, OperationalError
 
-from channels_app import pictures
 from channels_app.connections import arrivals, holding
 from channels_app.connections.sealing import seal, unseal
 from channels_app.connections.services import all_settings
@@ -20,6 +19,7 @@ from channels_app.media import received
 from channels_app.models import Attachment, Channel, Connection
 from channels_app.platforms.interface import Event, Media, PlatformError, Said
 from channels_app.platforms.registry import described
+from personas import pictures
 from personas.errors import AthenaError
 from personas.text import storable
 

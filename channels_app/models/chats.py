@@ -50,6 +50,9 @@ class Channel(models.Model):
     time_zone = models.CharField(max_length=64, blank=True, help_text="Such as Asia/Shanghai. Empty means the default.")
     # Replies leave the way that the latest message came in.
     transport = models.CharField(max_length=12, choices=Transport, default=Transport.OUTBOX)
+    is_turn_based = models.BooleanField(
+        default=False, help_text="Its client sends a whole message, and takes one reply."
+    )
     last_position = models.PositiveBigIntegerField(default=0)
     last_message_at = models.DateTimeField(null=True, blank=True)
 

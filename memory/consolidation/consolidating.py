@@ -37,6 +37,12 @@ def consolidate(work: Pass) -> None:
         work.row().update(consolidated=work.channel.last_position)
 
 
+def consolidate_history(work: Pass) -> None:
+    imported = work.channel.messages.filter(position=None, pk__gt=work.cursor.history_consolidated)
+    if messages := list(imported.select_related("sender", "mark").order_by("pk")[:MOST_MESSAGES]):
+        _Consolidation(work, messages).run()
+
+
 def write_diary(work: Pass) -> None:
     """The same pass with another question. A diary is about the day, so from a backlog it reads the newest."""
     messages = list(work.messages_after(work.cursor.diarised).reverse()[:MOST_MESSAGES])[::-1]
@@ -155,11 +161,9 @@ class _Consolidation:
         work = self.work
         numbered = {str(number): message for number, message in enumerate(self.messages, 1)}
         shown = Shown(work.persona.pk, work.channel, numbered, label_people(self.messages), self.seen, work.zone)
-        moved = (
-            {"diarised": work.channel.last_position}
-            if self.name == DIARY
-            else {"consolidated": self.messages[-1].position}
-        )
+        last = self.messages[-1]
+        moved = {"consolidated": last.position} if last.position else {"history_consolidated": last.pk}
+        moved = {"diarised": work.channel.last_position} if self.name == DIARY else moved
         # One diary entry a sleep, however much is said while it lasts.
         not_before = presence_of(work.persona.pk).asleep_until if self.name == DIARY else None
         with work.committing(**moved, **{f"{self.name}_after": not_before}):

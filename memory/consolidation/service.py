@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from channels_app.models import Channel
 from memory.consolidation import schedule
-from memory.consolidation.consolidating import consolidate, write_diary
+from memory.consolidation.consolidating import consolidate, consolidate_history, write_diary
 from memory.consolidation.passes import ClaimLost, Pass, claimed
 from memory.consolidation.schedule import Progress
 from memory.consolidation.summarising import summarise
@@ -55,17 +55,20 @@ def tend(channel_id: int) -> None:
             _attempt(work, name)
 
 
-def consolidate_now(channel_id: int) -> bool:
+def consolidate_now(channel_id: int, *, history: bool = False) -> bool:
     """One increment, at an operator's word, whatever the schedule says. Returns whether the cursor moved."""
     with claimed(channel_id) as work:
         if work is None:
             raise Conflict("This channel is being summarised or consolidated already.")
         work.is_ordered = True
         try:
-            consolidate(work)
+            (consolidate_history if history else consolidate)(work)
         except ClaimLost:
             raise Conflict("Something was forgotten meanwhile, so nothing was stored. Ask again.") from None
-        return work.row().filter(consolidated__gt=work.cursor.consolidated).exists()
+        moved = Q(consolidated__gt=work.cursor.consolidated) | Q(
+            history_consolidated__gt=work.cursor.history_consolidated
+        )
+        return work.row().filter(moved).exists()
 
 
 def ask_for(channels: Iterable[Channel], *, not_before: datetime | None) -> None:

@@ -9,6 +9,7 @@ class Cursor(models.Model):
     channel = models.OneToOneField(Channel, models.CASCADE, primary_key=True, related_name="cursor")
     summarised = models.PositiveBigIntegerField(default=0)
     consolidated = models.PositiveBigIntegerField(default=0)
+    history_consolidated = models.PositiveBigIntegerField(default=0)  # imported messages have no position: by id
     diarised = models.PositiveBigIntegerField(default=0)
     wanted = models.PositiveBigIntegerField(default=0)  # she asked to consolidate this far
     # Model calls spent here, less those granted when it went quiet. Messages earn them back.

@@ -1,46 +1,46 @@
-"""A persona's folder as it travels through a browser: loose files, or a zip."""
+"""Zip files, in and out."""
 
 import io
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import PurePosixPath
 
-from personas.errors import Invalid, InvalidFile
+from personas.errors import InvalidFile
 from personas.formats import folder
 from personas.formats.folder import Entry, Folder
-from personas.formats.native import EPISODES, EVOLUTION, LORE, RELATIONSHIPS, SOUL
 
+MOST_MEMBERS = 5000
 _NAME_IS_UTF8 = 0x800
-# A file dialog gives names without their folders.
-_IN_SUBFOLDERS = {PurePosixPath(path).name: path for path in (EPISODES, RELATIONSHIPS, EVOLUTION)}
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OSError)
 
 
-def read_upload(files: Sequence[tuple[str, bytes]]) -> Folder:
-    """One zip, one Markdown or text file as her soul, or the files of her folder."""
-    if len(files) == 1:
-        name, content = files[0]
-        if content.startswith(b"PK\x03\x04") or name.lower().endswith(".zip"):
-            return read_zip(content, name=name)
-        if name.lower().endswith((".md", ".markdown", ".txt")) and name.lower() != LORE:
-            files = [(SOUL, content)]
-    entries = [
-        Entry(_IN_SUBFOLDERS.get(folder.usual_path(name), name), len(content), partial(bytes, content))
-        for name, content in files
-    ]
-    found = folder.assemble(entries, name="The upload")
-    if SOUL not in found.texts:
-        raise Invalid(f"There is no {SOUL} among these files. Choose it too, or a zip of her folder.")
-    return found
+def is_zip(name: str, content: bytes) -> bool:
+    """A CHARX may have a picture in front of it."""
+    is_behind_a_jpeg = content.startswith(b"\xff\xd8") and zipfile.is_zipfile(io.BytesIO(content))
+    return content.startswith((b"PK\x03\x04", b"PK\x05\x06")) or is_behind_a_jpeg
 
 
-def read_zip(content: bytes, *, name: str) -> Folder:
+def entries_of(content: bytes, *, name: str) -> list[Entry]:
+    """Nothing is unpacked until it is read."""
+    if content.count(b"PK\x01\x02") > MOST_MEMBERS:  # counted first, since listing them takes memory too
+        raise InvalidFile(f"is over the limit of {MOST_MEMBERS:,} files.", file=name)
     try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            return folder.assemble(_entries(archive, name), name=name)
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError) as error:
+        archive = zipfile.ZipFile(io.BytesIO(content))
+    except _DAMAGE as error:
         raise InvalidFile(f"is not a zip that can be read ({error}).", file=name) from None
+    found = []
+    for member in archive.infolist():
+        path = PurePosixPath(_name_of(member).replace("\\", "/"))
+        if path.is_absolute() or ".." in path.parts or (path.parts[:1] and path.parts[0].endswith(":")):
+            raise InvalidFile(f"holds {path}, which leads out of its folder.", file=name)
+        if member.flag_bits & 1:
+            raise InvalidFile("has a password. Zip it again without one.", file=name)
+        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # the others unpack unbounded
+            raise InvalidFile("uses an unusual compression. Zip it again with the default one.", file=name)
+        if path.parts and not member.filename.endswith(("/", "\\")) and all(map(folder.is_wanted, path.parts)):
+            found.append(Entry(str(path), member.file_size, partial(_unpack, archive, member, name)))
+    return found
 
 
 def write_zip(written: Folder, *, top: str) -> bytes:
@@ -51,30 +51,14 @@ def write_zip(written: Folder, *, top: str) -> bytes:
     return buffer.getvalue()
 
 
-def _entries(archive: zipfile.ZipFile, name: str) -> Iterator[Entry]:
-    """Those under the folder that holds the soul, however deeply that is wrapped."""
-    members = [(PurePosixPath(_name_of(member).replace("\\", "/")), member) for member in archive.infolist()]
-    for path, member in members:
-        if path.is_absolute() or ".." in path.parts:
-            raise InvalidFile(f"holds {path}, which leads out of its folder.", file=name)
-        if member.flag_bits & 1:
-            raise InvalidFile("has a password. Zip it again without one.", file=name)
-        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # the others unpack unbounded
-            raise InvalidFile("uses an unusual compression. Zip it again with the default one.", file=name)
-    members = [(path, each) for path, each in members if not each.is_dir() and all(map(folder.is_wanted, path.parts))]
-    souls = sorted({path.parent for path, _ in members if path.name.lower() == SOUL}, key=lambda top: len(top.parts))
-    if not souls:
-        raise InvalidFile(f"has no {SOUL}, so it is not a persona's folder.", file=name)
-    if not all(other.is_relative_to(souls[0]) for other in souls):
-        raise InvalidFile("holds more than one persona. Upload one at a time.", file=name)
-    for path, member in members:
-        if path.is_relative_to(souls[0]):
-            yield Entry(str(path.relative_to(souls[0])), member.file_size, partial(_unpack, archive, member))
-
-
-def _unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
-    with archive.open(member) as file:
-        return file.read(member.file_size + 1)  # a size is asked for, since the stated one may be a lie
+def _unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo, name: str) -> bytes:
+    if member.file_size > folder.MAX_FOLDER_BYTES:
+        raise InvalidFile(f"holds a file that is over the limit of {folder.MAX_FOLDER_BYTES >> 20} MiB.", file=name)
+    try:
+        with archive.open(member) as file:
+            return file.read(member.file_size + 1)  # a size is asked for, since the stated one may be a lie
+    except _DAMAGE as error:
+        raise InvalidFile(f"is not a zip that can be read ({error}).", file=name) from None
 
 
 def _name_of(member: zipfile.ZipInfo) -> str:

@@ -1,5 +1,6 @@
 """Bytes, however an editor saved them, to text."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from charset_normalizer import from_bytes
@@ -18,12 +19,19 @@ def read_text(path: Path, label: str) -> str:
         raise InvalidFile(f"cannot be read: {error.strerror}.", file=label) from None
 
 
-def decode(data: bytes, *, file: str) -> str:
-    if len(data) > MAX_TEXT_BYTES:
-        raise InvalidFile(f"is larger than the limit of {MAX_TEXT_BYTES // 1024} KiB.", file=file)
-    # A high threshold, because YAML and Markdown are full of the punctuation that the detector counts as noise.
-    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
-    text = "\x00" if match is None else str(match)
-    if "\x00" in text:
+def decode(data: bytes, *, file: str, limit: int = MAX_TEXT_BYTES) -> str:
+    if len(data) > limit:
+        raise InvalidFile(f"is larger than the limit of {limit // 1024:,} KiB.", file=file)
+    text = _as_text(data)
+    if text is None or "\x00" in text:
         raise InvalidFile("is not a text file. Save it as UTF-8.", file=file)
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _as_text(data: bytes) -> str | None:
+    if b"\x00" not in data:
+        with suppress(UnicodeDecodeError):  # valid UTF-8 is no matter for guessing
+            return data.decode()
+    # A high threshold, because YAML and Markdown are full of the punctuation that the detector counts as noise.
+    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
+    return None if match is None else str(match)

@@ -1,15 +1,18 @@
 """A persona's folder on disk."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
 from personas.errors import Invalid, InvalidFile
 from personas.formats.encoding import decode
-from personas.formats.native import SOUL, TEXT_FILES
+from personas.formats.native import TEXT_FILES
 from personas.text import storable
 
+AVATAR = "avatar.png"
 MAX_FILES = 500
 MAX_FOLDER_BYTES = 20 * 1024 * 1024
 _LITTER = {"__macosx", "thumbs.db", "desktop.ini"}
@@ -34,21 +37,35 @@ class Entry:
 
 
 def read(path: Path) -> Folder:
-    if not path.is_dir():
-        cause = f"is a file. Give the folder that holds {SOUL}." if path.exists() else "does not exist."
-        raise InvalidFile(cause, file=str(path))
-    if not any(entry.name.lower() == SOUL for entry in path.iterdir()):
-        raise InvalidFile(f"has no {SOUL}, so it is not a persona's folder.", file=str(path))
-    entries = (Entry(file.relative_to(path).as_posix(), file.stat().st_size, file.read_bytes) for file in _files(path))
-    return assemble(entries, name=str(path))
+    """One that is in our own format."""
+    return assemble(entries_in(path), name=str(path))
 
 
-def assemble(entries: Iterable[Entry], *, name: str) -> Folder:
-    folder, found_as, total = Folder({}), dict[str, str](), 0
-    for count, entry in enumerate(entries, 1):
-        total += entry.size
-        if count > MAX_FILES or total > MAX_FOLDER_BYTES:
-            raise InvalidFile(f"is over the limit of {MAX_FILES} files or {MAX_FOLDER_BYTES >> 20} MiB.", file=name)
+def entries_in(path: Path) -> list[Entry]:
+    files = islice(_files(path), MAX_FILES + 1)
+    found = [Entry(file.relative_to(path).as_posix(), file.stat().st_size, file.read_bytes) for file in files]
+    check_size(found, name=str(path))
+    return found
+
+
+def read_file(path: Path, limit: int) -> bytes:
+    if not path.exists():
+        raise InvalidFile("does not exist.", file=str(path))
+    with path.open("rb") as file:
+        if path.stat().st_size > limit or len(content := file.read(limit + 1)) > limit:
+            raise InvalidFile(f"is larger than the limit of {limit >> 20} MiB.", file=str(path))
+    return content
+
+
+def check_size(entries: Sequence[Entry], *, name: str) -> None:
+    if len(entries) > MAX_FILES or sum(each.size for each in entries) > MAX_FOLDER_BYTES:
+        raise InvalidFile(f"is over the limit of {MAX_FILES} files or {MAX_FOLDER_BYTES >> 20} MiB.", file=name)
+
+
+def assemble(entries: Sequence[Entry], *, name: str) -> Folder:
+    check_size(entries, name=name)
+    folder, found_as = Folder({}), dict[str, str]()
+    for entry in entries:
         usual = usual_path(entry.path)
         if usual not in TEXT_FILES:
             folder.others[entry.path] = entry.read()
@@ -61,6 +78,18 @@ def assemble(entries: Iterable[Entry], *, name: str) -> Folder:
 
 def usual_path(path: str) -> str:
     return path.lower().replace(".yml", ".yaml")
+
+
+def books_in(files: Iterable[str]) -> list[str]:
+    return sorted(path for path in files if re.fullmatch(r"lorebooks/[^/]+\.json", path, re.I))
+
+
+def is_avatar(path: str) -> bool:
+    return bool(re.fullmatch(r"avatar\.(png|jpe?g|webp|gif)", path, re.I))
+
+
+def avatar_in(folder: Folder) -> bytes | None:
+    return next((content for path, content in sorted(folder.others.items()) if is_avatar(path)), None)
 
 
 def is_wanted(name: str) -> bool:

@@ -58,6 +58,10 @@ class ParsedPersona:
     interests: list[str]
     episodes: list[AuthoredEpisode]
     relationships: list[AuthoredRelationship]
+    nickname: str  # what {{char}} is, if not her name
+    greetings: list[str]
+    group_greetings: list[str]
+    example_dialogues: list[str]
     warnings: list[str] = field(default_factory=list)
 
 
@@ -81,8 +85,32 @@ def parse(files: Mapping[str, str], *, fallback_name: str) -> ParsedPersona:
         interests=_interests(manner, files.get(LORE, "")),
         episodes=_episodes(yaml.load(files.get(EPISODES, ""), file=EPISODES)),
         relationships=_relationships(yaml.load(files.get(RELATIONSHIPS, ""), file=RELATIONSHIPS)),
+        nickname=_name(manner["nickname"]),
+        greetings=_lines(manner["greetings"]),
+        group_greetings=_lines(manner["group_greetings"]),
+        example_dialogues=_lines(manner["example_dialogues"]),
         warnings=[] if name else [guessed],
     )
+
+
+def voice_in(manner: Mapping[str, Any]) -> dict[str, Any]:
+    """Less the keys that are settings for the software, or are shown in their own way."""
+    apart = ("name", "aliases", "big_five", "nickname")
+    is_lines = ("greetings", "group_greetings", "example_dialogues")
+    return {
+        key: each
+        for key, each in manner.items()
+        if key.lower() not in apart and not (key.lower() in is_lines and _is_texts(each))
+    }
+
+
+def _is_texts(value: Any) -> bool:
+    return all(isinstance(each, str | None) for each in (value if isinstance(value, list) else [value]))
+
+
+def _lines(node: Node) -> list[str]:
+    """In any other shape it is the author's own key, and part of her manner."""
+    return node.texts() if _is_texts(node.plain()) else []
 
 
 def _check_text(path: str, text: str) -> None:

@@ -1,12 +1,17 @@
 """YAML as its author wrote it: every scalar stays text (`no`, `+3`, `2010-08-01`), and every value knows its line."""
 
+import io
+import json
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.reader import ReaderError
+from ruamel.yaml.representer import SafeRepresenter
 
 from personas.errors import InvalidFile
 from personas.text import MAX_NESTING, storable
@@ -94,6 +99,25 @@ def load(text: str, *, file: str) -> Node:
         raise InvalidFile("holds a control character that YAML does not allow.", file=file, line=line) from None
     except (YAMLError, AssertionError, ValueError) as error:
         raise InvalidFile(f"not valid YAML: {error}", file=file) from None
+
+
+def dump(value: dict[str, Any]) -> str:
+    """Text of several lines is written as a block, unless it would not be read back the same."""
+
+    class Blocks(SafeRepresenter):
+        def represent_str(self, data: str) -> Any:
+            return self.represent_scalar("tag:yaml.org,2002:str", data, style="|" if "\n" in data else None)
+
+    Blocks.add_representer(str, Blocks.represent_str)
+    writer = YAML(typ="safe", pure=True)
+    writer.Representer, writer.default_flow_style, writer.width = Blocks, False, 100_000
+    writer.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
+    writer.dump(value, written := io.StringIO())
+    with suppress(InvalidFile):
+        if load(written.getvalue(), file="").plain() == value:
+            return written.getvalue()
+    escaped = json.dumps(value, ensure_ascii=False, indent=2)
+    return re.sub("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]", lambda found: f"\\u{ord(found[0]):04x}", escaped) + "\n"
 
 
 class _Reader:

@@ -1,9 +1,12 @@
 """Text to unit vectors: by the local model, or by the endpoint that the `embedding` task is routed to."""
 
+import hashlib
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from django.core.cache import cache
 from numpy.typing import NDArray
 
 from personas.database import release_connection
@@ -47,6 +50,11 @@ class Embedder:
         if len(vectors) != len(texts) or not (np.isfinite(lengths).all() and lengths.all()):
             raise ModelError(f"The embedder {self.name} did not return one usable vector for each text.")
         return np.asarray(vectors / lengths)
+
+    def mean_of(self, texts: Sequence[str]) -> Vectors:
+        """Of small talk, it is what every vector has in common. Less that, no entry is near to everything."""
+        key = f"mean-{hashlib.sha256(repr([self.name, texts]).encode()).hexdigest()}"
+        return np.asarray(cache.get_or_set(key, lambda: self.embed(list(texts)).mean(axis=0), 7 * 24 * 3600))
 
     def _remote(self, profile: Profile, texts: list[str]) -> list[list[float]]:
         from personas.llm import client

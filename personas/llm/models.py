@@ -19,6 +19,7 @@ class Trial(models.TextChoices):
     """Calls that an operator makes. They are counted like the others, and have no route of their own."""
 
     REHEARSAL = "rehearsal", _("Rehearsals")
+    REWRITE = "rewrite", _("Rewriting a soul")
     TEST = "test", _("Connection tests")
 
 

@@ -17,7 +17,7 @@ export function offerAttachments(send, refuse) {
   }
 
   attach.addEventListener("click", () => chooser.click());
-  chooser.addEventListener("change", () => {
+  chooser.addEventListener("input", () => {
     [...chooser.files].forEach(take);
     chooser.value = "";
   });

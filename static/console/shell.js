@@ -43,3 +43,7 @@ addEventListener("click", async (event) => {
     button.textContent = button.dataset.copied;
   }
 });
+
+// Unfold takes every file input for its own widget, and throws. Ours listen for "input".
+document.addEventListener("change", (event) => event.target.type === "file" && event.stopPropagation(), true);
+document.addEventListener("input", ({ target }) => target.matches("[data-submits]") && target.files.length && target.form.requestSubmit());

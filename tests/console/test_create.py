@@ -9,6 +9,7 @@ from personas.llm.models import ModelCall
 from personas.models import Persona
 from tests.conftest import FILES
 from tests.console.conftest import HER, words_of
+from tests.support.pictures import picture_of
 from tests.support.scripted_model import calls, says
 
 EDIT = f"{HER}edit/"
@@ -34,11 +35,13 @@ def test_a_template_takes_any_name(console, name, slug):
 
 def test_her_download_uploads_as_a_copy_and_a_bad_upload_says_why(console):
     def upload(name, content):
-        return console.post("/admin/new/", {"step": "upload", "chosen": SimpleUploadedFile(name, content)})
+        return console.post("/admin/new/import/", {"chosen": SimpleUploadedFile(name, content)}, follow=True)
 
-    upload("iris.zip", console.get(f"{EDIT}export/").content)
+    preview = upload("iris.zip", console.get(f"{HER}export/file/").content)
+    assert Persona.objects.count() == 1
+    console.post("/admin/new/import/", {"upload": preview.context["upload"], "confirm": ""})
     assert Persona.objects.get(slug="iris-2").files == FILES
-    assert "no soul.md" in upload("photo.png", b"\x89PNG").text
+    assert "no character card" in upload("photo.png", picture_of("red")).text
     assert Persona.objects.count() == 2
 
 

@@ -18,7 +18,16 @@ from tests.console.conftest import HER, signed_in
 from tests.support.lived_in import MARKUP, live_a_little
 
 OPEN_TO_ALL = {"sign-in", "language"}
-NOT_PAGES = {"control", "decide", "retry", "check", "rehearse", "test-endpoint", "connection-act"} | OPEN_TO_ALL
+NOT_PAGES = {
+    "control",
+    "decide",
+    "retry",
+    "check",
+    "rehearse",
+    "test-endpoint",
+    "connection-act",
+    "import",
+} | OPEN_TO_ALL
 
 
 @pytest.fixture

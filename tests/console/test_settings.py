@@ -1,6 +1,6 @@
 import pytest
 
-from athena.console.settings.options import BEHAVIOUR, BUDGETS, CAPACITIES
+from athena.console.settings.options import BEHAVIOUR, BUDGETS, CAPACITIES, TOOLS
 from athena.mind.prompt.preview import system_prompt
 from athena.mind.prompt.sections import SECTIONS
 from personas.config import options_for, own_values
@@ -11,7 +11,8 @@ from tests.support.scripted_model import calls
 
 def test_every_option_is_on_a_page():
     prompts = ["prompt_sections_off", "prompt_sections", "prompt_file", "prompt_notes"]
-    assert sorted(BEHAVIOUR + BUDGETS + CAPACITIES + prompts) == sorted(Options.model_fields)
+    prompts += ["voice", "voice_is_locked", "appearance_is_locked"]
+    assert sorted(BEHAVIOUR + BUDGETS + CAPACITIES + TOOLS + prompts) == sorted(Options.model_fields)
 
 
 def test_options_are_set_for_her_or_for_all_and_emptied_to_inherit(console, persona):

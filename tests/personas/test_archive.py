@@ -1,21 +1,17 @@
-import io
 import zipfile
 
 import pytest
 
 from personas.errors import Invalid
-from personas.formats.archive import read_upload
 from personas.formats.folder import Folder
+from personas.formats.importing import read_upload
+from tests.personas import samples
 
 SOUL = "我是小满。我养蜜蜂，也不信任雨伞。\n"
 
 
-def zipped(files, compression=zipfile.ZIP_DEFLATED):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", compression) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return [("her.zip", buffer.getvalue())]
+def zipped(*arguments):
+    return [("her.zip", samples.zipped(*arguments))]
 
 
 @pytest.mark.parametrize(
@@ -35,16 +31,18 @@ def zipped(files, compression=zipfile.ZIP_DEFLATED):
     ],
 )
 def test_a_folder_is_read_however_it_was_packed(upload):
-    assert read_upload(upload) == Folder({"soul.md": SOUL, "memories/episodes.yaml": "[]"})
+    assert read_upload(upload).folder == Folder({"soul.md": SOUL, "memories/episodes.yaml": "[]"})
 
 
 def test_a_lone_text_file_is_her_soul():
-    assert read_upload([("小满.txt", SOUL.encode())]) == Folder({"soul.md": SOUL})
+    assert read_upload([("小满.txt", SOUL.encode())]).folder == Folder({"soul.md": SOUL})
 
 
 def test_names_from_a_chinese_windows_are_read():
     [(name, content)] = zipped({"soul.md": SOUL, "XXXX.png": "picture"})
-    assert read_upload([(name, content.replace(b"XXXX", "头像".encode("gbk")))]).others == {"头像.png": b"picture"}
+    assert read_upload([(name, content.replace(b"XXXX", "头像".encode("gbk")))]).folder.others == {
+        "头像.png": b"picture"
+    }
 
 
 @pytest.mark.parametrize(

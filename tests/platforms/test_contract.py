@@ -147,6 +147,7 @@ def test_pictures_go_both_ways(peer, mind, gateway, ann):
 
 def test_recalls_and_leavings_reach_her_where_the_platform_tells_of_them(peer, mind, gateway, where):
     secret = peer.say(text="my pin is 8841", **where)
+    peer.has_shown(int("group" not in where))
     if is_told := peer.name in TELLS_OF_RECALLS:
         peer.recall(id=secret, **where)
     peer.say(text="hello", mentions=True, **where)

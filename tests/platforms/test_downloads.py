@@ -4,9 +4,9 @@ import gzip
 import aiohttp
 import pytest
 
-from channels_app import pictures
 from channels_app.gateway import downloads
 from channels_app.platforms.interface import PlatformError
+from personas import pictures
 from personas.errors import Invalid
 from tests.support.pictures import picture_of
 from tests.support.serving import serving

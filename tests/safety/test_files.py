@@ -26,8 +26,9 @@ def test_write_list_read_and_delete(use, workspace):
 
 
 def test_a_long_file_is_read_in_pages(use, workspace):
-    (workspace / "long").write_text("a" * 12_000 + "the end", encoding="utf-16")
-    assert use("file_read", path="long", offset=use("file_read", path="long")["next_offset"])["content"] == "the end"
+    (workspace / "long").write_text(text := "a" * 15_000 + "the end", encoding="utf-16")
+    first = use("file_read", path="long")
+    assert first["content"] + use("file_read", path="long", offset=first["next_offset"])["content"] == text
 
 
 @pytest.mark.parametrize("tool", ["file_read", "file_write", "file_delete"])

@@ -3,6 +3,8 @@
 import json
 import time
 
+from django.utils import timezone
+
 from athena.mind import plugins, switches
 from athena.tools import skills
 from athena.tools.delegation import worker
@@ -10,11 +12,14 @@ from athena.tools.mcp import config
 from athena.tools.models import DelegatedTask, Work
 from athena.tools.pictures import appearance, gallery, stickers
 from athena.tools.services import configuring
-from athena.upkeep import jobs, operations
+from athena.upkeep import jobs, moving, operations
 from channels_app.connections import admissions, arrivals, services
+from channels_app.history import Past
 from channels_app.models import Attachment
 from channels_app.platforms.interface import Said
 from memory.editing import add_memories
+from memory.history import add_history
+from personas.formats import importing
 from tests.support.chat import Chat
 from tests.support.pictures import picture_of
 from tests.support.scripted_model import calls, refuses, says
@@ -32,6 +37,10 @@ def _equip(persona, model, private, number):
     config.path().write_text(json.dumps({"mcpServers": {MARKUP: {}}}))
     plugins.report(MARKUP, f"{MARKUP}{number}", MARKUP)
     switches.flip("skill:skill0", persona=persona, channel=private.channel, is_on=False)
+    book = json.dumps({"entries": [{"keys": [MARKUP], "comment": MARKUP, "content": MARKUP}]})
+    moving.bring_in(importing.read_upload([(f"{number}.json", book.encode())]), slug=persona.slug, author=MARKUP)
+    moving.set_avatar(persona, "a.png", picture_of("red"))
+    add_history(persona, private.key._replace(id=f"old{number}"), "group", [Past("1", MARKUP, timezone.now(), MARKUP)])
     stickers.add(persona, picture_of((number, 0, 0)), MARKUP)
     appearance.revise(persona, description=MARKUP, reference=picture_of("red"), author=MARKUP)
     for kind in ("image", "speech"):

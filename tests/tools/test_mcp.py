@@ -44,7 +44,7 @@ def test_a_server_that_floods_hangs_or_dies_costs_one_tool_error(entry, mcp_json
     assert "reported an error" in use("box__add", {"a": "two"})["internal_message"]
     assert 1000 < len(use("box__chatter", {"characters": 200_000})["output"]) < 15_000
     assert not use("box__chatter", {"characters": 3_000_000})["success"]
-    assert "did not answer in 2 seconds" in use("box__hang", {})["internal_message"]
+    assert "did not answer in 2 seconds. It may have had its effect" in use("box__hang", {})["internal_message"]
     assert use("box__count", {})["output"] == "1"
     assert "The MCP server failed" in use("box__die", {})["internal_message"]
     assert set(Turn.objects.values_list("state", flat=True)) == {"done"}

@@ -7,11 +7,13 @@ import pytest
 from django.utils import timezone
 
 from athena.mind import lanes
+from athena.mind.models import Turn
 from athena.tools import jobs
 from athena.tools.models import Work
 from athena.tools.pictures import appearance, comfyui, making, stickers
 from athena.tools.services import configuring
-from channels_app.models import Attachment, Channel
+from channels_app.models import Attachment, Channel, Message
+from memory.forgetting.service import forget_messages
 from personas.llm.models import ModelCall
 from tests.support.pictures import picture_of
 from tests.support.serving import serving
@@ -25,7 +27,7 @@ WORKFLOW = {
 }
 
 
-@pytest.mark.parametrize(("meaning", "expected"), [("the sleepy one", 0), ("生气", 1), ("congratulations!", 2)])
+@pytest.mark.parametrize(("meaning", "expected"), [("the sleepy one", 0), ("愤怒的鹅", 1), ("congratulations!", 2)])
 def test_a_sticker_is_picked_by_meaning(real_embedder, persona, use_on_socket, meaning, expected):
     library = ["a sleepy cat, yawning", "a furious goose", "撒花庆祝的小狗"]
     for colour, description in zip(("red", "green", "blue"), library, strict=True):
@@ -139,3 +141,18 @@ def test_her_appearance_is_locked_versioned_and_in_her_prompt(persona, use_on_so
     assert api.post(f"/api/v1/appearances/{first['id']}/restore/").json()["number"] == 3
     use_on_socket("file_read", {"path": "."})
     assert "# How you look\nRed braids." in model.requests[-1]["messages"][0]["content"]
+
+
+def test_a_forgetting_takes_the_work_its_copies_and_the_looks_that_she_chose(persona, use_on_socket, api):
+    configuring.save("image", is_enabled=True, base_url="http://127.0.0.1:9")
+    pk = use_on_socket("persona_media", {"action": "image", "prompt": "Ann's scan"})["works"][0]["id"]
+    Work.objects.update(state="done", content=MADE, media_type="image/png")
+    assert api.post(f"/api/v1/works/{pk}/send/", {"channel": "web:ann"}).status_code == 202
+    appearance.revise(persona, description="Braids.", author="op")
+    appearance.revise(persona, description="A tattoo for Ann.", author="herself", turn=Turn.objects.get())
+    forget_messages(persona.pk, {Message.objects.get(text="Iris, please.").pk})
+    assert (Work.objects.count(), Attachment.objects.count(), persona.appearances.get().description) == (
+        0,
+        0,
+        "Braids.",
+    )

@@ -70,6 +70,7 @@ def broken(*_):
         ("tools", lambda: ["not a tool"]),
         ("tools", lambda: [Tool("send_message", "", Arguments, broken)]),
         ("tools", lambda: [Tool("mine", "", Arguments, broken, applies=broken)]),
+        ("tools", lambda: [Tool("mine", "", Arguments, broken, level="safe")]),
         ("enrich_world", lambda: 7),
         ("prompt_sections", lambda: [Section("mine", "{{ nothing.here }}")]),
         ("stimulus_kinds", lambda: {"knock": "{% if %}"}),
@@ -99,3 +100,10 @@ def test_a_plugins_tool_is_judged_bounded_and_may_break(plug_in, use):
     assert "The tool broke" in use("breaks", {})["internal_message"]
     assert len(use("floods", {})["shortened"]) < 15_000
     assert not Turn.objects.exclude(state="done").exists()
+
+
+def test_more_tools_than_the_window_holds_do_not_cost_the_turn(plug_in, private, model):
+    plug_in(tools=lambda: [Tool(f"t{number}", "word " * 300, Arguments, broken) for number in range(90)])
+    model.window = 32_768
+    assert private.say("hello") == ["Hello."]
+    assert ("t0" in offered(model), "t89" in offered(model), model.overflows) == (True, False, 0)

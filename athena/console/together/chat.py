@@ -3,10 +3,12 @@
 from urllib.parse import quote
 
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 
-from athena.console.pages import PAGE_SIZE, page, persona_page
+from athena.console.pages import PAGE_SIZE, number_in, page, persona_page
 from athena.console.together.explaining import explained
+from athena.mind import greeting
 from athena.safety import confirmations
 from channels_app import chats, transcripts
 from channels_app.keys import CONSOLE, Key
@@ -35,6 +37,11 @@ def group(request: HttpRequest, persona: Persona) -> HttpResponse:
 
 
 def _show(request: HttpRequest, persona: Persona, title: str, key: Key, kind: str, **context: object) -> HttpResponse:
+    user = request.user.get_username()
+    if request.POST:
+        greeting.greet(persona=persona, key=key, kind=kind, user=user, number=number_in(request, "greeting"))
+        return redirect(request.path)
+    choices = greeting.greetings_for(persona, kind, user)
     channel, presence = chats.find_channel(persona, key), presence_of(persona.pk)
     lines = explained(transcripts.before(channel, None, PAGE_SIZE) if channel else [], presence)
     model_state, model = routing.describe(Task.REPLY, persona.pk)
@@ -45,7 +52,8 @@ def _show(request: HttpRequest, persona: Persona, title: str, key: Key, kind: st
         channel=channel,
         lines=lines,
         has_earlier=len(lines) == PAGE_SIZE,
-        socket=f"/ws/chat/{quote(persona.slug)}/{quote(str(key))}/?kind={kind}",
+        socket=f"/ws/chat/{quote(persona.slug)}/{quote(str(key))}/?kind={kind}" + "&greeting=none" * (len(choices) > 1),
+        greetings=choices if len(choices) > 1 else [],
         presence=presence,
         model=model,
         model_state=model_state,

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from django.db.models import Exists, OuterRef, Prefetch
 
 from athena.mind.models import Stimulus, ToolCall, Turn
-from athena.mind.registry import SEND_MESSAGE
 from channels_app.models import Attachment, Message
 from personas.models import Presence
 
@@ -22,7 +21,7 @@ class Line:
 
 def explained(message_ids: Iterable[int], presence: Presence) -> list[Line]:
     """In the order given, and in four queries."""
-    speech = ToolCall.objects.filter(turn=OuterRef("turn"), name=SEND_MESSAGE, state=ToolCall.State.DONE)
+    speech = ToolCall.objects.filter(turn=OuterRef("turn"), deliveries__isnull=False)
     stimuli = Stimulus.objects.select_related("turn").annotate(has_spoken=Exists(speech))
     messages = Message.objects.select_related("channel", "sender", "attention", "delivery").prefetch_related(
         Prefetch("attachments", Attachment.objects.defer("content")),

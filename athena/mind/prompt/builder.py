@@ -7,18 +7,19 @@ from typing import Any
 from athena.mind.prompt.sections import SYSTEM_SECTIONS, WORLD_SECTIONS, Overrides, render
 from athena.mind.prompt.transcript import fit_exchanges
 from athena.mind.world import Added, Character, World
-from personas.fitting import first_lines, most_that_fit
+from personas.fitting import count_that_fit, first_lines, most_that_fit
 from personas.llm.types import PICTURE_TOKENS, Exchange, Profile, Request
 from personas.text import estimate_tokens, quoted
 
 # The most that a section may take, in tokens, and its greatest share of the room that is left when its turn comes.
 BUDGETS = {
-    "manner": (2500, 0.25),
+    "manner": (4000, 0.25),
     "lore": (4000, 0.25),
     "added": (100_000, 0.15),  # each of a plugin's sections, which also has a limit of its own
     "stimulus": (16_000, 0.4),
     "pictures": (3 * PICTURE_TOKENS, 0.4),
     "transcript": (24_000, 0.7),
+    "lorebook": (100_000, 0.3),
     "memory": (100_000, 0.5),
     "history": (12_000, 1.0),
 }
@@ -33,6 +34,7 @@ MEMORY_SHARES = {
     "deep": 0.5,
     "memories": 1.0,
 }
+TOOLS_SHARE = 0.6
 SMALLEST_CUE = 60
 CUES_SHOWN = 20
 
@@ -86,6 +88,16 @@ def _with(names: Sequence[str], added: Iterable[str], *, before: str) -> list[st
     return [*names[: names.index(before)], *added, *names[names.index(before) :]]
 
 
+def fit_tools(tools: list[dict[str, Any]], profile: Profile) -> list[dict[str, Any]]:
+    """The last go first, and those of MCP servers are last. Speaking and deciding always stay."""
+    room = int(profile.prompt_tokens * TOOLS_SHARE)
+    return (
+        tools[: max(count_that_fit(lambda count: quoted(tools[:count]), len(tools), room), 2)]
+        if profile.has_tools
+        else []
+    )
+
+
 def join(parts: Sequence[Part], message: str) -> str:
     return "\n\n".join(part.text for part in parts if part.message == message)
 
@@ -94,7 +106,7 @@ def build_system(
     her: Character, profile: Profile, tools: list[dict[str, Any]], overrides: Overrides, added: Sequence[Added] = ()
 ) -> list[Part]:
     """Nothing here depends on the turn, so the bytes repeat and providers can cache them."""
-    tools = tools if profile.has_tools else []
+    tools = fit_tools(tools, profile)
     context = _context(her, profile, tools) | {"notes": overrides.notes.strip()}
     if overrides.whole is not None:
         texts = {"prompt_file": overrides.whole, "notes": render("notes", overrides, context)}
@@ -120,7 +132,7 @@ def build_prompt(
 ) -> Prompt:
     """The soul and the stimulus always stay. This turn's tool results come next, then memory, then history."""
     system = build_system(world.character, profile, tools, overrides, world.added)
-    tools = tools if profile.has_tools else []
+    tools = fit_tools(tools, profile)
     context: dict[str, Any] = _context(world.character, profile, tools) | {"world": world, "is_last": is_last}
     room = _Room(profile.prompt_tokens - estimate_tokens(join(system, "system") + quoted(tools)))
 
@@ -150,6 +162,7 @@ def build_prompt(
     room.left -= PICTURE_TOKENS * len(shown)
     fitted = fit_exchanges(exchanges, room.budget("transcript"))
     room.left -= sum(exchange.estimate_tokens() for exchange in fitted)
+    texts["lorebook"] = listed("lorebook", world.lorebook, room.budget("lorebook"))
     left = for_memory = min(world.memory_tokens, room.budget("memory"))
     for name, share in MEMORY_SHARES.items():
         tokens = min(int(for_memory * share), left, world.deep_tokens if name == "deep" else left)

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 
 from athena.mind import additions, toolbox
+from athena.mind.knowing import character_of
 from athena.mind.models import Turn
-from athena.mind.observing import character_of
 from athena.mind.prompt.builder import Part, build_prompt, build_system, join
 from athena.mind.prompt.overrides import read_overrides
 from athena.mind.prompt.sections import SECTIONS
@@ -43,7 +43,7 @@ def imagined_scene(persona: Persona) -> Scene:
 
 def character_from(persona: Persona, files: Mapping[str, str]) -> Character:
     """Who she would be with these files, which are not saved."""
-    draft = Persona(slug=persona.slug, name=persona.name)
+    draft = Persona(slug=persona.slug, name=persona.name, constant_lore=persona.constant_lore)
     take_on_files(draft, files)
     return character_of(draft)
 
@@ -63,6 +63,7 @@ def check_overrides(options: Options) -> None:
         cues=(Cue("message", said),),
         place=Place("platform:id", "group", "name", "topic"),
         history=(said, Did("tool", "{}", "{}")),
+        lorebook=("text",),
         plans=(Plan(1, "goal", "text"),),
         contacts=(Contact("name", "id", "", 0),),
         people=(Acquaintance("name", "id", "feeling", 0, ()),),

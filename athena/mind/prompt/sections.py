@@ -16,6 +16,7 @@ WORLD_SECTIONS = (
     "place",
     "summary",
     "history",
+    "lorebook",
     "deep",
     "memories",
     "people",

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 from django.db import transaction
@@ -11,10 +12,10 @@ from django.db.models import F, Sum
 from athena.mind import additions, plugins, provenance, toolbox, traces
 from athena.mind.acting import Actor
 from athena.mind.heartbeat import MAX_CALLS_IN_A_REPLY
+from athena.mind.knowing import character_of
 from athena.mind.leases import Held, LeaseLost
 from athena.mind.models import Step, Turn
-from athena.mind.observing import character_of
-from athena.mind.prompt.builder import Part, Prompt
+from athena.mind.prompt.builder import Part, Prompt, fit_tools
 from athena.mind.prompt.transcript import fit_exchanges
 from athena.mind.registry import Scene
 from athena.safety import policy
@@ -30,6 +31,7 @@ from personas.errors import AthenaError
 from personas.llm import gateway, routing
 from personas.llm.models import ModelCall, Task
 from personas.llm.types import Exchange, Profile, Reply, Request, ToolRequest
+from personas.presence import presence_of
 from personas.templating import environment
 from personas.text import clip, estimate_tokens, quoted
 
@@ -74,6 +76,8 @@ class Worker(gateway.Observer):
         channel = str(self.scene.channel.key) if self.scene.channel else ""
         job = gateway.Job(self.task.persona_id, Task.DELEGATION, profiles, self._compose, channel, self)
         while True:
+            if presence_of(self.task.persona_id).is_disabled:
+                raise AthenaError("She was switched off.")
             reply = gateway.complete(job)
             self.calls_left -= 1
             with self._fence():
@@ -92,7 +96,7 @@ class Worker(gateway.Observer):
 
     def _compose(self, profile: Profile) -> Request:
         """The last call that the budget allows is told to report."""
-        tools = self.tools if profile.has_tools else []
+        tools = fit_tools(self.tools, profile)
         system = environment("tools").get_template("worker.jinja").render(skills=self.skills, has_tools=bool(tools))
         room = profile.prompt_tokens - estimate_tokens(system + quoted(tools))
         brief = f"It is {self.scene.now():%A %Y-%m-%d}.\n\n# The task\n{clip(self.task.brief.text, room // 2)}"
@@ -112,6 +116,8 @@ class Worker(gateway.Observer):
 
     def _attempt(self, request: ToolRequest) -> str:
         self.scene.turn.role = self._role()
+        # Afresh, since a task can outlast the switching off of a tool.
+        self.actor.scene = replace(self.scene, options=options_for(self.task.persona_id))
         result = self.actor.attempt(self.step, request.name, request.arguments).result
         if confirmation := self.actor.held:
             self.actor.held = None

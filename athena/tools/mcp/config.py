@@ -48,6 +48,7 @@ class Server:
     name: str
     entry: Entry = field(default_factory=Entry, repr=False)
     problem: str = ""
+    substituted: tuple[str, ...] = field(default=(), repr=False)
 
     @property
     def fingerprint(self) -> str:
@@ -58,10 +59,16 @@ class Server:
         return not (self.problem or self.entry.disabled)
 
     def without_secrets(self, text: str) -> str:
-        """Any variable, header or part of an address may be one."""
-        query = re.findall(r"=([^&]+)", self.entry.url)
-        values = [*self.entry.env.values(), *query, *(each.rpartition(" ")[2] for each in self.entry.headers.values())]
-        for secret in sorted((each for each in [self.entry.url, *values] if len(each) >= 8), key=len, reverse=True):
+        """Whatever came from the environment, stands in a header or an address, or has the name of a key."""
+        entry = self.entry
+        values = [*self.substituted, entry.url, *(each.rpartition(" ")[2] for each in entry.headers.values())]
+        values += [
+            value for name, value in entry.env.items() if re.search("(?i)key|token|secret|pass|auth|url|dsn", name)
+        ]
+        values += re.findall(
+            r"(?:=|://[^/:@\s]*:)([^&@\s]+)", " ".join([entry.url, *(each for each in entry.args if "://" in each)])
+        )
+        for secret in sorted((each for each in values if len(each) >= 8), key=len, reverse=True):
             text = text.replace(secret, "[secret]")
         return text
 
@@ -99,7 +106,11 @@ def _server(name: str, written: Any) -> Server:
             raise Invalid("Give either `command` or `url`.")
         if entry.type.lower() == "sse":
             raise Invalid("The old SSE transport is not supported. Use the server's streamable HTTP address.")
-        return Server(name, entry)
+        return Server(
+            name,
+            entry,
+            substituted=tuple(os.environ.get(each, "") for each, _ in _VARIABLE.findall(json.dumps(written))),
+        )
     except ValidationError as error:
         first = error.errors()[0]
         return Server(name, problem=f"{FILE}: {'.'.join(map(str, [name, *first['loc']]))}: {first['msg']}.")

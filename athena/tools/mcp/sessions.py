@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 from django.conf import settings
 
 from athena.tools.mcp.config import Server
-from personas.errors import AthenaError
+from personas.errors import AthenaError, OutcomeUnknown
 from personas.text import storable
 
 if TYPE_CHECKING:
@@ -85,15 +85,17 @@ async def _ask(server: Server, scope: object, ask: Callable[["Client"], Awaitabl
         _sessions[key] = _Session(server, key)
     session = _sessions[key]
     session.needed_until = max(session.needed_until, time.monotonic() + seconds + IDLE_SECONDS)
+    kind = AthenaError
     try:
         async with asyncio.timeout(seconds):
-            return await ask(await asyncio.shield(session.client))
+            client, kind = await asyncio.shield(session.client), OutcomeUnknown
+            return await ask(client)
     except Exception as error:
         # A slow call must not cost the others their session, and a dead server must be started afresh.
         if not await session.is_alive():
             session.close()
         cause = f"it did not answer in {seconds:g} seconds" if isinstance(error, TimeoutError) else _cause_of(error)
-        raise AthenaError(storable(server.without_secrets(f"The MCP server failed: {cause}.")[:600])) from None
+        raise kind(storable(server.without_secrets(f"The MCP server failed: {cause}.")[:600])) from None
 
 
 def _cause_of(error: BaseException) -> str:

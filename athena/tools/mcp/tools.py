@@ -16,7 +16,7 @@ from athena.tools import workspace
 from athena.tools.file_records import Files
 from athena.tools.mcp import catalogue, sessions
 from athena.tools.mcp.config import Server
-from channels_app import pictures
+from personas import pictures
 from personas.errors import AthenaError, Invalid
 from personas.text import clip, estimate_tokens, quoted
 

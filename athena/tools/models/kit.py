@@ -3,6 +3,7 @@
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
+from athena.mind.models import Turn
 from personas.llm.models import Errand
 from personas.models import Persona
 
@@ -63,6 +64,7 @@ class Appearance(models.Model):
     description = models.TextField()
     reference = models.BinaryField(null=True)  # JPEG
     author = models.TextField()
+    turn = models.ForeignKey(Turn, models.SET_NULL, null=True, related_name="+")  # in which she wrote its words
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

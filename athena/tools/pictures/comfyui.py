@@ -11,8 +11,9 @@ from urllib.parse import quote
 
 from athena.mind.leases import LeaseLost
 from athena.tools.models import Service
-from athena.tools.services.calling import OutcomeUnknown, ServiceFailed, request
+from athena.tools.services.calling import ServiceFailed, request
 from personas.database import release_connection
+from personas.errors import OutcomeUnknown
 
 POLL_SECONDS, LONGEST_SECONDS = 1.0, 2 * 3600
 LONGEST_SILENCE = 300
@@ -57,7 +58,7 @@ def wait_for(service: Service, ticket: str, *, wants_video: bool, is_wanted: Cal
             if file:
                 where = {key: file.get(key, "") for key in ("filename", "subfolder", "type")}
                 return request(service, "GET", "/view", params=where, seconds=300, most=MOST_BYTES).content
-        except ServiceFailed as error:
+        except (ServiceFailed, OutcomeUnknown) as error:
             if time.monotonic() - heard_at > LONGEST_SILENCE:
                 raise OutcomeUnknown(str(error)) from None
         else:
@@ -67,7 +68,9 @@ def wait_for(service: Service, ticket: str, *, wants_video: bool, is_wanted: Cal
             if not is_queued or heard_at - started > LONGEST_SECONDS:
                 raise OutcomeUnknown("ComfyUI took too long." if is_queued else "ComfyUI no longer knows of it.")
         time.sleep(POLL_SECONDS)
-    with suppress(ServiceFailed):  # not /interrupt, which would stop whatever is running, whoever's it is
+    with suppress(
+        ServiceFailed, OutcomeUnknown
+    ):  # not /interrupt, which would stop whatever is running, whoever's it is
         request(service, "POST", "/queue", json={"delete": [ticket]})
     raise LeaseLost
 

@@ -5,12 +5,15 @@ from django.db.models import Sum
 
 from athena.mind.models import Turn
 from athena.mind.registry import Scene
+from athena.mind.scrubbing import TURNS
 from athena.tools import jobs
-from athena.tools.models import Job, Work
+from athena.tools.models import Appearance, Job, Work
 from athena.tools.services.configuring import service_in
 from channels_app.connections import replies
 from channels_app.models import Attachment, Channel, Delivery
 from memory.audience import audience_in
+from memory.forgetting.erasers import Eraser
+from memory.forgetting.plan import Plan
 from memory.models import Memory, WorkBrief
 from personas.config import options_for
 from personas.database import lock_until_commit
@@ -70,3 +73,13 @@ def send_as_operator(work: Work, channel: Channel) -> list[Delivery]:
     deliveries = replies.queue(channel, "", most_bubbles=1, answers=None, is_proactive=True, file=as_attachment(work))
     work.deliveries.add(*deliveries)
     return deliveries
+
+
+class PictureEraser(Eraser):
+    """A work's copies in chats go with it, and so do the looks that she chose with something forgotten before her."""
+
+    def extend(self, plan: Plan) -> None:
+        plan.messages.update(Delivery.objects.filter(works__brief__in=plan.memories).values_list("message", flat=True))
+
+    def erase(self, plan: Plan) -> None:
+        Appearance.objects.filter(turn__in=plan.others.get(TURNS, ())).delete()

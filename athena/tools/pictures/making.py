@@ -8,10 +8,11 @@ from athena.mind.leases import Held
 from athena.tools import jobs
 from athena.tools.models import Service, Work
 from athena.tools.pictures import comfyui
-from athena.tools.services.calling import OutcomeUnknown, counted, request
+from athena.tools.services.calling import counted, request
 from athena.tools.web.fetching import fetch
-from channels_app import media, pictures
-from personas.errors import AthenaError, Conflict
+from channels_app import media
+from personas import pictures
+from personas.errors import AthenaError, Conflict, OutcomeUnknown
 from personas.llm.models import Errand
 
 SECONDS = 300
@@ -23,6 +24,8 @@ def run(work_id: int) -> None:
 
 def _make(work: Work, held: Held) -> dict[str, Any]:
     service, look = Service.objects.filter(kind=work.kind, is_enabled=True).first(), work.appearance
+    if work.ticket and not (service and service.provider == "comfyui"):
+        raise OutcomeUnknown("It was ordered from ComfyUI, which is no longer the service.")
     if service is None:
         raise Conflict(f"The {work.kind} service is off.")
     prompt = f"{work.brief.text}\n\nShe looks like this: {look.description}" if look else work.brief.text

@@ -2,16 +2,14 @@
 
 import hashlib
 from contextlib import suppress
-from typing import Any
 
 import numpy as np
-from django.core.cache import cache
 from django.db import transaction
 
 from athena.mind.attention.topics import everyday_lines
 from athena.tools.models import Sticker
-from channels_app import pictures
 from memory.search.terms import telling_terms, terms_of
+from personas import pictures
 from personas.config import options_for
 from personas.database import lock_until_commit
 from personas.errors import AthenaError, Conflict, Invalid
@@ -63,9 +61,7 @@ def _closeness(persona: Persona, library: list[Sticker], meaning: str) -> list[f
             sticker.vector = vector.tobytes()
             unchanged = Sticker.objects.filter(pk=sticker.pk, description=sticker.description)
             unchanged.update(vector=sticker.vector, embedder=embedder.name)
-    # Less what all small talk has in common, or one sticker is near to everything.
-    key = f"small-talk-{hashlib.sha256(embedder.name.encode()).hexdigest()}"
-    usual: Any = cache.get_or_set(key, lambda: embedder.embed(everyday_lines()).mean(axis=0), 24 * 3600)
+    usual = embedder.mean_of(everyday_lines())
     (wanted,) = embedder.embed([meaning])
     wanted = wanted - usual if len(usual) == len(wanted) else wanted
     vectors = (np.frombuffer(each.vector or b"", np.float32) for each in library)

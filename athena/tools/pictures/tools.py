@@ -61,7 +61,13 @@ def persona_media(scene: Scene, wish: MediaWish) -> Result:
     if wish.action == "set_appearance":
         if scene.options.appearance_is_locked:
             raise Conflict("Your operator has locked your appearance.")
-        return Result({"version": appearance.revise(scene.persona, description=wish.prompt, author="herself").number})
+        return Result(
+            {
+                "version": appearance.revise(
+                    scene.persona, description=wish.prompt, author="herself", turn=scene.turn
+                ).number
+            }
+        )
     if wish.action in ("image", "video"):
         works = [gallery.order(scene, kind=wish.action, prompt=wish.prompt, shows_her=wish.shows_you)]
     elif wish.id or wish.action == "send":

@@ -1,5 +1,6 @@
 """Calling a service: counted first, bounded, and never repeated."""
 
+import json
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,7 +12,7 @@ import httpx2
 from athena.tools.models import Service
 from channels_app.models import Channel
 from personas.database import release_connection
-from personas.errors import AthenaError, Invalid
+from personas.errors import AthenaError, Invalid, OutcomeUnknown
 from personas.llm import usage
 from personas.llm.failures import CallFailed
 from personas.llm.secrets import decrypt
@@ -25,10 +26,6 @@ class ServiceFailed(AthenaError):
     """It was not done."""
 
     code = "service_error"
-
-
-class OutcomeUnknown(ServiceFailed):
-    """It may have been done, and paid for."""
 
 
 @dataclass(frozen=True)
@@ -79,6 +76,10 @@ def request(
         else {"Authorization": f"Bearer {profile.api_key}"}
     )
     options |= {"headers": key if profile.api_key else {}, "timeout": httpx2.Timeout(seconds, connect=10)}
+    if "data" in options:  # a form holds only text
+        options["data"] = {
+            key: each if isinstance(each, str) else json.dumps(each) for key, each in options["data"].items()
+        }
     try:
         with httpx2.stream(method, service.base_url + path, **options) as response:
             for block in response.iter_bytes():

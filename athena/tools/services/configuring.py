@@ -61,7 +61,7 @@ def _check(service: Service) -> None:
             raise Invalid("This is required.", field=name)
     if "workflow" in fields and (service.is_enabled or service.workflow):
         nodes = service.workflow.values() if isinstance(service.workflow, dict) else []
-        if not nodes or not all(isinstance(node, dict) and "class_type" in node for node in nodes):
+        if not nodes or not all(isinstance(node, dict) and isinstance(node.get("class_type"), str) for node in nodes):
             raise Invalid("Paste a workflow that ComfyUI saved with Export (API).", field="workflow")
         if "{{prompt}}" not in json.dumps(service.workflow):
             raise Invalid("Write {{prompt}} where her description should go.", field="workflow")

@@ -4,8 +4,9 @@ from athena.tools.models import Service
 from athena.tools.services.calling import ServiceFailed, counted, request
 from athena.tools.services.configuring import stored
 from athena.tools.voice import piper
-from channels_app import media, pictures
+from channels_app import media
 from channels_app.models import Attachment, Channel
+from personas import pictures
 from personas.config import options_for
 from personas.errors import Conflict, Invalid
 from personas.llm.models import Errand

@@ -1,6 +1,7 @@
 """An address that anyone may have written, to bytes or to readable text."""
 
 import asyncio
+import re
 from collections.abc import Collection
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 MOST_BYTES = 2 << 20
 SECONDS = 20
 MOST_ELEMENTS = 20_000  # the extractor's time grows faster than the page
+_WEB_ENCODING = re.compile("utf-?(8|16)|gb|big5|shift|euc|iso-|windows-|koi8|latin")  # others can take minutes
 _TEXT = ("text/", "application/json", "application/xml", "+xml", "+json")
 
 
@@ -57,5 +59,5 @@ def readable(page: "Download") -> tuple[str, str]:
 
 def _as_declared(page: "Download") -> str:
     with suppress(LookupError, ValueError):
-        return page.content.decode(page.charset) if page.charset else ""
+        return page.content.decode(charset) if _WEB_ENCODING.match(charset := (page.charset or "").lower()) else ""
     return ""

@@ -24,7 +24,7 @@ def search(service: Service, query: str) -> list[dict[str, str]]:
             "url": str(each.get("url"))[:1000],
             "snippet": _plain(each.get("content") or each.get("description"), 150),
         }
-        for each in list(found or [])[:MOST_RESULTS]
+        for each in (found if isinstance(found, list) else [])[:MOST_RESULTS]
         if isinstance(each, dict)
     ]
 

@@ -7,7 +7,6 @@ from typing import Any
 
 import aiohttp
 
-from channels_app import pictures
 from channels_app.platforms import http
 from channels_app.platforms.interface import (
     Adapter,
@@ -24,6 +23,7 @@ from channels_app.platforms.interface import (
     SignInRefused,
     TryLater,
 )
+from personas import pictures
 
 POLL_SECONDS = 25
 # After an idle week update ids start again anywhere, and an old offset would confirm them unseen.

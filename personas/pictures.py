@@ -1,17 +1,12 @@
 """Reading and redrawing pictures."""
 
 import io
-from datetime import timedelta
 
-from django.utils import timezone
-
-from channels_app.models import Attachment
 from personas.errors import Invalid
 
 MAX_BYTES = 10 * 1024 * 1024
 MAX_PIXELS = 40_000_000
 LONGEST_SIDE = 1280
-KEPT_FOR = timedelta(days=30)
 _FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "BMP")
 
 
@@ -43,10 +38,3 @@ def type_of(content: bytes) -> str:
             return "image/jpeg" if picture.format == "MPO" else picture.get_format_mimetype() or ""
     except (OSError, ValueError, Image.DecompressionBombError):
         raise Invalid("It is not a picture that can be read.") from None
-
-
-def drop_old_content() -> None:
-    """That there was one stays."""
-    Attachment.objects.filter(content__isnull=False, created_at__lt=timezone.now() - KEPT_FOR).update(
-        content=None, media_type=""
-    )

@@ -1,0 +1,50 @@
+"""What consolidating a channel's imported history would cost, before anyone asks for it."""
+
+import math
+from dataclasses import dataclass
+
+from django.db.models import Count, Func, IntegerField, QuerySet, Sum
+from django.db.models.functions import Least, Length
+
+from channels_app.models import Channel, Message
+from memory.consolidation.consolidating import MOST_MESSAGES, MOST_TALK_TOKENS, PAGE_TOKENS
+from memory.consolidation.passes import LONGEST_LINE, render
+from personas.llm import routing
+from personas.llm.models import Task
+from personas.llm.types import Usage
+from personas.text import estimate_tokens
+
+TOKENS_A_LINE, ANSWER_TOKENS = 14, 800  # a line's number, time and speaker; a usual answer
+
+
+@dataclass(frozen=True)
+class Estimate:
+    messages: int
+    calls: int
+    tokens: int
+    cost: float  # 0 where the endpoint has no prices
+
+
+def unread_history(channel: Channel) -> QuerySet[Message]:
+    read = getattr(getattr(channel, "cursor", None), "history_consolidated", 0)
+    return channel.messages.filter(position=None, pk__gt=read)
+
+
+def estimate(channel: Channel) -> Estimate:
+    """If no answer needs mending, and she turns no page."""
+    size, octets = Length("text"), Func("text", function="octet_length", output_field=IntegerField())
+    wide = (octets - size) / 2  # characters of three bytes, which are a token each
+    found = unread_history(channel).aggregate(
+        count=Count("pk"), talk=Sum(Least(wide + (size - wide) * 2 / 7, LONGEST_LINE), default=0)
+    )
+    profile, talk = (
+        routing.expected_profile(Task.CONSOLIDATION, channel.persona_id),
+        found["talk"] + TOKENS_A_LINE * found["count"],
+    )
+    system = estimate_tokens(render("consolidation.system", her=channel.persona))
+    room = max(profile.prompt_tokens - system, 400)
+    calls = math.ceil(max(found["count"] / MOST_MESSAGES, talk / min(room // 2, MOST_TALK_TOKENS)))
+    used = Usage(
+        talk + calls * (system + min(room // 4, PAGE_TOKENS)), calls * min(ANSWER_TOKENS, profile.output_tokens)
+    )
+    return Estimate(found["count"], calls, used.prompt_tokens + used.completion_tokens, profile.cost_of(used))

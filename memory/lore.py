@@ -1,0 +1,92 @@
+"""Finding the part of her lore that the talk is about. It comes from her files, so it is open to every audience."""
+
+import logging
+import re
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from django.core.cache import cache
+from django.db.models import Count, Max, Q
+
+from memory.search.terms import telling_terms
+from personas.errors import AthenaError
+from personas.llm import local_embedder
+from personas.llm.embedders import Vectors, embedder_for
+from personas.lore.choosing import Shelved, choose
+from personas.lore.entries import Entry
+from personas.models import LoreEntry, Persona
+
+MOST_BY_MEANING = MOST_BY_WORDS = 2
+LEAD = 0.12  # of an entry's cosine with the talk, over its cosine with small talk
+BATCH, RETRY_SECONDS = 32, 300
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Shelf:
+    entries: list[Shelved]
+    budgets: dict[str, int]
+    vectors: dict[int, Vectors]  # by place in `entries`
+    words: dict[str, list[int]]  # the rare ones of lore.md, with the sections that hold each
+
+
+def called_for(
+    persona: Persona, talk: Sequence[str], *, unread: int, tokens: int, small_talk: Sequence[str]
+) -> list[str]:
+    persona_id = persona.pk
+    rows = LoreEntry.objects.filter(persona=persona_id)
+    if not (talk and tokens) or (latest := rows.aggregate(latest=Max("pk"))["latest"]) is None:
+        return []
+    embedder = embedder_for(persona_id)
+    shelf = _shelf(
+        persona_id, embedder.name, latest, rows.aggregate(done=Count("pk", filter=Q(embedder=embedder.name)))["done"]
+    )
+    # Her name is all over her lore, and calling her by it says nothing of the subject.
+    names = "|".join(map(re.escape, sorted(persona.names, key=len, reverse=True)))
+    asked = re.sub(f"(?<![a-z])(?:{names})(?![a-z])", "", "\n".join(talk[-max(unread, 1) :]), flags=re.I)
+    related = list[int]()
+    votes = Counter(at for term in telling_terms(asked[:4000]) for at in shelf.words.get(term, ()))
+    if shelf.vectors and telling_terms(asked[:4000]):
+        with suppress(AthenaError, ValueError):  # with no embedder, keys and words still work
+            wanted = embedder.embed([asked], seconds=5)[0] - embedder.mean_of(small_talk)
+            leads = Counter({at: float(vector @ wanted) for at, vector in shelf.vectors.items()})
+            related = [at for at, lead in leads.most_common(MOST_BY_MEANING) if lead >= LEAD]
+    related += [at for at, _ in votes.most_common(MOST_BY_WORDS) if at not in related]
+    return choose(shelf.entries, talk, unread=unread, related=related, tokens=tokens, budgets=shelf.budgets)
+
+
+def embed_missing() -> None:
+    """A batch for each persona. One worker at a time, and a long pause after a failure."""
+    for persona_id in LoreEntry.objects.order_by().values_list("persona", flat=True).distinct():
+        embedder, claim = embedder_for(persona_id), f"embedding-lore-{persona_id}"
+        waiting = LoreEntry.objects.filter(persona=persona_id).exclude(embedder=embedder.name).defer("vector")
+        if (rows := list(waiting[:BATCH])) and cache.add(claim, True, RETRY_SECONDS):
+            with suppress(AthenaError):
+                if embedder.profile is None:
+                    local_embedder.install(logger.info)
+                texts = [f"{', '.join(row.entry['keys'][:10])}\n{row.entry['content']}" for row in rows]
+                for row, vector in zip(rows, embedder.embed(texts), strict=True):
+                    waiting.filter(pk=row.pk).update(vector=vector.tobytes(), embedder=embedder.name)
+                cache.delete(claim)
+
+
+@lru_cache(maxsize=8)
+def _shelf(persona_id: int, embedder: str, latest: int, embedded: int) -> Shelf:
+    """The last two arguments say when it has changed."""
+    rows = list(LoreEntry.objects.filter(persona=persona_id).order_by("pk"))
+    entries = [Shelved(Entry(**row.entry), row.book) for row in rows]
+    holders: dict[str, list[int]] = {}
+    for at, each in enumerate(entries):
+        for term in telling_terms(each.entry.content) if each.entry.is_section else ():
+            holders.setdefault(term, []).append(at)
+    return Shelf(
+        entries,
+        {row.book: row.book_tokens for row in rows},
+        {at: np.frombuffer(row.vector or b"", np.float32) for at, row in enumerate(rows) if row.embedder == embedder},
+        {term: places for term, places in holders.items() if len(places) <= 2},
+    )

@@ -1,0 +1,1 @@
+"""Other programs' personas, each turned into our folder."""

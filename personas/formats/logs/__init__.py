@@ -1,0 +1,1 @@
+"""Chat histories from other programs."""
