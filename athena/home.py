@@ -43,6 +43,11 @@ class Home:
         return self.path / "logs"
 
     @property
+    def restoring(self) -> Path:
+        """There only during a restore, or after one that was interrupted."""
+        return self.path / "restoring"
+
+    @property
     def sockets(self) -> Path:
         """Not under the home, because a socket's path has at most 107 bytes."""
         return Path("/tmp", f"athena-{os.geteuid()}-{hashlib.sha256(bytes(self.path)).hexdigest()[:12]}")

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 
 from django.utils import timezone
@@ -31,8 +31,16 @@ def of_membership(channel: Key, sender_id: str) -> str:
     return digest("membership", channel, sender_id)
 
 
+def of_memory(memory_id: int) -> str:
+    return digest("memory", memory_id)
+
+
 def lay(persona_id: int, digests: Iterable[str]) -> None:
-    stones = [Tombstone(persona_id=persona_id, digest=each, created_at=timezone.now()) for each in set(digests)]
+    lay_at(persona_id, dict.fromkeys(digests, timezone.now()))
+
+
+def lay_at(persona_id: int, times: Mapping[str, datetime]) -> None:
+    stones = [Tombstone(persona_id=persona_id, digest=each, created_at=time) for each, time in times.items()]
     Tombstone.objects.bulk_create(
         stones,
         batch_size=5000,

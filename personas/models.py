@@ -65,6 +65,7 @@ class Presence(models.Model):
     persona = models.OneToOneField(Persona, models.CASCADE, primary_key=True, related_name="presence")
     asleep_until = models.DateTimeField(null=True)  # emptied when she wakes
     is_muted = models.BooleanField(default=False)
+    timers_are_paused = models.BooleanField(default=False)  # by a restore
     is_disabled = models.BooleanField(default=False)
 
     def __str__(self) -> str:

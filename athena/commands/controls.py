@@ -5,7 +5,7 @@ from athena.launch import installation
 _HELP = {
     "wake": "Wake her, if she is asleep.",
     "mute": "Stop proactive contact and cancel any that is queued. She still answers.",
-    "resume": "Allow proactive contact again.",
+    "resume": "Allow proactive contact again, and start timers that a restore paused.",
     "disable": "Switch her off. Messages are still stored.",
     "enable": "Switch her on again.",
 }

@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import django
 import psycopg
@@ -14,8 +14,12 @@ from django.db import connection
 from redis import Redis, RedisError
 
 from athena.home import Home
+from athena.launch import pausing, programs
 from athena.launch.embedded import EmbeddedServers
 from personas.errors import AthenaError
+
+if TYPE_CHECKING:
+    from athena.upkeep.backups.database import Database
 
 
 def report(line: str) -> None:
@@ -57,11 +61,30 @@ def opened(*, prepare: bool = True) -> Iterator[EmbeddedServers]:
         try:
             _check_connections()
             if prepare:
-                prepare_database(report)
+                pausing.refuse_in_mid_restore(servers.home)
+                prepare_database(report, before_migrating=lambda: _back_up(servers.home))
             yield servers
         finally:
             connection.close()
             connection.close_pool()  # type: ignore[attr-defined]
+
+
+def database(home: Home) -> "Database":
+    from athena.upkeep.backups.database import Database
+
+    return Database(programs.install(programs.POSTGRES, home.cache, report))
+
+
+def _back_up(home: Home) -> None:
+    from athena.upkeep.backups.taking import keep_the_present
+
+    if os.environ.get("ATHENA_BACKUP_BEFORE_MIGRATING") == "no":
+        return
+    try:
+        report(f"The state before this upgrade is kept in {keep_the_present('migration', database(home))}")
+    except AthenaError as error:
+        advice = "To upgrade without one, set ATHENA_BACKUP_BEFORE_MIGRATING=no."
+        raise AthenaError(f"No backup could be taken before upgrading the database. {error} {advice}") from None
 
 
 def _check_connections() -> None:

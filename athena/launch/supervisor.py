@@ -14,7 +14,7 @@ from types import FrameType
 from django.db import Error, connection
 
 from athena.home import Home
-from athena.launch import installation, processes
+from athena.launch import installation, pausing, processes
 from athena.launch.embedded import EmbeddedServers
 from athena.launch.installation import report
 from athena.launch.locks import try_lock
@@ -89,6 +89,9 @@ def _supervise(
     deadline: float | None = time.monotonic() + READY_SECONDS
     while True:
         _revive(servers)
+        if pausing.is_asked(servers.home):
+            _stand_aside(children, servers)
+            deadline = deadline and time.monotonic() + READY_SECONDS
         for child in children:
             if _is_wanted(child):
                 child.keep_running(listener)
@@ -99,6 +102,17 @@ def _supervise(
             raise AthenaError(f"These did not start within {READY_SECONDS} s: {', '.join(missing)}.")
         connection.close()
         time.sleep(0.1 if deadline else 0.5)
+
+
+def _stand_aside(children: list[Child], servers: EmbeddedServers) -> None:
+    report("Paused for a restore. If that was interrupted, run `athena recover`.")
+    working = [child for child in children if child.name != LOCAL_MODEL]
+    processes.stop(working, seconds=STOP_SECONDS)
+    for child in working:
+        child.child = None
+    pausing.confirm(servers.home)
+    while pausing.is_asked(servers.home):
+        time.sleep(0.2)
 
 
 def _is_wanted(child: Child) -> bool:

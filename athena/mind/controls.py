@@ -41,7 +41,7 @@ def may_make_contact(persona_id: int) -> bool:
 
 
 def resume(persona_id: int) -> None:
-    presence.change(persona_id, is_muted=False)
+    presence.change(persona_id, is_muted=False, timers_are_paused=False)
 
 
 @transaction.atomic

@@ -16,7 +16,8 @@ from personas.presence import presence_of
 
 def fire_due_timers() -> None:
     now = timezone.now()
-    for timer in Timer.objects.filter(due_at__lte=now).exclude(persona__presence__is_disabled=True).order_by("due_at"):
+    due = Timer.objects.filter(due_at__lte=now).exclude(persona__presence__is_disabled=True)
+    for timer in due.exclude(persona__presence__timers_are_paused=True).order_by("due_at"):
         with transaction.atomic():
             if Timer.objects.filter(pk=timer.pk, due_at=timer.due_at).update(due_at=_next(timer, now)):
                 _raise(timer)

@@ -19,10 +19,12 @@ BUNDLED = Path(str(files("personas")), "bundled")
 _LOCK = 0x41_54_48_4E
 
 
-def prepare_database(report: Callable[[str], None]) -> None:
+def prepare_database(report: Callable[[str], None], before_migrating: Callable[[], None] | None = None) -> None:
     with _one_at_a_time():
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            if before_migrating and executor.loader.applied_migrations:
+                before_migrating()
             report("Preparing the database")
             try:
                 call_command("migrate", verbosity=0, interactive=False, skip_checks=True)

@@ -40,6 +40,7 @@ def persona_status(persona: Persona) -> dict[str, Any]:
         "state": str(presence),
         "asleep_until": presence.asleep_until and presence.asleep_until.isoformat(timespec="minutes"),
         "muted": presence.is_muted,
+        "timers_paused": presence.timers_are_paused,
         "disabled": presence.is_disabled,
         "mood": {
             "words": mood.in_words(feeling),

@@ -76,7 +76,7 @@ def _add_person(plan: Plan, persona: Persona, written: str) -> None:
 def _add_memories(plan: Plan, persona: Persona, ids: Sequence[int]) -> None:
     found = dict(persona.memories.filter(pk__in=ids).values_list("pk", "is_authored"))
     for each in ids:
-        stone = tombstones.digest("memory", each)
+        stone = tombstones.of_memory(each)
         if each not in found and not tombstones.laid(persona.pk, [stone]):
             raise NotFound(f"{persona.slug!r} has no memory {each}.")
         if found.get(each):

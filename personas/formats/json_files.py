@@ -19,12 +19,25 @@ def load(text: str, *, file: str, line: int | None = None) -> Any:
         return parse_json(text, object_pairs_hook=_without_twins)
     except Invalid as error:
         if isinstance(cause := error.__context__, json.JSONDecodeError):
-            raise InvalidFile(f"not valid JSON: {cause.msg}.", file=file, line=line or cause.lineno) from None
+            raise InvalidFile(f"not valid JSON: {_in_words(cause)}.", file=file, line=line or cause.lineno) from None
         raise InvalidFile(str(error), file=file, line=line) from None
 
 
 def dump(value: Any) -> bytes:
     return (json.dumps(value, ensure_ascii=False, indent=2) + "\n").encode()
+
+
+def _in_words(error: json.JSONDecodeError) -> str:
+    before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :].lstrip()
+    if not (before or rest):
+        return "it is empty"
+    if rest.startswith("```"):
+        return "remove the ``` lines around it"
+    if rest.startswith(("//", "/*", "#")):
+        return "it cannot hold comments"
+    if before.endswith(",") and rest.startswith(("]", "}")):
+        return f"remove the comma before {rest[0]}"
+    return error.msg
 
 
 def _without_twins(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -137,6 +137,8 @@ def _huge(picture):
         (written(card(character_book={"lore": ["x"]})), "has no `entries`"),
         (b'{"name": "a",\n"name": "b", "first_mes": "x"}', "given twice"),
         (written(card())[:-40], r"file, line \d+: not valid JSON"),
+        (b'{"name": "Wren",\n}', "line 2: not valid JSON: (remove the comma|Illegal trailing comma)"),
+        (b'{"name": "Wren"\n// hers\n}', "line 2: not valid JSON: it cannot hold comments"),
         (in_png(chara=card())[:-200], "cut short"),
         (_huge(in_png(chara=card())), "not a picture|too many pixels"),
         (zipped({"card.json": bytes(30 << 20)}), "over the limit"),
@@ -151,7 +153,7 @@ def _huge(picture):
             "aliases expand",
         ),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_what_only_resembles_a_format_is_refused_with_the_cause(content, cause):
     with pytest.raises(Invalid, match=cause):

@@ -1,0 +1,76 @@
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from athena.launch import installation, pausing
+from personas.errors import AthenaError
+
+if TYPE_CHECKING:
+    from athena.upkeep.backups.restoring import Restoration
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("--with-secrets", is_flag=True, help="Also secret.key, which opens the stored keys, and mcp.json.")
+def backup(file: Path, with_secrets: bool) -> None:
+    """Write the database, workspaces and media to one file."""
+    with installation.opened() as servers:
+        from athena.upkeep.backups.taking import back_up
+
+        back_up(file, installation.database(servers.home), with_secrets=with_secrets)
+    click.echo(f"Wrote {file} ({file.stat().st_size / 1e6:,.1f} MB), {'with' if with_secrets else 'without'} secrets.")
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("--yes", is_flag=True, help="Do not ask first.")
+def restore(file: Path, yes: bool) -> None:
+    """Replace everything with a backup. The previous state is kept."""
+    with _restoration(recovering=False) as restoration:
+        manifest = restoration.verify(file)
+        click.echo(f"{file.name} is whole. It was taken on {manifest.created_at:%Y-%m-%d at %H:%M} UTC.")
+        if not (yes or (sys.stdin.isatty() and click.confirm(f"Replace everything in {restoration.home.path}?"))):
+            raise AthenaError("Nothing was changed. Add --yes to restore it.")
+        pausing.ask(restoration.home)
+        restoration.carry_out(manifest)
+    click.echo("Restored. Timers and proactive contact are paused until `athena resume`.")
+
+
+@click.command()
+def recover() -> None:
+    """Finish an interrupted restore, or undo it if it cannot be finished."""
+    with _restoration(recovering=True) as restoration:
+        if restoration.journal_file.exists():
+            click.echo(restoration.finish_or_undo() or "The restore is finished. `athena resume` starts her timers.")
+        else:
+            click.echo("Nothing to recover: no restore had changed anything.")
+
+
+@click.command()
+def validate() -> None:
+    """Check sources, audiences, vectors and files."""
+    with installation.opened():
+        from athena.upkeep.validation import problems
+
+        if found := problems():
+            raise AthenaError("\n".join([f"Problems found: {len(found)}", *found]))
+    click.echo("Sources, audiences, vectors and files are in order.")
+
+
+@contextmanager
+def _restoration(*, recovering: bool) -> Iterator["Restoration"]:
+    with installation.opened(prepare=not recovering) as servers, pausing.sole_restore(servers.home):
+        from athena.upkeep.backups.restoring import Restoration
+
+        restoration = Restoration(servers.home, installation.database(servers.home), installation.report)
+        try:
+            yield restoration
+        finally:
+            restoration.clear_up()
+
+
+COMMANDS = [backup, restore, recover, validate]

@@ -1,0 +1,59 @@
+"""Athena's tables to SQL and back, by PostgreSQL's own programs. Other tables in the database are left alone."""
+
+import os
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from django.apps import apps
+from django.db import connection
+from psycopg.conninfo import make_conninfo
+
+from personas.errors import AthenaError
+
+_NEEDS_17 = b"SET transaction_timeout = 0;"  # pg_dump always writes it, and older servers refuse it
+
+
+@dataclass(frozen=True)
+class Database:
+    programs: Path
+
+    def dump(self, file: Path) -> None:
+        """From one snapshot, so the server may go on writing. A session is as good as a password, and stays out."""
+        tables = [f"--table={table}" for table in _our_tables()]
+        flags = ["--no-owner", "--no-privileges", "--exclude-table-data=django_session"]
+        self._run("pg_dump", *flags, *tables, f"--file={file}")
+        with file.open("r+b") as sql:
+            head = sql.read(1024)
+            sql.seek(0)
+            sql.write(head.replace(_NEEDS_17, b" " * len(_NEEDS_17)))
+
+    def load(self, file: Path) -> None:
+        """In one transaction: it replaces every table or none."""
+        drop = f"DROP TABLE IF EXISTS {', '.join(_our_tables())} CASCADE"
+        flags = ["--no-psqlrc", "--quiet", "--single-transaction", "--set=ON_ERROR_STOP=1", "--set=VERBOSITY=terse"]
+        self._run("psql", *flags, f"--command={drop}", f"--file={file}", "--command=ANALYZE")
+
+    def _run(self, program: str, *arguments: str) -> None:
+        settings = connection.settings_dict
+        options = {name: value for name, value in settings["OPTIONS"].items() if name != "pool"}
+        place: dict[str, Any] = {name: settings[name.upper()] or None for name in ("user", "host", "port")}
+        address = make_conninfo(dbname=settings["NAME"], **place, **options)
+        password = {"PGPASSWORD": settings["PASSWORD"]} if settings["PASSWORD"] else {}  # arguments are public
+        result = subprocess.run(
+            [self.programs / program, "--no-password", f"--dbname={address}", *arguments],
+            env=os.environ | password | {"PGOPTIONS": "-c client_min_messages=error"},
+            capture_output=True,
+            text=True,
+            errors="replace",
+        )
+        if result.returncode:
+            raise AthenaError(f"{program} failed: {' '.join(result.stderr.split())[:500]}")
+
+
+def _our_tables() -> list[str]:
+    """By prefix, since before a migration the tables are not yet those of the models."""
+    prefixes = ("django_", *(f"{app.label}_" for app in apps.get_app_configs()))
+    found = connection.introspection.table_names()
+    return [connection.ops.quote_name(table) for table in found if table.startswith(prefixes)]
