@@ -5,6 +5,8 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
+INSTALLATION_ONLY = ("backup_hours", "backups_kept")
+
 
 class Options(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
@@ -163,6 +165,35 @@ class Options(BaseModel):
     voice_is_locked: bool = Field(False, title="Lock her voice", description="She cannot choose another voice herself.")
     appearance_is_locked: bool = Field(
         True, title="Lock her appearance", description="She cannot change her appearance herself."
+    )
+
+    trace_days: int = Field(
+        30,
+        ge=0,
+        le=36_500,
+        title="Keep traces (days)",
+        description="How long a turn's prompts, steps and tool calls are kept. 0 is for ever.",
+    )
+    attention_days: int = Field(
+        30,
+        ge=0,
+        le=36_500,
+        title="Keep attention records (days)",
+        description="How long the reasons why a message did or did not wake her are kept. 0 is for ever.",
+    )
+    backup_hours: int = Field(
+        0,
+        ge=0,
+        le=8760,
+        title="Back up every (hours)",
+        description="Hours between scheduled backups of the whole installation. With 0 there are none.",
+    )
+    backups_kept: int = Field(
+        7,
+        ge=0,
+        le=10_000,
+        title="Automatic backups to keep",
+        description="How many of each kind are kept: scheduled, before a restore, before an upgrade. 0 keeps all.",
     )
 
     prompt_sections_off: list[str] = Field([], description="Names of prompt sections to leave out.")

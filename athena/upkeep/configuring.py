@@ -7,11 +7,15 @@ from athena.mind.prompt.preview import check_overrides
 from personas import config
 from personas.errors import Invalid
 from personas.models import Persona
+from personas.options import INSTALLATION_ONLY
 
 
 def configure(persona: Persona | None, changes: Any) -> None:
     if not isinstance(changes, Mapping):
         raise Invalid('Give a JSON object, such as {"burst_seconds": 2}.')
+    for name in INSTALLATION_ONLY:
+        if persona and changes.get(name) is not None:
+            raise Invalid("It is for the whole installation. Set it without a persona.", field=name)
     check_overrides(config.check_changes(changes))
     config.store_changes(persona=persona, changes=changes)
 
