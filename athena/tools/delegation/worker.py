@@ -2,13 +2,14 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import Any
 
 from django.db import transaction
 from django.db.models import F, Sum
 
+from athena import logs
 from athena.mind import additions, plugins, provenance, toolbox, traces
 from athena.mind.acting import Actor
 from athena.mind.heartbeat import MAX_CALLS_IN_A_REPLY
@@ -40,7 +41,13 @@ _NOT_APPROVED = quoted({"success": False, "internal_message": "The operator did 
 
 
 def run(task_id: int) -> None:
-    jobs.run(DelegatedTask, task_id, lambda task, held: Worker(task, held).run())
+    def work(task: DelegatedTask, held: Held) -> dict[str, Any]:
+        worker = Worker(task, held)
+        until_the_end.enter_context(logs.during_turn(worker.scene.turn.pk))
+        return worker.run()
+
+    with ExitStack() as until_the_end:  # its failure is logged after `work` has returned
+        jobs.run(DelegatedTask, task_id, work)
 
 
 class Worker(gateway.Observer):
