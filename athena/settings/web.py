@@ -1,19 +1,34 @@
-"""Hosts, sign-in, languages, templates and static files."""
+"""Hosts, HTTPS, sign-in, languages, templates and static files."""
 
+import ipaddress
 import warnings
 from datetime import timedelta
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from athena.console.appearance import UNFOLD as UNFOLD
-from athena.settings.environment import ATHENA_PUBLIC_URL, env_list, installation
+from athena.settings.environment import ATHENA_PUBLIC_URL, env, env_list, installation
 
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env_list("ATHENA_ALLOWED_HOSTS")]
 CSRF_TRUSTED_ORIGINS = env_list("ATHENA_ALLOWED_ORIGINS")
 if ATHENA_PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(ATHENA_PUBLIC_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS.append(ATHENA_PUBLIC_URL)
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = ATHENA_PUBLIC_URL.startswith("https:")
+
+ATHENA_TRUSTED_PROXIES = env_list("ATHENA_TRUSTED_PROXIES") or (["127.0.0.1", "::1"] if ATHENA_PUBLIC_URL else [])
+try:
+    ATHENA_TRUSTED_PROXIES = [str(ipaddress.ip_network(each, strict=False)) for each in ATHENA_TRUSTED_PROXIES]
+except ValueError:
+    raise ValueError("ATHENA_TRUSTED_PROXIES must be addresses or networks, such as 10.0.0.0/24.") from None
+
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = ATHENA_PUBLIC_URL.startswith("https:")
+SECURE_SSL_HOST = urlsplit(ATHENA_PUBLIC_URL).netloc or None
+# Adapters, probes and Prometheus may call a web process directly, on a private network.
+SECURE_REDIRECT_EXEMPT = [r"^api/", r"^v1/", r"^healthz$", r"^metrics$"]
+if not (_hsts := env("ATHENA_HSTS_SECONDS") or str(30 * 24 * 3600)).isdecimal():
+    raise ValueError("ATHENA_HSTS_SECONDS must be a number of seconds.")
+SECURE_HSTS_SECONDS = int(_hsts) if SECURE_SSL_REDIRECT else 0
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 # Browsers share cookies between ports, so two installations on one machine would sign each other out.
 SESSION_COOKIE_NAME = f"athena_session_{installation}"
 
