@@ -1,5 +1,6 @@
 """Getting an installation ready for a command: its folder, Django, its servers and its tables."""
 
+import logging
 import os
 import sys
 from collections.abc import Iterator
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import django
 import psycopg
+from django.apps import apps
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.db import connection
@@ -16,15 +18,22 @@ from redis import Redis, RedisError
 from athena.home import Home
 from athena.launch import pausing, programs
 from athena.launch.embedded import EmbeddedServers
+from athena.storage import copies
+from athena.storage.base import StoreFailed
 from personas.errors import AthenaError
 
 if TYPE_CHECKING:
     from athena.upkeep.backups.database import Database
 
+logger = logging.getLogger(__name__)
+
 
 def report(line: str) -> None:
     """Progress goes to stderr, so that a command's own output can be piped."""
-    print(line, file=sys.stderr, flush=True)
+    if apps.ready and settings.ATHENA_LOG_FORMAT == "json":
+        logger.info("%s", line)
+    else:
+        print(line, file=sys.stderr, flush=True)
 
 
 def set_up_django() -> Home:
@@ -46,10 +55,23 @@ def set_up_django() -> Home:
     except (ValueError, ImproperlyConfigured) as error:
         raise AthenaError(f"A setting in the environment is not valid: {error}") from None
 
+    logging.captureWarnings(settings.ATHENA_LOG_FORMAT == "json")
+    _open_the_store()
+    return home
+
+
+def _open_the_store() -> None:
     from athena.safety import policy
 
-    policy.install_default()
-    return home
+    if (folder := settings.ATHENA_FILES_FOLDER) and not settings.ATHENA_FILES_ARE_REMOTE:
+        if not folder.is_dir():  # more likely a share that is not mounted than a wish for an empty one
+            raise AthenaError(f"ATHENA_FILES names {folder}, which is not a folder.")
+        os.environ["ATHENA_FILES"] = str(folder)
+    try:
+        policy.install_default()
+        copies.refresh()
+    except StoreFailed as error:
+        raise AthenaError(f"{error} Check ATHENA_FILES and the ATHENA_S3_ variables.") from None
 
 
 @contextmanager

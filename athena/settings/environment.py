@@ -1,9 +1,10 @@
-"""Which installation this is, and its keys."""
+"""Which installation this is, where its files are, and its keys."""
 
 import hashlib
 import os
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from athena.home import Home
 
@@ -16,12 +17,45 @@ def env_list(name: str) -> list[str]:
     return env(name).replace(",", " ").split()
 
 
+def _bucket(url: str) -> dict[str, Any]:
+    """Every part is named, so that boto never goes looking for an address or for keys of its own."""
+    wanted = {"endpoint_url": "ENDPOINT", "access_key": "ACCESS_KEY", "secret_key": "SECRET_KEY"}
+    options = {theirs: env(f"ATHENA_S3_{ours}") for theirs, ours in wanted.items()}
+    if missing := [f"ATHENA_S3_{ours}" for theirs, ours in wanted.items() if not options[theirs]]:
+        raise ValueError(f"a bucket in ATHENA_FILES needs {' and '.join(missing)}.")
+    if not _is_address(options["endpoint_url"]):
+        raise ValueError("ATHENA_S3_ENDPOINT must be an http(s) address with no key in it.")
+    place = urlsplit(url)
+    options |= {"bucket_name": place.netloc, "location": place.path.strip("/")}
+    options["region_name"] = env("ATHENA_S3_REGION") or "us-east-1"
+    return {"BACKEND": "athena.storage.bucket.Bucket", "OPTIONS": options}
+
+
+def _is_address(url: str) -> bool:
+    return url.startswith(("http://", "https://")) and "@" not in url and bool(urlsplit(url).hostname)
+
+
 home = Home.from_environment()
 
 ATHENA_HOME = home.path
 ATHENA_CACHE = home.cache
-ATHENA_SAFETY_FILE = Path(env("ATHENA_SAFETY_FILE") or ATHENA_HOME / "safety.yaml").expanduser().absolute()
 ATHENA_PUBLIC_URL = env("ATHENA_PUBLIC_URL").rstrip("/")
+if ATHENA_PUBLIC_URL and not _is_address(ATHENA_PUBLIC_URL):
+    raise ValueError("ATHENA_PUBLIC_URL must be an address such as https://athena.example.")
+
+_files = env("ATHENA_FILES")
+ATHENA_FILES_ARE_REMOTE = _files.startswith("s3://")
+if "://" in _files and not ATHENA_FILES_ARE_REMOTE:
+    raise ValueError("ATHENA_FILES must be a folder, or s3://BUCKET/PREFIX.")
+ATHENA_FILES_FOLDER: Path | None = None  # ATHENA_HOME itself
+if _files:
+    ATHENA_FILES_FOLDER = home.path / "copies" if ATHENA_FILES_ARE_REMOTE else Path(_files).expanduser().resolve()
+STORAGES = {
+    "default": _bucket(_files) if ATHENA_FILES_ARE_REMOTE else {"BACKEND": "athena.storage.disk.Disk"},
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+_safety_file = env("ATHENA_SAFETY_FILE") or (ATHENA_FILES_FOLDER or ATHENA_HOME) / "safety.yaml"
+ATHENA_SAFETY_FILE = Path(_safety_file).expanduser().absolute()
 
 # A key alone is often set for other programs, so it does not choose a paid endpoint.
 _base_url, _model = env("OPENAI_BASE_URL"), env("ATHENA_MODEL")

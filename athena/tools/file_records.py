@@ -1,13 +1,15 @@
 """A file that she wrote is a memory, with sources and an audience. The operator's files are open."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
+from functools import cached_property
 
 from django.db import transaction
 
 from athena.mind.registry import Scene
+from athena.storage.base import Entry
 from athena.tools import workspace
 from athena.tools.planning import as_hers
+from athena.tools.workspace import Place
 from memory import store
 from memory.forgetting.erasers import Eraser
 from memory.forgetting.plan import Plan
@@ -20,23 +22,25 @@ class Files:
 
     def __init__(self, scene: Scene) -> None:
         self.scene = scene
-        self.root = workspace.root_of(scene.persona.slug)
+        self.root = workspace.top_of(scene.persona.slug)
         written = WrittenFile.objects.filter(persona=scene.persona).defer("terms")
         self.visible = {self.root / record.text: record for record in scene.audience().narrow(written)}
         self.hidden = {self.root / path for path in written.values_list("text", flat=True)} - set(self.visible)
 
-    def is_hidden(self, place: Path) -> bool:
-        """A folder's name is hidden too, if all that it holds is."""
-        if place == self.root or not place.is_dir():
-            return place in self.hidden
-        inside = [each for each in place.rglob("*") if not each.is_dir()]
-        return bool(inside) and all(each in self.hidden for each in inside)
+    @cached_property
+    def contents(self) -> dict[Place, Entry]:
+        return workspace.contents(self.root)
 
-    def record(self, place: Path, content: str) -> None:
+    def is_hidden(self, folder: Place) -> bool:
+        """A folder's name is hidden, if all that it holds is."""
+        inside = [each for each in self.contents if each.is_relative_to(folder)]
+        return folder != self.root and bool(inside) and all(each in self.hidden for each in inside)
+
+    def record(self, place: Place, content: str) -> None:
         self.record_all({place: content})
 
     @transaction.atomic
-    def record_all(self, contents: Mapping[Path, str], made_from: Sequence[Memory] = ()) -> None:
+    def record_all(self, contents: Mapping[Place, str], made_from: Sequence[Memory] = ()) -> None:
         for place, content in contents.items():
             path = place.relative_to(self.root).as_posix()
             record = WrittenFile(text=path, terms=sorted(telling_terms(f"{path} {content}")))
@@ -45,7 +49,7 @@ class Files:
         for place in contents:  # last, since a new record may draw on the one that it replaces
             self.drop(place)
 
-    def drop(self, place: Path) -> None:
+    def drop(self, place: Place) -> None:
         if place in self.visible:
             store.discard(self.scene.persona.pk, [self.visible[place].pk])
 
@@ -53,5 +57,5 @@ class Files:
 class FileEraser(Eraser):
     def erase(self, plan: Plan) -> None:
         for slug, path in WrittenFile.objects.filter(pk__in=plan.memories).values_list("persona__slug", "text"):
-            root = workspace.root_of(slug)
+            root = workspace.top_of(slug)
             workspace.delete(root, root / path)

@@ -1,6 +1,5 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from pydantic import Field
 
@@ -11,6 +10,7 @@ from athena.safety.rules import Level
 from athena.tools import workspace
 from athena.tools.file_records import Files
 from athena.tools.paging import page_of
+from athena.tools.workspace import Place
 from personas.errors import Invalid
 from personas.formats.encoding import MAX_TEXT_BYTES, decode
 
@@ -30,7 +30,7 @@ class Writing(FilePath):
 
 
 @contextmanager
-def _inside_workspace(scene: Scene, path: str) -> Iterator[tuple[Files, Path]]:
+def _inside_workspace(scene: Scene, path: str) -> Iterator[tuple[Files, Place]]:
     files = Files(scene)
     try:
         yield files, workspace.locate(files.root, path)
@@ -38,16 +38,15 @@ def _inside_workspace(scene: Scene, path: str) -> Iterator[tuple[Files, Path]]:
         raise Invalid(f"{error.strerror}.", field="path") from None
 
 
-def _require_file(files: Files, place: Path) -> None:
-    if not place.is_file() or files.is_hidden(place):
+def _require_file(files: Files, place: Place) -> None:
+    if place in files.hidden or not workspace.is_file(place):
         raise Invalid("There is no such file.", field="path")
 
 
 def read_bytes(scene: Scene, path: str, *, most: int) -> bytes:
     with _inside_workspace(scene, path) as (files, place):
         _require_file(files, place)
-        with place.open("rb") as file:
-            return file.read(most)
+        return workspace.read(place, most)
 
 
 def file_read(scene: Scene, reading: Reading) -> Result:
@@ -56,16 +55,15 @@ def file_read(scene: Scene, reading: Reading) -> Result:
         for written, record in files.visible.items():
             if written.is_relative_to(place):
                 seen.add(record, used=written == place)
-        if place.is_dir() and not files.is_hidden(place):
+        if (inside := workspace.children(files.root, place)) is not None and not files.is_hidden(place):
             shown = (
-                each for each in place.iterdir() if not (files.is_hidden(each) or each.name.endswith(workspace.DRAFT))
+                each.name + "/" * is_folder
+                for each, is_folder in inside.items()
+                if not (files.is_hidden(each) if is_folder else each in files.hidden)
             )
-            return Result(
-                {"entries": sorted(each.name + "/" * each.is_dir() for each in shown)[:MAX_LISTED]}, seen=seen
-            )
+            return Result({"entries": sorted(shown)[:MAX_LISTED]}, seen=seen)
         _require_file(files, place)
-        with place.open("rb") as file:
-            text = decode(file.read(MAX_TEXT_BYTES + 1), file=reading.path)
+        text = decode(workspace.read(place, MAX_TEXT_BYTES + 1), file=reading.path)
     return Result(page_of(text, reading.offset), seen=seen)
 
 

@@ -1,4 +1,4 @@
-"""Folders with a SKILL.md, under ATHENA_HOME/skills. She sees their names, and loads the rest when she needs it."""
+"""Folders with a SKILL.md, under skills/. She sees their names, and loads the rest when she needs it."""
 
 import re
 from dataclasses import dataclass
@@ -6,9 +6,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from django.conf import settings
 from pydantic import Field
 
+from athena import storage
 from athena.mind.hooks import Section, hook
 from athena.mind.registry import Arguments, Result, Scene, Tool, Users
 from athena.safety.rules import Level
@@ -42,7 +42,7 @@ class Skill:
 
 
 def folder() -> Path:
-    return Path(settings.ATHENA_HOME, "skills")
+    return storage.folder() / "skills"
 
 
 def every_skill() -> list[Skill]:

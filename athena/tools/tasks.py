@@ -1,5 +1,6 @@
 from celery import shared_task
 
+from athena.storage import copies
 from athena.tools import jobs
 from athena.tools.delegation import worker
 from athena.tools.mcp import catalogue
@@ -20,3 +21,4 @@ def run_work(pk: int) -> None:
 def sweep_up() -> None:
     jobs.sweep()
     catalogue.refresh(may_wait=False)
+    copies.refresh_if_stale()

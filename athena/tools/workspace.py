@@ -1,53 +1,76 @@
-"""Her workspace on disk, and its borders."""
+"""Her workspace in the store, and its borders. A place is a file's name in the store."""
 
-import os
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
-from django.conf import settings
-
+from athena import storage
+from athena.storage import store
+from athena.storage.base import Entry, check_name
 from personas.errors import Invalid
 
 MAX_FILE_BYTES = 512 * 1024
-DRAFT = ".draft"
 MAX_WORKSPACE_BYTES = 100 * 1024 * 1024
+
+Place = PurePosixPath
+
+
+def top_of(slug: str) -> Place:
+    return Place("workspaces", slug)
 
 
 def root_of(slug: str) -> Path:
-    root = Path(settings.ATHENA_HOME, "workspaces", slug)
-    root.mkdir(parents=True, exist_ok=True)
-    return root.resolve()
+    return storage.folder() / top_of(slug)
 
 
-def locate(root: Path, path: str) -> Path:
+def locate(root: Place, path: str) -> Place:
     """The real place that a path names, links followed, provided that it is inside the workspace."""
-    place = Path(os.path.realpath(root / path))
-    if not place.is_relative_to(root):
+    if (name := store().locate(str(root), path)) is None:
         raise Invalid("It is outside your workspace. Give a relative path, such as notes/today.md.", field="path")
-    return place
+    return Place(name)
 
 
-def check_room(root: Path, place: Path, content: str) -> None:
-    size = len(content.encode())
+def contents(root: Place) -> dict[Place, Entry]:
+    return {Place(name): entry for name, entry in store().walk(str(root)).items()}
+
+
+def children(root: Place, folder: Place) -> dict[Place, bool] | None:
+    """Each with whether it is a folder. None if this is not one."""
+    if not store().is_folder(str(folder)):
+        return {} if folder == root else None
+    folders, files = store().listdir(str(folder))
+    return {folder / name: name in folders for name in (*folders, *files)}
+
+
+def is_file(place: Place) -> bool:
+    return store().is_file(str(place))
+
+
+def is_taken(place: Place) -> bool:
+    return store().exists(str(place)) or store().is_folder(str(place))
+
+
+def read(place: Place, most: int = -1) -> bytes:
+    return store().read(str(place), most)
+
+
+def check_room(root: Place, place: Place, content: str) -> None:
+    check_name(str(place))
+    size, there = len(content.encode()), contents(root)
     if size > MAX_FILE_BYTES:
         raise Invalid(f"A file holds at most {MAX_FILE_BYTES // 1024} KiB.", field="content")
-    if place.is_dir() or any(parent.is_file() for parent in place.parents):
+    if place == root or store().is_folder(str(place)) or any(parent in there for parent in place.parents):
         raise Invalid("It is a folder, or lies inside a file.", field="path")
-    if sum(file.lstat().st_size for file in root.rglob("*") if file != place) + size > MAX_WORKSPACE_BYTES:
+    if sum(entry.size for other, entry in there.items() if other != place) + size > MAX_WORKSPACE_BYTES:
         raise Invalid(f"Your workspace is full ({MAX_WORKSPACE_BYTES >> 20} MiB). Delete something first.")
 
 
-def write(place: Path, content: bytes) -> None:
-    place.parent.mkdir(parents=True, exist_ok=True)
-    draft = place.with_name(f".{os.urandom(8).hex()}{DRAFT}")
-    draft.write_bytes(content)
-    draft.replace(place)  # a crash leaves the old file or the new one, never half of either
+def write(place: Place, content: bytes) -> None:
+    store().write(str(place), content)
 
 
-def delete(root: Path, place: Path) -> None:
+def delete(root: Place, place: Place) -> None:
     """Folders that it leaves empty go too: their names may say as much as the file did."""
-    if not place.is_dir():
-        place.unlink(missing_ok=True)
+    if not store().is_folder(str(place)):
+        store().delete(str(place))
     for folder in place.parents:
-        if folder == root or not folder.is_dir() or any(folder.iterdir()):
+        if folder == root or not store().delete_if_empty(str(folder)):
             return
-        folder.rmdir()

@@ -14,6 +14,7 @@ from typing import Any
 from django.conf import settings
 from pydantic import BaseModel, Field, ValidationError, field_validator
 
+from athena import storage
 from personas.errors import Invalid, InvalidFile
 from personas.formats import json_files
 from personas.formats.encoding import read_text
@@ -80,7 +81,7 @@ class Config:
 
 
 def path() -> Path:
-    return Path(settings.ATHENA_HOME, FILE)
+    return storage.folder() / FILE
 
 
 def read() -> Config:

@@ -16,6 +16,7 @@ from typing import IO, Any
 import psutil
 from django.conf import settings
 
+from athena import storage
 from personas.errors import AthenaError
 
 MEMORY_BYTES, TMP_BYTES, OUTPUT_BYTES, PROCESSES = 1 << 30, 64 << 20, 1 << 20, 64
@@ -81,7 +82,7 @@ def _bubblewrap(room: int) -> list[str]:
     arguments += ["--cap-drop", "ALL", "--hostname", "sandbox", "--proc", "/proc", "--dev", "/dev"]
     for folder in ("/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc/alternatives", "/etc/ld.so.cache"):
         arguments += ["--ro-bind-try", folder, folder]
-    for ours in (Path(settings.ATHENA_HOME), Path(settings.ATHENA_CACHE)):
+    for ours in sorted({Path(settings.ATHENA_HOME), Path(settings.ATHENA_CACHE), storage.folder()}):
         arguments += ["--size", "4096", "--tmpfs", str(ours.resolve())] * ours.resolve().is_relative_to("/usr")
     for size, folder in ((TMP_BYTES, "/tmp"), (room, "/workspace")):
         arguments += ["--size", str(size), "--tmpfs", folder]

@@ -3,7 +3,10 @@
 import io
 import tarfile
 import tempfile
-from pathlib import Path, PurePosixPath
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import PurePosixPath
+from typing import IO
 
 from pydantic import Field
 
@@ -11,9 +14,11 @@ from athena.mind.hooks import hook
 from athena.mind.provenance import Seen, still_current
 from athena.mind.registry import Arguments, Result, Scene, Tool, Users
 from athena.safety.rules import Level
+from athena.storage.base import Entry, check_name
 from athena.tools import workspace
 from athena.tools.file_records import Files
 from athena.tools.shell import sandbox
+from athena.tools.workspace import Place
 from personas.errors import Invalid
 from personas.text import clip, storable
 
@@ -28,24 +33,34 @@ def shell_execute(scene: Scene, wish: Command) -> Result:
     files, seen = Files(scene), Seen()
     for record in files.visible.values():
         seen.add(record)
-    everything = [each for each in files.root.rglob("*") if each.is_file() and not each.is_symlink()]
-    shown = [each for each in everything if each not in files.hidden and not each.name.endswith(workspace.DRAFT)]
-    room = workspace.MAX_WORKSPACE_BYTES - sum(each.stat().st_size for each in set(everything) - set(shown))
+    before = {place: entry for place, entry in files.contents.items() if place not in files.hidden}
+    room = workspace.MAX_WORKSPACE_BYTES - sum(files.contents[place].size for place in files.contents.keys() - before)
     with tempfile.TemporaryFile() as packed:
-        with tarfile.open(fileobj=packed, mode="w", dereference=True) as archive:
-            for place in shown:
-                archive.add(place, place.relative_to(files.root))
-        packed.seek(0)
-        before = {place: place.stat().st_mtime_ns for place in shown}
+        digests = _pack(files.root, before, packed)
         ran = sandbox.run(wish.command, packed, seconds=scene.options.shell_seconds, room=max(room, 4096))
     data = {"exit_code": ran.exit_code, "output": clip(ran.output, scene.options.tool_output_tokens)}
     try:
         if ran.stopped:
             raise Invalid(ran.stopped)
-        changed = _keep(files, before, _unpacked(ran.files, room))
+        changed = _keep(files, digests, _unpacked(ran.files, room))
     except Invalid as error:
         return Result(data | {"problem": f"{error.cause} No file was changed."}, seen=seen)
     return Result(data | ({"changed": changed} if changed else {}), seen=seen)
+
+
+def _pack(root: Place, shown: dict[Place, Entry], into: IO[bytes]) -> dict[Place, bytes]:
+    """Returns the digest of each file that went in."""
+    digests = {}
+    with tarfile.open(fileobj=into, mode="w") as archive:
+        for place, entry in shown.items():
+            with suppress(FileNotFoundError):  # another turn has just deleted it
+                content, member = workspace.read(place), tarfile.TarInfo(str(place.relative_to(root)))
+                member.size, member.mtime = len(content), entry.changed_at
+                member.mode = 0o755 if entry.is_program else 0o644
+                archive.addfile(member, io.BytesIO(content))
+                digests[place] = sha256(content).digest()
+    into.seek(0)
+    return digests
 
 
 def _unpacked(packed: bytes, room: int) -> dict[str, bytes]:
@@ -68,19 +83,24 @@ def _unpacked(packed: bytes, room: int) -> dict[str, bytes]:
     return found
 
 
-def _keep(files: Files, before: dict[Path, int], after: dict[str, bytes]) -> list[str]:
+def _keep(files: Files, before: dict[Place, bytes], after: dict[str, bytes]) -> list[str]:
     now = {files.root / name: content for name, content in after.items()}
     try:
-        untouched = {place for place, time in before.items() if place.exists() and place.stat().st_mtime_ns == time}
+        there = workspace.contents(files.root)
+        untouched = {place for place in before if there.get(place) == files.contents[place]}
         written = [
-            place for place in now if place not in before or (place in untouched and place.read_bytes() != now[place])
+            place
+            for place, content in now.items()
+            if place not in before or (place in untouched and sha256(content).digest() != before[place])
         ]
         gone = untouched - set(now)  # what another turn has changed meanwhile stays as that left it
         if len(written) > MOST_CHANGES:
             raise Invalid(f"It wrote more than {MOST_CHANGES} files.")
         for place in written:
-            is_in_a_file = any(parent in now or (parent.is_file() and parent not in gone) for parent in place.parents)
-            if place.resolve() != place or is_in_a_file or (place.exists() and place not in before):
+            check_name(str(place))
+            is_in_a_file = any(parent in now or (parent in there and parent not in gone) for parent in place.parents)
+            is_linked = workspace.locate(files.root, str(place.relative_to(files.root))) != place
+            if is_linked or is_in_a_file or (place not in before and workspace.is_taken(place)):
                 raise Invalid(f"The name {place.name!r} cannot be used here.")
     except OSError as error:
         raise Invalid(f"{error.strerror}.") from None

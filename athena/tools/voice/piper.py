@@ -4,8 +4,7 @@ import re
 import tempfile
 from pathlib import Path
 
-from django.conf import settings
-
+from athena import storage
 from athena.tools.services.calling import ServiceFailed
 from athena.tools.voice import programs
 
@@ -14,11 +13,11 @@ logger = logging.getLogger(__name__)
 
 
 def model_of(voice: str) -> Path:
-    """The operator's own in ATHENA_HOME/voices, or else one from the hub, such as en_US-ljspeech-medium."""
+    """The operator's own in voices/, or else one from the hub, such as en_US-ljspeech-medium."""
     from personas.llm import hub
 
     programs.require("piper")
-    if re.fullmatch(r"[\w-]+", voice) and (own := Path(settings.ATHENA_HOME, "voices", f"{voice}.onnx")).exists():
+    if re.fullmatch(r"[\w-]+", voice) and (own := storage.folder() / "voices" / f"{voice}.onnx").exists():
         return own
     if not (parts := re.fullmatch(r"(([a-z]+)_[A-Z]+)-(\w+)-(\w+)", voice)):
         raise ServiceFailed(f"{voice!r} is neither a Piper voice's name nor a file in the folder voices.")
