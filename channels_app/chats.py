@@ -9,19 +9,24 @@ from django.utils import timezone
 from channels_app import events, live
 from channels_app.keys import CONSOLE, Key
 from channels_app.models import Attachment, Channel, Message
-from channels_app.signals import message_stored
+from channels_app.signals import messages_stored
 from personas.config import options_for
 from personas.errors import Invalid, NotFound
 from personas.models import Persona
 from personas.options import Options
+from personas.statements import first, insert, prepared, update
 
 
-def _keyed(persona: Persona, key: Key) -> QuerySet[Channel]:
-    return persona.channels.filter(platform=key.platform, external_id=key.id)
+@prepared
+def _keyed(persona_id: int, platform: str, external_id: str, *, locks: bool) -> QuerySet[Channel]:
+    rows = Channel.objects.filter(persona=persona_id, platform=platform, external_id=external_id)
+    return rows.select_for_update(no_key=True) if locks else rows
 
 
-def find_channel(persona: Persona, key: Key) -> Channel | None:
-    return _keyed(persona, key).first()
+def find_channel(persona: Persona, key: Key, *, locks: bool = False) -> Channel | None:
+    if channel := first(_keyed(persona.pk, key.platform, key.id, locks=locks)):
+        channel.persona = persona
+    return channel
 
 
 def get_channel(persona: Persona, key: Key) -> Channel:
@@ -33,15 +38,12 @@ def get_channel(persona: Persona, key: Key) -> Channel:
 
 def lock_channel(persona: Persona, key: Key, kind: str) -> Channel:
     """Get or make the channel, and hold it until the transaction ends."""
-    locked = _keyed(persona, key).select_for_update(no_key=True)
-    channel = locked.first()
-    if channel is None:
+    while (channel := find_channel(persona, key, locks=True)) is None:
         # What invented speakers say in the console must not reach real chats.
         is_real_group = kind == Channel.Kind.GROUP and key.platform != CONSOLE
         privacy = options_for(persona.pk).group_privacy if is_real_group else Channel.Privacy.MEMBERS
         new = Channel(persona=persona, platform=key.platform, external_id=key.id, kind=kind, privacy=privacy)
-        Channel.objects.bulk_create([new], ignore_conflicts=True)
-        channel = locked.get()
+        insert([new], unless_there=True)
     check_kind(channel, kind)
     return channel
 
@@ -56,30 +58,48 @@ def zone_of(channel: Channel | None, options: Options) -> ZoneInfo:
     return ZoneInfo((channel and channel.time_zone) or options.time_zone)
 
 
-def append(channel: Channel, message: Message, attachments: Sequence[Attachment] = ()) -> None:
-    """Store a message at the end of a locked channel, along with any change to the channel, and tell who listens."""
-    channel.last_position += 1
-    channel.last_message_at = timezone.now()
-    channel.save()
-    message.channel, message.position = channel, channel.last_position
-    message.save()
-    for attachment in attachments:
-        attachment.message = message
-    Attachment.objects.bulk_create(attachments)
-    message_stored.send(Message, message=message)
-    events.record(events.Kind.MESSAGE, channel.persona_id, message.pk)
+def append(channel: Channel, said: Sequence[tuple[Message, Sequence[Attachment]]]) -> list[Message]:
+    """Store messages at the end of a locked channel, along with what they change in it, and tell who listens."""
+    messages = [message for message, _ in said]
+    if not messages:
+        return messages
+    for position, message in enumerate(messages, channel.last_position + 1):
+        message.channel, message.position = channel, position
+    carried = {name: getattr(channel, name) for name in ("name", "topic", "transport", "is_turn_based")}
+    update(channel, last_position=messages[-1].position, last_message_at=timezone.now(), **carried)
+    insert(messages)
+    for message, attachments in said:
+        for attachment in attachments:
+            attachment.message = message
+            attachment.save(force_insert=True)
+    messages_stored.send(Message, channel=channel, messages=messages)
+    events.record_each(events.Kind.MESSAGE, [(channel.persona_id, message.pk) for message in messages])
     live.announce_messages(channel)
+    return messages
 
 
 def recent_messages(channel: Channel, *, upto: int, at_least: int) -> list[Message]:
     """Oldest first. The start moves in blocks, so that consecutive prompts share a prefix that providers can cache."""
     block = max(at_least * 2 // 3, 1)
     start = max(upto - at_least, 0) // block * block
-    messages = channel.messages.select_related("sender__person", "reply_to", "delivery")
-    recent = list(messages.filter(position__gt=start, position__lte=upto).order_by("position"))
-    if start == 0:
-        recent[:0] = reversed(messages.filter(position=None).order_by("-time", "-id")[:at_least])
-    return recent
+    imported = _imported(channel.pk, most=at_least) if start == 0 else []
+    return [*reversed(imported), *_between(channel.pk, start, upto)]
+
+
+@prepared
+def _between(channel_id: int, start: int, upto: int) -> QuerySet[Message]:
+    return _to_be_read(channel_id).filter(position__gt=start, position__lte=upto).order_by("position")
+
+
+@prepared
+def _imported(channel_id: int, *, most: int) -> QuerySet[Message]:
+    return _to_be_read(channel_id).filter(position=None).order_by("-time", "-id")[:most]
+
+
+def _to_be_read(channel_id: int) -> QuerySet[Message]:
+    messages = Message.objects.filter(channel=channel_id).select_related("sender", "reply_to", "delivery")
+    own = [field.name for field in Message._meta.concrete_fields]
+    return messages.only(*own, "delivery__state", "reply_to__sender", "reply_to__sender_name", "reply_to__text")
 
 
 def change_settings(channel: Channel, **changes: str) -> Channel:

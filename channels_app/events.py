@@ -10,6 +10,7 @@ from django.utils import timezone
 from channels_app import live
 from channels_app.models import Event
 from personas.database import lock_until_commit
+from personas.statements import insert
 
 KEPT_FOR = timedelta(days=7)
 Kind = Event.Kind
@@ -28,7 +29,8 @@ def record(kind: str, persona_id: int, subject: object = "") -> None:
 
 def record_each(kind: str, subjects: Iterable[tuple[int, object]]) -> None:
     """Each subject comes with its persona's id."""
-    if Event.objects.bulk_create(Event(kind=kind, persona_id=owner, subject=str(pk)) for owner, pk in subjects):
+    if events := [Event(kind=kind, persona_id=owner, subject=str(pk)) for owner, pk in subjects]:
+        insert(events)
         live.announce_events()
 
 

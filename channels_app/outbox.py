@@ -17,9 +17,14 @@ from channels_app.tokens import Access
 from personas.config import options_for
 from personas.database import release_connection
 from personas.errors import Conflict, NotFound
+from personas.statements import first, insert, prepared, run, update
 
 CLAIM_LIMIT = 100
 State = Delivery.State
+_RENAME = """
+UPDATE channels_app_message ours SET external_id = $2::text WHERE id = $1::bigint
+AND NOT EXISTS (SELECT FROM channels_app_message WHERE channel_id = ours.channel_id AND external_id = $2::text)
+"""
 
 
 @transaction.atomic
@@ -32,14 +37,20 @@ def send(
     file: Attachment | None = None,
 ) -> Delivery:
     """`delivery` is an unsaved one, for whoever has more to say of how it is sent."""
-    channel, delivery = chats.lock_channel(channel.persona, channel.key, channel.kind), delivery or Delivery()
+    channel = chats.lock_channel(channel.persona, channel.key, channel.kind)
+    return send_in_locked(channel, text, answers=answers, delivery=delivery or Delivery(), file=file)
+
+
+def send_in_locked(
+    channel: Channel, text: str, *, answers: Message | None, delivery: Delivery, file: Attachment | None
+) -> Delivery:
     message = Message(external_id=str(delivery.pk), sender_name=channel.persona.name, text=text, time=timezone.now())
     message.reply_to = answers
-    chats.append(channel, message, [file] if file else [])
+    chats.append(channel, [(message, [file] if file else [])])
     if channel.transport != Transport.SOCKET:
         live.announce_deliveries(channel.platform)
     delivery.message, delivery.transport = message, channel.transport
-    delivery.save(force_insert=True)
+    insert([delivery])
     return delivery
 
 
@@ -106,13 +117,11 @@ def take_receipt(delivery: Delivery, *, status: str, message_id: str = "", detai
     message = delivery.message
     if delivery.state == State.DELIVERED and status != State.DELIVERED:
         raise Conflict("This delivery was already reported as delivered.")
-    delivery.state, delivery.detail, delivery.receipt_at = status, detail, timezone.now()
-    delivery.encrypted_context = ""
-    delivery.save()
+    update(delivery, state=status, detail=detail, receipt_at=timezone.now(), encrypted_context="")
     events.record(events.Kind.DELIVERY, message.channel.persona_id, delivery.pk)
     # Under the platform's id, a quote of her is recognised and an echo of her is a duplicate.
-    if 0 < len(message_id) <= MAX_ID and not message.channel.messages.filter(external_id=message_id).exists():
-        Message.objects.filter(pk=message.pk).update(external_id=message_id)
+    if 0 < len(message_id) <= MAX_ID:
+        run(_RENAME, message.pk, message_id)
 
 
 def mark_shown_on_socket(message_ids: list[int]) -> None:
@@ -140,5 +149,9 @@ def settle(deliveries: QuerySet[Delivery], **changes: object) -> None:
 
 
 def locked(delivery_id: uuid.UUID) -> Delivery | None:
-    deliveries = Delivery.objects.select_related("message__channel__persona").select_for_update(of=["self"])
-    return deliveries.filter(pk=delivery_id).first()
+    return first(_locked(delivery_id))
+
+
+@prepared
+def _locked(delivery_id: uuid.UUID) -> QuerySet[Delivery]:
+    return Delivery.objects.select_related("message__channel").select_for_update(of=["self"]).filter(pk=delivery_id)

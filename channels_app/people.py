@@ -1,6 +1,7 @@
 from collections.abc import Sequence
 
 from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
 
 from channels_app import tombstones
 from channels_app.chats import lock_channel
@@ -8,12 +9,18 @@ from channels_app.keys import Key
 from channels_app.models import Channel, Identity, Membership, Person
 from personas.errors import Invalid, NotFound
 from personas.models import Persona
+from personas.statements import first, insert, prepared
 from personas.text import storable
 
 
 def find_identity(persona_id: int, key: Key) -> Identity | None:
+    return first(_keyed(persona_id, key.platform, key.id))
+
+
+@prepared
+def _keyed(persona_id: int, platform: str, external_id: str) -> QuerySet[Identity]:
     identities = Identity.objects.select_related("person")
-    return identities.filter(persona=persona_id, platform=key.platform, external_id=key.id).first()
+    return identities.filter(persona=persona_id, platform=platform, external_id=external_id)
 
 
 def get_identity(persona: Persona, key: Key) -> Identity:
@@ -45,9 +52,7 @@ def meet(*, persona_id: int, key: Key, name: str = "", is_bot: bool = False) -> 
 
 
 def join(channel: Channel, identities: Sequence[Identity]) -> None:
-    Membership.objects.bulk_create(
-        [Membership(channel=channel, identity=identity) for identity in identities], ignore_conflicts=True
-    )
+    insert([Membership(channel=channel, identity=identity) for identity in identities], unless_there=True)
 
 
 @transaction.atomic

@@ -1,7 +1,8 @@
 from django.dispatch import Signal
 
-# Sent with `message`, hers too, inside the transaction that stores it and under its channel's lock.
-message_stored = Signal()
+# Sent with `channel` and `messages`, inside the transaction that stores them and under the channel's lock.
+# They are all hers, or all other people's.
+messages_stored = Signal()
 
 # Sent with `channel` and `message_id`, the platform's, when its sender or a moderator takes a message back.
 message_recalled = Signal()

@@ -5,10 +5,12 @@ import json
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from channels_app.keys import Key
 from channels_app.models import Tombstone
+from personas.statements import prepared
 
 
 def digest(*identifiers: object) -> str:
@@ -51,6 +53,9 @@ def lay_at(persona_id: int, times: Mapping[str, datetime]) -> None:
 
 
 def laid(persona_id: int, digests: Iterable[str]) -> dict[str, datetime]:
-    return dict(
-        Tombstone.objects.filter(persona=persona_id, digest__in=list(digests)).values_list("digest", "created_at")
-    )
+    return dict(_among(persona_id, list(digests)))
+
+
+@prepared
+def _among(persona_id: int, digests: list[str]) -> QuerySet[Tombstone, tuple[str, datetime]]:
+    return Tombstone.objects.filter(persona=persona_id, digest__any=digests).values_list("digest", "created_at")

@@ -6,9 +6,9 @@ class MemoryConfig(AppConfig):
     verbose_name = "Memory"
 
     def ready(self) -> None:
-        from channels_app.signals import message_recalled, message_stored
+        from channels_app.signals import message_recalled, messages_stored
         from memory.forgetting import service
         from memory.search import index
 
-        message_stored.connect(index.on_message_stored)
+        messages_stored.connect(index.on_messages_stored)
         message_recalled.connect(service.on_message_recalled)

@@ -16,6 +16,7 @@ from typing import TypeVar
 from django.db.models import Count, Model, Q, QuerySet
 
 from channels_app.models import Channel, Membership
+from personas.statements import prepared
 
 Row = TypeVar("Row", bound=Model)
 _OPEN = Q(kind=Channel.Kind.GROUP, privacy=Channel.Privacy.OPEN)
@@ -33,12 +34,9 @@ class Audience:
 
 def audience_in(persona_id: int, channel: Channel | None) -> Audience:
     """With no channel, only what is open."""
-    allowed = _OPEN
-    if channel is not None:
-        allowed |= Q(pk=channel.pk)
-        if channel.kind == Channel.Kind.PRIVATE:
-            allowed |= Q(pk__in=_shared_by(_people_in(channel)))
-    return Audience(persona_id, list(Channel.objects.filter(allowed, persona=persona_id).values_list("pk", flat=True)))
+    if channel is None or channel.kind != Channel.Kind.PRIVATE:
+        return Audience(persona_id, _open_or(persona_id, [channel.pk] if channel else []))
+    return Audience(persona_id, _open_or(persona_id, [channel.pk, *_shared_by(_people_in(channel))]))
 
 
 def same_audience(channel: Channel) -> Audience:
@@ -53,11 +51,26 @@ def same_audience(channel: Channel) -> Audience:
     return Audience(channel.persona_id, sorted({channel.pk, *peers}))
 
 
+@prepared
+def _open_or(persona_id: int, channel_ids: list[int]) -> QuerySet[Channel, int]:
+    return Channel.objects.filter(_OPEN | Q(pk__any=channel_ids), persona=persona_id).values_list("pk", flat=True)
+
+
 def _people_in(channel: Channel) -> set[int]:
-    return set(channel.memberships.values_list("identity__person", flat=True))
+    return set(_members(channel.pk))
 
 
-def _shared_by(people: set[int]) -> QuerySet[Membership, object]:
+@prepared
+def _members(channel_id: int) -> QuerySet[Membership, int]:
+    return Membership.objects.filter(channel=channel_id).values_list("identity__person", flat=True)
+
+
+def _shared_by(people: set[int]) -> list[int]:
     """Channels that all of these people are in. A private chat has one, unless an import gave it more."""
-    present = Membership.objects.filter(identity__person__in=people).values("channel")
-    return present.annotate(found=Count("identity__person", distinct=True)).filter(found=len(people)).values("channel")
+    return [channel_id for channel_id, found in _how_many_of(list(people)) if found == len(people)]
+
+
+@prepared
+def _how_many_of(people: list[int]) -> QuerySet[Membership, tuple[int, int]]:
+    present = Membership.objects.filter(identity__person__any=people).values("channel")
+    return present.annotate(found=Count("identity__person", distinct=True)).values_list("channel", "found")

@@ -3,11 +3,13 @@
 from dataclasses import asdict
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from memory import store
 from memory.models import NEWCOMER, Episode, Interest, Relationship
 from personas.formats.native import ParsedPersona
 from personas.models import Persona
+from personas.statements import first, prepared
 
 
 @transaction.atomic
@@ -23,4 +25,9 @@ def replace_authored(persona: Persona, parsed: ParsedPersona) -> None:
 
 
 def starting_relationship(persona_id: int) -> Relationship | None:
-    return Relationship.objects.filter(persona=persona_id, is_authored=True, key__iexact=NEWCOMER).first()
+    return first(_starting(persona_id))
+
+
+@prepared
+def _starting(persona_id: int) -> QuerySet[Relationship]:
+    return Relationship.objects.filter(persona=persona_id, is_authored=True, key__iexact=NEWCOMER).order_by("pk")

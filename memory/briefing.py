@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from channels_app.models import Channel
@@ -13,6 +13,7 @@ from memory.authored import starting_relationship
 from memory.models import Memory, Relationship
 from memory.recall import Hit, recall
 from memory.search.searching import Search
+from personas.statements import prepared
 
 Kind = Memory.Kind
 NOTES_SHOWN = 5
@@ -43,30 +44,23 @@ class Briefing:
 
 
 def brief(search: Search, channel: Channel | None, people: Sequence[int]) -> Briefing:
-    visible = search.audience.narrow(Memory.objects.select_related("channel")).order_by("-pk")
-    hits = recall(search, relevant_only=True) if search.text.strip() else []
-    summaries = visible.filter(kind=Kind.SUMMARY)
-    news = summaries.exclude(channel=channel).filter(created_at__gt=timezone.now() - STILL_NEWS)
+    audience, here = search.audience, channel.pk if channel else None
+    summary = _summary(audience, here) if here else []
+    elsewhere = _news(audience, here, timezone.now() - STILL_NEWS)
+    latest_deep, habits, bonds = _deep(audience), _habits(audience, here, list(people)), standings(audience, people)
+    hits = recall(search, relevant_only=True) if search.text.strip() else []  # last: its text is being embedded
     deep = [hit.item for hit in hits if isinstance(hit.item, Memory) and hit.kind == Kind.DEEP]
-    deep += visible.filter(kind=Kind.DEEP).exclude(pk__in=[each.pk for each in deep])[:DEEP_SHOWN]
-    habits = Q(kind=Kind.HABIT) & (Q(person__in=people) | Q(person=None) & (Q(channel=channel) | Q(channel=None)))
-    return Briefing(
-        recalled=[hit for hit in hits if hit.kind != Kind.DEEP],
-        summary=list(summaries.filter(channel=channel)[:1]) if channel else [],
-        elsewhere=list(news[:CHANNELS_SHOWN]),
-        deep=deep,
-        habits=list(visible.filter(habits | Q(person__in=people, tie__other__in=people))[:HABITS_SHOWN]),
-        standings=standings(search.audience, people),
-    )
+    recalled = {each.pk for each in deep}
+    deep += [each for each in latest_deep if each.pk not in recalled]
+    return Briefing([hit for hit in hits if hit.kind != Kind.DEEP], summary, elsewhere, deep, habits, bonds)
 
 
 def standings(audience: Audience, people: Sequence[int]) -> dict[int, Standing]:
     """How close they are is a bare fact, true everywhere. Her feeling and her notes stay with their audience."""
     if not people:
         return {}
-    history = Relationship.objects.filter(person__in=people).order_by("-pk")
-    closeness = dict(history.order_by("person", "-pk").distinct("person").values_list("person", "closeness"))
-    visible = list(audience.narrow(history)) if closeness else []
+    closeness = dict(_closeness(list(people)))
+    visible = _relationships(audience, list(people)) if closeness else []
     start = starting_relationship(audience.persona_id)
     found = {}
     for person in people:
@@ -79,3 +73,41 @@ def standings(audience: Audience, people: Sequence[int]) -> dict[int, Standing]:
                 drawn_from=list(rows),
             )
     return found
+
+
+def _visible(audience: Audience) -> QuerySet[Memory]:
+    return audience.narrow(Memory.objects.select_related("channel")).order_by("-pk")
+
+
+@prepared
+def _summary(audience: Audience, channel_id: int) -> QuerySet[Memory]:
+    return _visible(audience).filter(kind=Kind.SUMMARY, channel=channel_id)[:1]
+
+
+@prepared
+def _news(audience: Audience, channel_id: int | None, since: datetime) -> QuerySet[Memory]:
+    summaries = _visible(audience).filter(kind=Kind.SUMMARY, created_at__gt=since)
+    return summaries.exclude(channel=channel_id)[:CHANNELS_SHOWN]
+
+
+@prepared
+def _deep(audience: Audience) -> QuerySet[Memory]:
+    return _visible(audience).filter(kind=Kind.DEEP)[:DEEP_SHOWN]
+
+
+@prepared
+def _habits(audience: Audience, channel_id: int | None, people: list[int]) -> QuerySet[Memory]:
+    theirs, of_the_place = Q(person__any=people), Q(person=None) & (Q(channel=channel_id) | Q(channel=None))
+    wanted = Q(kind=Kind.HABIT) & (theirs | of_the_place) | theirs & Q(tie__other__any=people)
+    return _visible(audience).filter(wanted, kind__in=[Kind.HABIT, Kind.TIE])[:HABITS_SHOWN]
+
+
+@prepared
+def _closeness(people: list[int]) -> QuerySet[Relationship, tuple[int | None, int]]:
+    latest = Relationship.objects.filter(person__any=people).order_by("person", "-pk").distinct("person")
+    return latest.values_list("person", "closeness")
+
+
+@prepared
+def _relationships(audience: Audience, people: list[int]) -> QuerySet[Relationship]:
+    return audience.narrow(Relationship.objects.filter(person__any=people).order_by("-pk"))

@@ -10,7 +10,7 @@ from functools import lru_cache
 
 import numpy as np
 from django.core.cache import cache
-from django.db.models import Count, Max, Q
+from django.db.models import Count, Max, QuerySet
 
 from memory.search.terms import telling_terms
 from personas.errors import AthenaError
@@ -19,6 +19,7 @@ from personas.llm.embedders import Vectors, embedder_for
 from personas.lore.choosing import Shelved, choose
 from personas.lore.entries import Entry
 from personas.models import LoreEntry, Persona
+from personas.statements import prepared
 
 MOST_BY_MEANING = MOST_BY_WORDS = 2
 LEAD = 0.12  # of an entry's cosine with the talk, over its cosine with small talk
@@ -39,13 +40,11 @@ def called_for(
     persona: Persona, talk: Sequence[str], *, unread: int, tokens: int, small_talk: Sequence[str]
 ) -> list[str]:
     persona_id = persona.pk
-    rows = LoreEntry.objects.filter(persona=persona_id)
-    if not (talk and tokens) or (latest := rows.aggregate(latest=Max("pk"))["latest"]) is None:
+    if not (talk and tokens and (stock := _stock(persona_id))):
         return []
     embedder = embedder_for(persona_id)
-    shelf = _shelf(
-        persona_id, embedder.name, latest, rows.aggregate(done=Count("pk", filter=Q(embedder=embedder.name)))["done"]
-    )
+    embedded = sum(count for name, _, count in stock if name == embedder.name)
+    shelf = _shelf(persona_id, embedder.name, max(latest for _, latest, _ in stock), embedded)
     # Her name is all over her lore, and calling her by it says nothing of the subject.
     names = "|".join(map(re.escape, sorted(persona.names, key=len, reverse=True)))
     asked = re.sub(f"(?<![a-z])(?:{names})(?![a-z])", "", "\n".join(talk[-max(unread, 1) :]), flags=re.I)
@@ -73,6 +72,12 @@ def embed_missing() -> None:
                 for row, vector in zip(rows, embedder.embed(texts), strict=True):
                     waiting.filter(pk=row.pk).update(vector=vector.tobytes(), embedder=embedder.name)
                 cache.delete(claim)
+
+
+@prepared
+def _stock(persona_id: int) -> QuerySet[LoreEntry, tuple[str, int, int]]:
+    by_embedder = LoreEntry.objects.filter(persona=persona_id).values("embedder")
+    return by_embedder.annotate(latest=Max("pk"), count=Count("pk")).values_list("embedder", "latest", "count")
 
 
 @lru_cache(maxsize=8)

@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 
 from memory.models import LAYERS, NEWCOMER, Entry, Fact, Memory
 from memory.search import index
+from personas.statements import prepared
 
 Kind = Memory.Kind
 # What consolidation writes, and so what she can merge or let go there.
@@ -48,8 +49,14 @@ def with_layers(memories: QuerySet[Memory]) -> QuerySet[Memory]:
 
 def load(memory_ids: Iterable[int]) -> list[Memory]:
     """Each in its layer, in the order given."""
-    found = with_layers(Memory.objects.all()).in_bulk(ids := list(memory_ids))
+    ids = list(memory_ids)
+    found = {memory.pk: memory for memory in _in_layers(ids)} if ids else {}
     return [in_its_layer(found[pk]) for pk in ids if pk in found]
+
+
+@prepared
+def _in_layers(memory_ids: list[int]) -> QuerySet[Memory]:
+    return with_layers(Memory.objects.filter(pk__any=memory_ids))
 
 
 def in_its_layer(memory: Memory) -> Memory:

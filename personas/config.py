@@ -5,17 +5,24 @@ from difflib import get_close_matches
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F, Q
+from django.db.models import F, Q, QuerySet
 from pydantic import ValidationError
 
 from personas.errors import Invalid
 from personas.models import Persona, Setting
 from personas.options import Options
+from personas.statements import prepared
 
 
 def options_for(persona_id: int | None) -> Options:
-    rows = Setting.objects.filter(Q(persona=None) | Q(persona=persona_id), key__in=Options.model_fields)
-    return Options(**dict(rows.order_by(F("persona_id").asc(nulls_first=True)).values_list("key", "value")))
+    return Options(**{key: value for key, _, value in stored_values(persona_id) if key in Options.model_fields})
+
+
+@prepared
+def stored_values(persona_id: int | None) -> QuerySet[Setting, tuple[str, int | None, Any]]:
+    """The installation's, then hers."""
+    rows = Setting.objects.filter(Q(persona=None) | Q(persona=persona_id))
+    return rows.order_by(F("persona_id").asc(nulls_first=True)).values_list("key", "persona_id", "value")
 
 
 def own_values(persona: Persona | None) -> dict[str, Any]:

@@ -2,6 +2,8 @@
 
 from django.db import connection
 
+from personas.statements import run
+
 
 def release_connection() -> None:
     """Hand this thread's connection back to the pool before a long wait."""
@@ -12,5 +14,4 @@ def release_connection() -> None:
 def lock_until_commit(name: str, *, shared: bool = False) -> None:
     """Make transactions that use the same name run one at a time, across all processes. Shared ones run together."""
     function = "pg_advisory_xact_lock_shared" if shared else "pg_advisory_xact_lock"
-    with connection.cursor() as cursor:
-        cursor.execute(f"SELECT {function}(hashtextextended(%s, 0))", [name])
+    run(f"SELECT {function}(hashtextextended($1::text, 0))", name)

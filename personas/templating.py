@@ -10,9 +10,17 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from personas.text import clip, quoted
 
 
+class _Sandbox(ImmutableSandboxedEnvironment):
+    def getattr(self, value: Any, attribute: str) -> Any:
+        """A public field of a dataclass is plain data, and the usual checks on it take most of a prompt's time."""
+        if attribute in getattr(type(value), "__dataclass_fields__", ()) and not attribute.startswith("_"):
+            return getattr(value, attribute)
+        return super().getattr(value, attribute)
+
+
 @cache
 def environment(folder: str) -> ImmutableSandboxedEnvironment:
-    sandbox = ImmutableSandboxedEnvironment(
+    sandbox = _Sandbox(
         loader=FileSystemLoader(settings.TEMPLATES_DIR / folder),
         undefined=StrictUndefined,
         trim_blocks=True,

@@ -20,6 +20,7 @@ from athena.safety.verdicts import Call, Code, Verdict, judge
 from personas.database import release_connection
 from personas.errors import AthenaError, Invalid, OutcomeUnknown
 from personas.llm.markup import UNREADABLE_CALL
+from personas.statements import insert
 from personas.text import parse_json, quoted, storable
 
 State = ToolCall.State
@@ -156,7 +157,8 @@ class Actor:
         with self.lease.fence():
             provenance.note(self.scene.turn, result.seen)
             outcome = self._store(record, State.DONE, {"success": True, **result.data}, ends_turn=result.ends_turn)
-            record.deliveries.add(*result.deliveries)
+            link = ToolCall.deliveries.through
+            insert([link(toolcall=record, delivery=each) for each in result.deliveries], unless_there=True)
         return replace(outcome, pictures=result.pictures)
 
     def _note_question(self, record: ToolCall, result: Result) -> None:
@@ -168,7 +170,7 @@ class Actor:
     def _store(self, record: ToolCall, state: str, result: dict[str, Any], *, ends_turn: bool = False) -> Outcome:
         record.state, record.result = state, storable(quoted(result))
         with self.lease.fence():
-            record.save()
+            record.save() if record.pk else insert([record])
         return Outcome(record.result, ends_turn)
 
 

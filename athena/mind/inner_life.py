@@ -2,27 +2,36 @@
 
 from datetime import tzinfo
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from athena.mind.world import Contact, Plan
 from channels_app.models import Channel, Identity
 from memory.audience import Audience
 from memory.briefing import standings
 from memory.models import Goal, Memory, Timer
+from personas.statements import prepared
 
 CONTACTS_SHOWN = 20
 PLANS_SHOWN = 30
 
 
 def plans(audience: Audience, zone: tzinfo) -> list[tuple[Memory, Plan]]:
-    timers = audience.narrow(Timer.objects.filter(~Q(due_at=None))).order_by("due_at")[:PLANS_SHOWN]
-    goals = audience.narrow(Goal.objects.order_by("-pk"))[:PLANS_SHOWN]
     found: list[tuple[Memory, Plan]] = [
         (each, Plan(each.pk, each.purpose, each.text, f"{each.due_at.astimezone(zone):%a %Y-%m-%d %H:%M}", each.repeat))
-        for each in timers
+        for each in _timers(audience)
         if each.due_at
     ]
-    return found + [(each, Plan(each.pk, each.kind, each.text)) for each in goals]
+    return found + [(each, Plan(each.pk, each.kind, each.text)) for each in _goals(audience)]
+
+
+@prepared
+def _timers(audience: Audience) -> QuerySet[Timer]:
+    return audience.narrow(Timer.objects.filter(~Q(due_at=None))).order_by("due_at")[:PLANS_SHOWN]
+
+
+@prepared
+def _goals(audience: Audience) -> QuerySet[Goal]:
+    return audience.narrow(Goal.objects.order_by("-pk"))[:PLANS_SHOWN]
 
 
 def contacts(audience: Audience, zone: tzinfo) -> tuple[Contact, ...]:

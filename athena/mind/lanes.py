@@ -3,7 +3,7 @@
 import logging
 
 from django.db import Error
-from django.db.models import F, Min
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from athena.mind import heartbeat, leases, plugins, stimuli, taking, traces
@@ -15,6 +15,7 @@ from personas.errors import AthenaError
 from personas.llm import routing
 from personas.llm.models import Task
 from personas.llm.types import ModelNotReady
+from personas.statements import prepared
 
 MAX_INTERRUPTIONS = 3
 logger = logging.getLogger(__name__)
@@ -32,7 +33,7 @@ def run_lane(persona_id: int, channel_id: int | None) -> None:
                     _take_turn(lease, persona_id, channel_id)
             except (LeaseLost, ModelNotReady):
                 return
-        due_at = stimuli.ready(persona_id, channel_id).aggregate(first=Min("due_at"))["first"]
+        due_at = stimuli.next_due(persona_id, channel_id)
         if due_at is None:
             return
         if due_at > timezone.now():
@@ -50,7 +51,8 @@ def unattended_lanes() -> set[tuple[int, int | None]]:
 
 
 def _is_due(persona_id: int, channel_id: int | None) -> bool:
-    return stimuli.ready(persona_id, channel_id).filter(due_at__lte=timezone.now()).exists()
+    due_at = stimuli.next_due(persona_id, channel_id)
+    return due_at is not None and due_at <= timezone.now()
 
 
 def _take_turn(lease: Held, persona_id: int, channel_id: int | None) -> None:
@@ -86,9 +88,7 @@ def _finish(lease: Held, turn: Turn, *, error: str = "") -> None:
 
 def _recover(lease: Held, persona_id: int, channel_id: int | None) -> None:
     """We hold the lease, so a turn that is still marked as running has lost its worker."""
-    for turn in Turn.objects.filter(
-        persona=persona_id, channel=channel_id, state=Turn.State.RUNNING, is_delegated=False
-    ):
+    for turn in _running(persona_id, channel_id):
         with lease.fence():
             traces.note_cut_off(turn)
             if turn.tool_calls.filter(has_effect=True).exists():
@@ -100,3 +100,9 @@ def _recover(lease: Held, persona_id: int, channel_id: int | None) -> None:
             else:
                 turn.stimuli.update(turn=None, interruptions=F("interruptions") + 1)
                 traces.close(turn, Turn.State.INTERRUPTED, "It was cut off before any effect, and is run again.")
+
+
+@prepared
+def _running(persona_id: int, channel_id: int | None) -> QuerySet[Turn]:
+    running = Turn.objects.filter(state=Turn.State.RUNNING, is_delegated=False).order_by()
+    return running.filter(persona=persona_id, channel=channel_id)

@@ -13,16 +13,20 @@ from django.db.models import QuerySet
 from django.db.models.functions import Now
 
 from athena.mind.models import Lease
+from personas.statements import first, run
 
 DURATION = timedelta(seconds=15)
 RENEW_SECONDS = 4
 
 _TAKE = """
 INSERT INTO mind_lease (persona_id, channel_id, holder, expires_at)
-VALUES (%s, %s, %s, statement_timestamp() + make_interval(secs => %s))
+VALUES ($1::bigint, $2::bigint, $3::uuid, statement_timestamp() + $4::interval)
 ON CONFLICT (persona_id, channel_id) DO UPDATE SET holder = excluded.holder, expires_at = excluded.expires_at
 WHERE mind_lease.expires_at <= statement_timestamp()
 RETURNING id
+"""
+_PROLONG = """
+UPDATE {} SET expires_at = statement_timestamp() + $3::interval WHERE {} = $1 AND holder = $2::uuid RETURNING true
 """
 
 
@@ -41,6 +45,10 @@ class Held:
         rows: QuerySet[Any] = self.model.objects.all()
         return rows.filter(pk=self.id, holder=self.holder)
 
+    def prolong(self) -> bool:
+        sql = _PROLONG.format(self.model._meta.db_table, self.model._meta.pk.column)
+        return bool(run(sql, self.id, self.holder, DURATION))
+
     @contextmanager
     def fence(self) -> Iterator[None]:
         """A transaction that commits only if the lease is still ours, and keeps it ours until then."""
@@ -48,7 +56,7 @@ class Held:
             yield
             return
         with transaction.atomic():
-            if not self.row().update(expires_at=Now() + DURATION):
+            if not self.prolong():
                 raise LeaseLost
             self.is_fenced = True
             try:
@@ -60,9 +68,7 @@ class Held:
 @contextmanager
 def hold(persona_id: int, channel_id: int | None) -> Iterator[Held | None]:
     holder = uuid.uuid4()
-    with connection.cursor() as cursor:
-        cursor.execute(_TAKE, [persona_id, channel_id, holder, DURATION.seconds])
-        row = cursor.fetchone()
+    row = first(run(_TAKE, persona_id, channel_id, holder, DURATION))
     if row is None:
         yield None
         return
@@ -71,7 +77,7 @@ def hold(persona_id: int, channel_id: int | None) -> Iterator[Held | None]:
         with renewed(held):
             yield held
     finally:
-        held.row().delete()
+        run("DELETE FROM mind_lease WHERE id = $1::bigint AND holder = $2::uuid", held.id, holder)
 
 
 @contextmanager
@@ -91,5 +97,5 @@ def held_lanes() -> set[tuple[int, int | None]]:
 def _renew(held: Held, finished: threading.Event) -> None:
     while not finished.wait(RENEW_SECONDS):
         with suppress(Error):  # the database may be back by the next renewal
-            held.row().update(expires_at=Now() + DURATION)
+            held.prolong()
         connection.close()

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from datetime import datetime
 
 from django.db import transaction
-from django.db.models import DateTimeField, Func, Value
+from django.db.models import DateTimeField, Func, QuerySet, Value
 from django.utils import timezone
 
 from athena.mind.models import MoodChange, Stimulus, Turn
@@ -14,12 +14,18 @@ from personas import mood
 from personas.database import lock_until_commit
 from personas.models import Persona
 from personas.mood import Mood
+from personas.statements import first, prepared
 
 _HISTORY_STEPS = 200
 
 
 def mood_of(persona: Persona, now: datetime | None = None) -> Mood:
-    return _mood_after(MoodChange.objects.filter(persona=persona).first(), persona, now or timezone.now())
+    return _mood_after(first(_latest(persona.pk)), persona, now or timezone.now())
+
+
+@prepared
+def _latest(persona_id: int) -> QuerySet[MoodChange]:
+    return MoodChange.objects.filter(persona=persona_id)[:1]
 
 
 def history(persona: Persona, start: datetime, end: datetime) -> list[tuple[datetime, Mood]]:
@@ -45,7 +51,7 @@ def _mood_after(change: MoodChange | None, persona: Persona, now: datetime) -> M
     return mood.drifted(Mood(change.valence, change.arousal), persona.traits, now - change.created_at)
 
 
-@transaction.atomic
+@transaction.atomic(savepoint=False)
 def feel(turn: Turn, *, valence: float | None, arousal: float | None) -> None:
     """One feeling for a turn, however many of its calls report one."""
     if valence is None and arousal is None:

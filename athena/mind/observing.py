@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import UTC, datetime, timedelta, tzinfo
 from functools import partial
 
+from django.db.models import QuerySet
+
 from athena.mind import additions, inner_life, knowing, moods, sight
 from athena.mind.knowing import character_of
 from athena.mind.models import Stimulus, ToolCall, Turn
@@ -20,6 +22,7 @@ from memory.search.candidates import Limits
 from memory.search.searching import Search
 from personas import mood
 from personas.presence import presence_of
+from personas.statements import prepared
 from personas.text import clip, quoted
 
 TOOL_CALLS_KEPT = 2
@@ -47,7 +50,8 @@ def observe(scene: Scene, stimuli: Sequence[Stimulus], results: Mapping[int, str
         seen.seen_turns.update(held.tool_calls.values_list("turn", flat=True))
 
     # A note that was written where this chat may not listen is withheld, and she is only told that there was one.
-    noted = list(audience.narrow(Memory.objects.filter(pk__in=[each.memory_id for each in stimuli if each.memory_id])))
+    noted_ids = [each.memory_id for each in stimuli if each.memory_id]
+    noted = list(audience.narrow(Memory.objects.filter(pk__in=noted_ids))) if noted_ids else []
     notes: dict[int | None, str] = {memory.pk: memory.text for memory in noted}
     for memory in noted:
         seen.add(memory, used=True)
@@ -56,8 +60,7 @@ def observe(scene: Scene, stimuli: Sequence[Stimulus], results: Mapping[int, str
     search = Search(
         scene.persona, audience, _dialogue(messages, stimuli, notes.values()), now, scene.turn.requester_id, limits
     )
-    present = _present(messages)
-    briefing = brief(search, channel, list(present))
+    search.get_ready()
 
     def told(items: Iterable[Message | Memory], *, used: bool = False) -> tuple[Recollection, ...]:
         items = list(items)
@@ -65,28 +68,34 @@ def observe(scene: Scene, stimuli: Sequence[Stimulus], results: Mapping[int, str
             seen.add(item, used=used)
         return tuple(recollection_of(item, channel, zone) for item in items)
 
-    told(row for standing in briefing.standings.values() for row in standing.drawn_from)
     plans = inner_life.plans(audience, zone)
-    told(memory for memory, _ in plans)
     media = sight.media_of([*messages, *woke_her])
     said = partial(_said, zone=zone, media=media)
     pictures = sight.pictures_in(messages, woke_her, media)
     why_closed = (
         scene.reach.why_not(channel.kind, is_proactive=not scene.turn.is_prompted) if channel and scene.reach else ""
     )
+    history = _history(messages, _latest_calls(messages, audience, seen), said)
+    character, lorebook = character_of(scene.persona), knowing.lore_for(scene, messages, stimuli, notes.values())
+    feeling, is_asleep = moods.mood_of(scene.persona, now), presence_of(scene.persona.pk).is_asleep
+    present = _present(messages)
+    briefing = brief(search, channel, list(present))
+    behind_standings = (row for standing in briefing.standings.values() for row in standing.drawn_from)
+    for memory in (*behind_standings, *(memory for memory, _ in plans)):
+        seen.add(memory)
     world = World(
-        character=character_of(scene.persona),
+        character=character,
         now=now,
         cues=tuple(
             _cue(stimulus, notes.get(stimulus.memory_id, ""), results.get(stimulus.pk, ""), now, said)
             for stimulus in stimuli
         ),
         place=Place(str(channel.key), channel.kind, channel.name, channel.topic, why_closed) if channel else None,
-        history=_history(messages, _latest_calls(messages, audience, seen), said),
+        history=history,
         pictures=tuple(Picture(said(message), content) for message, content in pictures),
         people=tuple(_acquaintance(present[person], standing) for person, standing in briefing.standings.items()),
         summary=told(briefing.summary),
-        lorebook=knowing.lore_for(scene, messages, stimuli, notes.values()),
+        lorebook=lorebook,
         asker=woke_her[-1].sender_name if woke_her else "",
         deep=told(briefing.deep),
         memories=told((hit.item for hit in briefing.recalled), used=True),
@@ -94,8 +103,8 @@ def observe(scene: Scene, stimuli: Sequence[Stimulus], results: Mapping[int, str
         elsewhere=told(briefing.elsewhere),
         plans=tuple(plan for _, plan in plans),
         contacts=() if channel else inner_life.contacts(audience, zone),
-        mood=mood.in_words(moods.mood_of(scene.persona, now)),
-        is_asleep=presence_of(scene.persona.pk).is_asleep,
+        mood=mood.in_words(feeling),
+        is_asleep=is_asleep,
         memory_tokens=options.memory_tokens,
         deep_tokens=options.deep_tokens,
     )
@@ -145,15 +154,20 @@ def _cue(stimulus: Stimulus, note: str, result: str, now: datetime, said: Callab
 def _latest_calls(messages: Sequence[Message], audience: Audience, seen: Seen) -> list[ToolCall]:
     if not messages:
         return []
-    calls = ToolCall.objects.filter(turn__channel=messages[0].channel_id, created_at__gte=messages[0].received_at)
-    calls = calls.exclude(name__in=[SEND_MESSAGE, DECIDE]).exclude(state=ToolCall.State.INVALID)
-    # A result may hold memories that this chat was allowed then and is not now.
-    calls = calls.filter(turn__in=audience.narrow(Turn.objects.filter(is_scrubbed=False, is_delegated=False)))
-    latest = list(calls.select_related("turn").order_by("-id")[:TOOL_CALLS_KEPT])
+    latest = _calls_since(audience, messages[0].channel_id, messages[0].received_at)
     for call in latest:
         seen.seen_turns.add(call.turn_id)
         seen.origins.update(call.turn.origins)
     return latest
+
+
+@prepared
+def _calls_since(audience: Audience, channel_id: int, since: datetime) -> QuerySet[ToolCall]:
+    calls = ToolCall.objects.filter(turn__channel=channel_id, created_at__gte=since)
+    calls = calls.exclude(name__in=[SEND_MESSAGE, DECIDE]).exclude(state=ToolCall.State.INVALID)
+    # A result may hold memories that this chat was allowed then and is not now.
+    calls = calls.filter(turn__in=audience.narrow(Turn.objects.filter(is_scrubbed=False, is_delegated=False)))
+    return calls.select_related("turn").order_by("-created_at", "-id")[:TOOL_CALLS_KEPT]
 
 
 def _history(

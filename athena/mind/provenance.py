@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, fields
-from typing import Any
 
 from django.db import transaction
 
@@ -14,6 +13,7 @@ from channels_app.models import Message
 from memory.guard import hold_off_forgetting
 from memory.models import Memory
 from personas.errors import Conflict
+from personas.statements import run, update
 
 
 @dataclass
@@ -40,27 +40,26 @@ class Seen:
 
 
 _NAMES = [each.name for each in fields(Seen)]
+_MUST_BE_THERE = ("seen_messages", "seen_memories", "seen_turns")
+_STILL_THERE = """
+SELECT (SELECT count(*) FROM channels_app_message WHERE id = ANY($1::bigint[]))
+     + (SELECT count(*) FROM memory_memory WHERE id = ANY($2::bigint[]))
+     + (SELECT count(*) FROM mind_turn WHERE id = ANY($3::bigint[]) AND NOT is_scrubbed)
+"""
 
 
 def note(turn: Turn, seen: Seen) -> None:
     """Under the turn's lease. What was forgotten between being read and being noted must go no further."""
-    rows: dict[str, Any] = {
-        "seen_messages": Message.objects,
-        "seen_memories": Memory.objects,
-        "seen_turns": Turn.objects.filter(is_scrubbed=False),
-    }
-    for name, existing in rows.items():
-        new = getattr(seen, name).difference(getattr(turn, name))
-        if new and existing.filter(pk__in=new).count() < len(new):
-            raise LeaseLost
+    new = [list(getattr(seen, name).difference(getattr(turn, name))) for name in _MUST_BE_THERE]
+    if any(new) and run(_STILL_THERE, *new)[0][0] < sum(map(len, new)):
+        raise LeaseLost
     _add(turn, seen)
 
 
 def _add(turn: Turn, seen: Seen) -> None:
     grown = {name: sorted({*getattr(turn, name), *getattr(seen, name)}) for name in _NAMES}
-    if changed := {name: ids for name, ids in grown.items() if ids != getattr(turn, name)}:
-        Turn.objects.filter(pk=turn.pk).update(**changed)
-        vars(turn).update(changed)
+    if any(ids != getattr(turn, name) for name, ids in grown.items()):
+        update(turn, **grown)
 
 
 def inherit(turn: Turn, confirmation: Confirmation) -> None:

@@ -3,7 +3,10 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
+from django.db.models import QuerySet
+
 from channels_app.models import Attachment, Message
+from personas.statements import prepared
 
 MESSAGES_LOOKED_AT = 6
 MOST_PICTURES = 3
@@ -13,9 +16,14 @@ def media_of(messages: Sequence[Message]) -> dict[int, list[Attachment]]:
     """By message, without their content."""
     ids = {pk for message in messages for pk in (message.pk, message.reply_to_id) if pk}
     found = defaultdict(list)
-    for attachment in Attachment.objects.filter(message__in=ids).defer("content"):
+    for attachment in _attached_to(list(ids)):
         found[attachment.message_id].append(attachment)
     return found
+
+
+@prepared
+def _attached_to(message_ids: list[int]) -> QuerySet[Attachment]:
+    return Attachment.objects.filter(message__any=message_ids).defer("content")
 
 
 def pictures_in(

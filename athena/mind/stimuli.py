@@ -13,6 +13,7 @@ from athena.safety import confirmations
 from athena.safety.models import Confirmation
 from channels_app.models import Channel, Identity, Message
 from personas.errors import Conflict
+from personas.statements import insert, prepared
 
 RUN_LANE = "athena.mind.tasks.run_lane"
 
@@ -27,14 +28,19 @@ def able_to_wake_her() -> QuerySet[Stimulus]:
     return Stimulus.objects.filter(turn=None).exclude(persona__presence__is_disabled=True).exclude(sleeps_through)
 
 
-def ready(persona_id: int, channel_id: int | None) -> QuerySet[Stimulus]:
-    return able_to_wake_her().filter(persona=persona_id, channel=channel_id)
+def next_due(persona_id: int, channel_id: int | None) -> datetime | None:
+    return min(_due_times(persona_id, channel_id), default=None)
+
+
+@prepared
+def _due_times(persona_id: int, channel_id: int | None) -> QuerySet[Stimulus, datetime]:
+    return able_to_wake_her().filter(persona=persona_id, channel=channel_id).order_by().values_list("due_at", flat=True)
 
 
 def raise_stimulus(persona_id: int, stimulus: Stimulus, *, rings: bool = True) -> Stimulus:
     stimulus.persona_id = persona_id
     stimulus.due_at = stimulus.due_at or timezone.now()
-    stimulus.save()
+    insert([stimulus])
     if rings:
         transaction.on_commit(lambda: ring_lane(persona_id, stimulus.channel_id, stimulus.due_at))
     return stimulus

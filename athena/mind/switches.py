@@ -2,20 +2,26 @@
 
 from typing import Any
 
-from django.db.models import F, Q
+from django.db.models import F, Q, QuerySet
 
 from athena.mind.models import Switch
 from channels_app.models import Channel
 from personas.errors import Invalid
 from personas.models import Persona
+from personas.statements import prepared
 
 KINDS = ("mcp", "skill", "plugin", "service")
 
 
 def switched_off(persona_id: int | None, channel_id: int | None) -> set[str]:
+    return {subject for subject, is_on in dict(_widest_first(persona_id, channel_id)).items() if not is_on}
+
+
+@prepared
+def _widest_first(persona_id: int | None, channel_id: int | None) -> QuerySet[Switch, tuple[str, bool]]:
     rows = Switch.objects.filter(Q(persona=None) | Q(persona=persona_id), Q(channel=None) | Q(channel=channel_id))
-    widest_first = rows.order_by(F("persona_id").asc(nulls_first=True), F("channel_id").asc(nulls_first=True))
-    return {subject for subject, is_on in dict(widest_first.values_list("subject", "is_on")).items() if not is_on}
+    rows = rows.order_by(F("persona_id").asc(nulls_first=True), F("channel_id").asc(nulls_first=True))
+    return rows.values_list("subject", "is_on")
 
 
 def flip(subject: str, *, persona: Persona | None, channel: Channel | None, is_on: bool | None) -> None:

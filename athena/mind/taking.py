@@ -4,27 +4,27 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
 from athena.mind import stimuli
 from athena.mind.leases import Held
 from athena.mind.models import Stimulus, Turn
 from channels_app import events
-from channels_app.models import Channel, Role
+from channels_app.models import Channel, Message, Role
 from memory.guard import hold_off_forgetting
 from personas.models import Persona
+from personas.statements import insert, prepared, run
 
 SLOW_SECONDS = 1
 MESSAGES_THAT_MOVE_THE_TALK = 2
+_ASSIGN = "UPDATE mind_stimulus SET turn_id = $1::bigint WHERE id = ANY($2::bigint[])"
 
 
 def begin(lease: Held, persona_id: int, channel_id: int | None) -> tuple[Turn, list[Stimulus]]:
     with _holding(lease, persona_id, channel_id) as channel:
-        turn = Turn(persona=Persona.objects.get(pk=persona_id), channel=channel)
-        if channel:
-            channel.persona = turn.persona
+        turn = Turn(persona=channel.persona if channel else Persona.objects.get(pk=persona_id), channel=channel)
         # Roused by a timer, she sees the messages that waited here too, and must not be asked about them again.
-        taken = _take(turn, channel, stimuli.waiting(persona_id, channel_id), [])
+        taken = _take(turn, channel, _waiting(persona_id, channel_id), [])
         events.record(events.Kind.TURN, persona_id, turn.pk)
         return turn, taken
 
@@ -33,8 +33,7 @@ def has_moved_on(turn: Turn, *, seconds_thinking: float) -> bool:
     """A new call to her from the same person would cost a model call anyway. Other talk counts only if she was slow."""
     if turn.channel is None:
         return False
-    newer = turn.channel.messages.filter(position__gt=turn.position, sender__is_bot=False)
-    arrivals = list(newer.values_list("sender__person", "attention__wake"))
+    arrivals = _arrivals(turn.channel.pk, turn.position)
     theirs = [wakes for person, wakes in arrivals if person == turn.requester_id]
     return any(theirs) or (
         seconds_thinking >= SLOW_SECONDS and (bool(theirs) or len(arrivals) >= MESSAGES_THAT_MOVE_THE_TALK)
@@ -43,9 +42,8 @@ def has_moved_on(turn: Turn, *, seconds_thinking: float) -> bool:
 
 def catch_up(lease: Held, turn: Turn, taken: Sequence[Stimulus]) -> list[Stimulus]:
     with _holding(lease, turn.persona_id, turn.channel_id) as channel:
-        return _take(
-            turn, channel, stimuli.waiting(turn.persona_id, turn.channel_id).filter(kind=Stimulus.MESSAGE), taken
-        )
+        waiting = _waiting(turn.persona_id, turn.channel_id)
+        return _take(turn, channel, [each for each in waiting if each.kind == Stimulus.MESSAGE], taken)
 
 
 @contextmanager
@@ -54,14 +52,11 @@ def _holding(lease: Held, persona_id: int, channel_id: int | None) -> Iterator[C
         hold_off_forgetting(persona_id)  # a forgetting that starts after this will find our lease
         with lease.fence():
             # Under the channel's lock, the messages that she sees are exactly those whose stimuli she takes.
-            yield Channel.objects.select_for_update(no_key=True).get(pk=channel_id) if channel_id else None
+            yield _locked(channel_id)[0] if channel_id else None
 
 
-def _take(
-    turn: Turn, channel: Channel | None, waiting: QuerySet[Stimulus], earlier: Sequence[Stimulus]
-) -> list[Stimulus]:
+def _take(turn: Turn, channel: Channel | None, new: list[Stimulus], earlier: Sequence[Stimulus]) -> list[Stimulus]:
     """The turn has the lowest role among those who woke it, and the latest of them is who may confirm."""
-    new = list(waiting.select_related("person", "message__sender", "confirmation", "memory"))
     taken = [*earlier, *new]
     senders = [stimulus.person for stimulus in reversed(taken) if stimulus.person]
     turn.requester = min(senders, key=lambda person: Role(person.role).rank, default=None)
@@ -69,6 +64,28 @@ def _take(
     turn.role = min(roles, key=lambda role: Role(role).rank, default="")
     turn.position = channel.last_position if channel else 0
     turn.is_prompted = any(stimulus.kind in Stimulus.PROMPTS for stimulus in taken)
-    turn.save()
-    Stimulus.objects.filter(pk__in=[stimulus.pk for stimulus in new]).update(turn=turn)
+    turn.save() if turn.pk else insert([turn])
+    run(_ASSIGN, turn.pk, [stimulus.pk for stimulus in new])
     return taken
+
+
+@prepared
+def _locked(channel_id: int) -> QuerySet[Channel]:
+    return Channel.objects.select_related("persona").select_for_update(no_key=True, of=["self"]).filter(pk=channel_id)
+
+
+@prepared
+def _waiting(persona_id: int, channel_id: int | None) -> QuerySet[Stimulus]:
+    return stimuli.waiting(persona_id, channel_id).select_related("person", "message__sender", "confirmation", "memory")
+
+
+@prepared
+def _arrivals(channel_id: int, position: int) -> QuerySet[Message, tuple[int | None, bool | None]]:
+    newer = Message.objects.filter(channel=channel_id, position__gt=position, sender__is_bot=False)
+    return newer.values_list("sender__person", "attention__wake")
+
+
+@prepared
+def answered_by(turn_id: int, channel_id: int) -> QuerySet[Message]:
+    """The messages that woke her, the latest first."""
+    return Message.objects.filter(stimuli__turn=turn_id, channel=channel_id).order_by(-F("position"))

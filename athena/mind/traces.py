@@ -15,9 +15,11 @@ from channels_app import events
 from channels_app.models import Delivery
 from personas.llm.models import ModelCall
 from personas.llm.types import Reply
+from personas.statements import insert, run, update
 from personas.text import estimate_tokens
 
 HISTORY_LINES_IN_A_PIECE = 10
+_KEEP = "SELECT digest FROM mind_prompttext WHERE digest = ANY($1::text[]) FOR KEY SHARE"
 
 
 @dataclass(frozen=True)
@@ -29,28 +31,30 @@ class StoredSection:
 
 
 def record_request(turn: Turn, call: ModelCall, prompt: Prompt) -> Step:
-    step = turn.steps.create(call=call)
+    step = Step(turn=turn, call=call)
+    insert([step])
     pieces = [
         (part, text, hashlib.sha256(text.encode()).hexdigest()) for part in prompt.traced() for text in _cut(part)
     ]
-    texts = [PromptText(digest=digest, text=text) for _, text, digest in pieces]
+    texts = {digest: text for _, text, digest in pieces}
     # In one order for everyone, so that two turns storing the same new texts cannot deadlock.
-    PromptText.objects.bulk_create(sorted(texts, key=lambda text: text.digest), ignore_conflicts=True)
-    PromptPart.objects.bulk_create(
-        PromptPart(step=step, message=part.message, section=part.section, content_id=digest)
-        for part, _, digest in pieces
+    new = sorted(texts.keys() - {digest for (digest,) in run(_KEEP, list(texts))})
+    insert([PromptText(digest=digest, text=texts[digest]) for digest in new], unless_there=True)
+    insert(
+        [
+            PromptPart(step_id=step.pk, message=part.message, section=part.section, content_id=digest)
+            for part, _, digest in pieces
+        ]
     )
     return step
 
 
 def record_reply(step: Step, reply: Reply) -> None:
-    Step.objects.filter(pk=step.pk).update(
-        text=reply.text, reasoning=reply.reasoning, finish_reason=reply.finish_reason
-    )
+    update(step, text=reply.text, reasoning=reply.reasoning, finish_reason=reply.finish_reason)
 
 
 def close(turn: Turn, state: str, error: str = "") -> None:
-    Turn.objects.filter(pk=turn.pk).update(state=state, error=error, finished_at=timezone.now())
+    update(turn, state=state, error=error, finished_at=timezone.now())
     events.record(events.Kind.TURN, turn.persona_id, turn.pk)
 
 

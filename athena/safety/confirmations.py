@@ -11,6 +11,7 @@ from athena.safety.models import Confirmation
 from channels_app import events
 from channels_app.models import Channel, Delivery, Message, Person
 from personas.errors import Conflict
+from personas.statements import prepared
 
 State = Confirmation.State
 
@@ -45,6 +46,12 @@ def hold(
 
 def note_question(confirmation: Confirmation, question: Delivery) -> None:
     Confirmation.objects.filter(pk=confirmation.pk, question=None).update(question=question)
+
+
+@prepared
+def people_asked(channel_id: int) -> QuerySet[Confirmation, int | None]:
+    """Nobody else's message need go to `hear`."""
+    return Confirmation.objects.filter(channel=channel_id, state=State.WAITING).values_list("requester", flat=True)
 
 
 def hear(message: Message) -> Confirmation | None:

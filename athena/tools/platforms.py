@@ -2,14 +2,17 @@
 
 from typing import Any
 
+from django.db.models import QuerySet
+
 from athena.mind.hooks import hook
 from athena.mind.registry import Arguments, Result, Scene, Tool
 from athena.safety.rules import Level
 from channels_app.connections.abilities import Standing, abilities_of, reach_of
 from channels_app.connections.services import state_of
-from channels_app.models import Connection
+from channels_app.models import Account, Connection
 from channels_app.platforms.description import Ability
 from channels_app.platforms.registry import described
+from personas.statements import prepared
 
 
 def read_platforms(scene: Scene, arguments: Arguments) -> Result:
@@ -46,6 +49,12 @@ def _in_words(abilities: dict[Ability, Standing]) -> dict[str, Any]:
     }
 
 
+@prepared
+def _sites(persona_id: int) -> QuerySet[Connection, str]:
+    registered = Account.objects.filter(persona=persona_id).order_by().values_list("site", flat=True)
+    return Connection.objects.filter(persona=persona_id).order_by().values_list("platform", flat=True).union(registered)
+
+
 @hook
 def tools() -> list[Tool]:
     return [
@@ -56,8 +65,6 @@ def tools() -> list[Tool]:
             read_platforms,
             level=Level.SAFE,
             is_read_only=True,
-            applies=lambda scene: (
-                bool(scene.reach) or scene.persona.connections.exists() or scene.persona.accounts.exists()
-            ),
+            applies=lambda scene: bool(scene.reach or _sites(scene.persona.pk)),
         )
     ]

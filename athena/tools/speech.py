@@ -3,7 +3,7 @@ from typing import Any
 
 from pydantic import Field
 
-from athena.mind import controls, moods
+from athena.mind import controls, moods, taking
 from athena.mind.hooks import hook
 from athena.mind.registry import SEND_MESSAGE, Result, Scene, Tool
 from athena.safety.rules import Level
@@ -19,6 +19,7 @@ from channels_app.serializers import MAX_TEXT
 from personas import pictures
 from personas.errors import Conflict, Invalid
 from personas.llm.markup import has_tool_syntax, split_reasoning
+from personas.statements import first
 
 
 class Speech(WithFeeling):
@@ -45,7 +46,7 @@ def speak(
     is_proactive = check_may_speak(scene, channel)
     assert channel is not None
     # Whom she answered is how attention knows that their next line may be for her.
-    answered = channel.messages.filter(stimuli__turn=scene.turn).order_by("position").last()
+    answered = first(taking.answered_by(scene.turn.pk, channel.pk))
     manner: dict[str, Any] = {"answers": answered, "is_proactive": is_proactive, "quotes": quotes, "file": file}
     return Result(
         ends_turn=True, deliveries=replies.queue(channel, text, most_bubbles=scene.options.max_bubbles, **manner)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from channels_app.connections.admissions import is_blocked
@@ -12,6 +13,7 @@ from channels_app.models import Channel, Connection, ReplyWindow, Transport
 from channels_app.platforms.description import Ability, Platform, Window
 from channels_app.platforms.registry import described
 from personas.presence import presence_of
+from personas.statements import first, prepared
 
 OFFLINE = "The connection is not online."
 
@@ -81,7 +83,7 @@ def connection_of(channel: Channel) -> Connection | None:
     """The one that her replies there leave by, if any."""
     if channel.pk is None or channel.transport == Transport.SOCKET:
         return None
-    found = Connection.objects.filter(persona=channel.persona_id, platform=channel.platform).first()
+    found = first(_on_platform(channel.persona_id, channel.platform))
     if found is None or transport_of(found) != channel.transport:
         is_orphan = channel.transport == Transport.CONNECTION  # its connection was deleted
         return Connection(persona_id=channel.persona_id, is_enabled=False) if is_orphan else None
@@ -97,7 +99,7 @@ def reach_of(channel: Channel) -> Reach | None:
     connection = connection_of(channel)
     if connection is None:
         return None
-    platform, latest = described(connection.adapter), ReplyWindow.objects.filter(channel=channel).first()
+    platform, latest = described(connection.adapter), first(_latest_window(channel.pk))
     rule = platform.window(plain_settings(connection), channel.kind)
     if connection.pk and is_blocked(connection, channel):
         return Reach(platform, abilities_of(connection, dict.fromkeys(Ability, "The operator has blocked this chat.")))
@@ -119,3 +121,13 @@ def _why_closed(rule: Window, latest: ReplyWindow | None, now: datetime) -> str:
         if latest.used >= rule.replies
         else ""
     )
+
+
+@prepared
+def _on_platform(persona_id: int, platform: str) -> QuerySet[Connection]:
+    return Connection.objects.filter(persona=persona_id, platform=platform)
+
+
+@prepared
+def _latest_window(channel_id: int) -> QuerySet[ReplyWindow]:
+    return ReplyWindow.objects.filter(channel=channel_id)

@@ -2,13 +2,14 @@
 
 from collections.abc import Collection
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from channels_app import events
 from channels_app.keys import MAX_ID
-from channels_app.models import Admission, Channel, Connection, Identity
+from channels_app.models import Admission, Channel, Connection, Identity, Membership
 from channels_app.platforms.interface import Said
 from personas.errors import Invalid
+from personas.statements import insert, prepared
 from personas.text import storable
 
 MOST_WAITING = 500
@@ -21,8 +22,7 @@ def admits(connection: Connection, said: Said) -> bool:
     kind, subject = (PRIVATE, said.sender_id) if said.is_private else (GROUP, said.chat)
     if kind in connection.withheld:
         return False
-    rows = connection.admissions.filter(Q(kind=kind, subject=subject) | Q(kind=PRIVATE, subject=said.sender_id))
-    states = dict(rows.values_list("kind", "state"))
+    states = dict(_states(connection.pk, kind, subject, said.sender_id))
     if State.BLOCKED in states.values():
         return False
     if kind not in states and (
@@ -30,18 +30,29 @@ def admits(connection: Connection, said: Said) -> bool:
     ):
         name = said.sender_name if said.is_private else said.chat_name or ""
         state = State.APPROVED if connection.is_open else State.WAITING
-        Admission.objects.bulk_create(
-            [Admission(connection=connection, kind=kind, subject=subject, name=name, state=state)],
-            ignore_conflicts=True,
+        insert(
+            [Admission(connection=connection, kind=kind, subject=subject, name=name, state=state)], unless_there=True
         )
         events.record(events.Kind.CONNECTION, connection.persona_id, connection.pk)
     return connection.is_open or states.get(kind) == State.APPROVED
 
 
+@prepared
+def _states(connection_id: int, kind: str, subject: str, sender_id: str) -> QuerySet[Admission, tuple[str, str]]:
+    about_it = Q(kind=kind, subject=subject) | Q(kind=PRIVATE, subject=sender_id)
+    return Admission.objects.filter(about_it, connection=connection_id).values_list("kind", "state")
+
+
 def is_blocked(connection: Connection, channel: Channel) -> bool:
-    people = channel.memberships.values("identity__external_id")
-    subject = Q(subject__in=people) if channel.kind == PRIVATE else Q(subject=channel.external_id)
-    return connection.admissions.filter(subject, kind=channel.kind, state=State.BLOCKED).exists()
+    is_private = channel.kind == PRIVATE
+    return bool(_blocks(connection.pk, channel.pk if is_private else None, None if is_private else channel.external_id))
+
+
+@prepared
+def _blocks(connection_id: int, private_chat: int | None, group: str | None) -> QuerySet[Admission, int]:
+    people = Membership.objects.filter(channel=private_chat).values("identity__external_id")
+    subject = Q(kind=PRIVATE, subject__in=people) if group is None else Q(kind=GROUP, subject=group)
+    return Admission.objects.filter(subject, connection=connection_id, state=State.BLOCKED).values_list("pk", flat=True)
 
 
 def decide(connection: Connection, *, kind: str, subject: str, state: str) -> Admission:

@@ -17,6 +17,7 @@ from channels_app.models import Admission, Attachment, Channel, Connection, Mess
 from channels_app.platforms.interface import Event, Joined, Left, Moved, Recalled, Roster, Said
 from channels_app.serializers import MAX_NAME, MAX_TEXT
 from channels_app.signals import message_recalled
+from personas.statements import first, prepared
 from personas.text import storable
 
 _EARLIEST = datetime(2001, 1, 1, tzinfo=UTC).timestamp()
@@ -44,12 +45,25 @@ def is_wanted(connection_id: int, said: Said) -> bool:
     return admissions.admits(connection, said) and not known.exists()
 
 
-@transaction.atomic
 def store_message(connection_id: int, said: Said, attachments: Sequence[Attachment]) -> None:
-    connection, time = _current(connection_id), datetime.fromtimestamp(said.time or 0, UTC)
-    if not admissions.admits(connection, said):
-        return
-    incoming = inbox.Incoming(
+    store_messages(connection_id, [(said, attachments)])
+
+
+@transaction.atomic
+def store_messages(connection_id: int, heard: Sequence[tuple[Said, Sequence[Attachment]]]) -> None:
+    """Of one chat, in order."""
+    connection = _current(connection_id)
+    firsts = {said.sender_id: said for said, _ in reversed(heard)}
+    admitted = {sender for sender, said in firsts.items() if admissions.admits(connection, said)}
+    batch = [_as_incoming(connection, said, attachments) for said, attachments in heard if said.sender_id in admitted]
+    stored = inbox.receive_together(connection.persona, batch) if batch else []
+    if opening := [message for message, is_new in stored if message and is_new and message.encrypted_context]:
+        window = {"encrypted_context": opening[-1].encrypted_context, "opened_at": opening[-1].time, "used": 0}
+        ReplyWindow.objects.update_or_create(channel=opening[-1].channel, defaults=window)
+
+
+def _as_incoming(connection: Connection, said: Said, attachments: Sequence[Attachment]) -> inbox.Incoming:
+    return inbox.Incoming(
         channel=Key(connection.platform, said.chat),
         kind=Channel.Kind.PRIVATE if said.is_private else Channel.Kind.GROUP,
         id=said.id,
@@ -57,7 +71,7 @@ def store_message(connection_id: int, said: Said, attachments: Sequence[Attachme
         sender_name=said.sender_name,
         sender_is_bot=said.sender_is_bot,
         text=said.text,
-        time=time,
+        time=datetime.fromtimestamp(said.time or 0, UTC),
         reply_to=said.quotes,
         quoted_text=said.quoted_text,
         mentions_persona=said.mentions_her,
@@ -66,10 +80,6 @@ def store_message(connection_id: int, said: Said, attachments: Sequence[Attachme
         attachments=attachments,
         encrypted_context=seal(said.context),
     )
-    message, is_new = inbox.receive(connection.persona, incoming)
-    if message and is_new and said.context:
-        window = {"encrypted_context": incoming.encrypted_context, "opened_at": time, "used": 0}
-        ReplyWindow.objects.update_or_create(channel=message.channel, defaults=window)
 
 
 def store_change(connection_id: int, event: Event) -> None:
@@ -115,7 +125,14 @@ def _move(connection: Connection, moved: Moved) -> None:
 
 
 def _current(connection_id: int) -> Connection:
-    return Connection.objects.select_related("persona").get(pk=connection_id)
+    if connection := first(_with_persona(connection_id)):
+        return connection
+    raise Connection.DoesNotExist
+
+
+@prepared
+def _with_persona(connection_id: int) -> QuerySet[Connection]:
+    return Connection.objects.select_related("persona").defer("persona__files").filter(pk=connection_id)
 
 
 def _channels(connection: Connection) -> QuerySet[Channel]:

@@ -2,7 +2,7 @@
 
 import uuid
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db import transaction
 from django.db.models import Exists, F, Q, QuerySet
@@ -18,6 +18,7 @@ from channels_app.models import Attachment, Channel, Connection, Delivery, Trans
 from channels_app.platforms.interface import File, Outgoing, Refused, TryLater
 from channels_app.platforms.registry import described
 from personas.config import options_for
+from personas.statements import first, prepared, update
 
 MOST_TRIES = 6
 MOST_TRIES_AFTER_AN_UNKNOWN = 3  # close together, since platforms remember a nonce only for minutes
@@ -34,9 +35,15 @@ class Ready:
     seconds: float  # until it may go
 
 
+@dataclass(frozen=True)
+class _Route:
+    persona_id: int
+    platform: str
+    transport: str
+
+
 def waiting_channels(connection: Connection) -> list[Ready]:
-    heads = _open(connection).order_by("message__channel", "message").distinct("message__channel")
-    now, rows = timezone.now(), heads.values_list("message__channel", "message__channel__kind", "state", "not_before")
+    now, rows = timezone.now(), _heads(_route(connection))
     return [
         Ready(channel_id, kind, (not_before - now).total_seconds() if not_before else 0)
         for channel_id, kind, state, not_before in rows
@@ -47,21 +54,18 @@ def waiting_channels(connection: Connection) -> list[Ready]:
 @transaction.atomic
 def claim(connection: Connection, channel_id: int) -> Outgoing | None:
     """The oldest of the channel, and only while the connection is still ours."""
-    heads = (
-        _open(connection).filter(message__channel=channel_id).select_related("message__channel", "message__reply_to")
-    )
-    delivery, now = heads.select_for_update(of=["self"]).order_by("message").first(), timezone.now()
+    delivery, now = first(_oldest(_route(connection), channel_id)), timezone.now()
     if delivery is None or delivery.state != State.WAITING or (delivery.not_before or now) > now:
         return None
-    if not holding.ours(connection).exists():
+    if not holding.is_ours(connection):
         return None
-    row, message = Delivery.objects.filter(pk=delivery.pk), delivery.message
     if (delivery.expires_at or now) < now:
+        row = Delivery.objects.filter(pk=delivery.pk)
         outbox.settle(row, state=_given_up(delivery), detail="The time for a reply ran out before it could be sent.")
         return None
     due = now + timedelta(seconds=options_for(connection.persona_id).receipt_seconds)
-    row.update(state=State.CLAIMED, receipt_due_at=due, tries=F("tries") + 1)
-    attachment = message.attachments.first()
+    update(delivery, state=State.CLAIMED, receipt_due_at=due, tries=delivery.tries + 1)
+    message, attachment = delivery.message, first(_attached(delivery.message_id))
     return Outgoing(
         id=str(delivery.pk),
         chat=message.channel.external_id,
@@ -102,7 +106,7 @@ def note_failure(connection: Connection, delivery_id: str, error: Exception, cau
 
 def recover(connection: Connection) -> None:
     """What is still claimed was cut off while it was being sent."""
-    for delivery_id in _open(connection).filter(state=State.CLAIMED, tries__gt=0).values_list("pk", flat=True):
+    for delivery_id in _open(_route(connection)).filter(state=State.CLAIMED, tries__gt=0).values_list("pk", flat=True):
         cause = "The connection stopped while it was being sent."
         note_failure(connection, str(delivery_id), Exception(), cause)
 
@@ -127,13 +131,35 @@ def _as_file(attachment: Attachment) -> File:
     )
 
 
-def _open(connection: Connection) -> QuerySet[Delivery]:
+def _route(connection: Connection) -> _Route:
+    return _Route(connection.persona_id, connection.platform, transport_of(connection))
+
+
+def _open(route: _Route) -> QuerySet[Delivery]:
     return Delivery.objects.filter(
         state__in=[State.WAITING, State.CLAIMED],
-        transport=transport_of(connection),
-        message__channel__persona=connection.persona_id,
-        message__channel__platform=connection.platform,
+        transport=route.transport,
+        message__channel__persona=route.persona_id,
+        message__channel__platform=route.platform,
     )
+
+
+@prepared
+def _heads(route: _Route) -> QuerySet[Delivery, tuple[int, str, str, datetime | None]]:
+    heads = _open(route).order_by("message__channel", "message").distinct("message__channel")
+    return heads.values_list("message__channel", "message__channel__kind", "state", "not_before")
+
+
+@prepared
+def _oldest(route: _Route, channel_id: int) -> QuerySet[Delivery]:
+    heads = _open(route).filter(message__channel=channel_id).select_related("message__channel", "message__reply_to")
+    # Not by the bare column, whose index tempts the planner to walk every delivery that was ever made.
+    return heads.select_for_update(of=["self"]).order_by(F("message") + 0)[:1]
+
+
+@prepared
+def _attached(message_id: int) -> QuerySet[Attachment]:
+    return Attachment.objects.filter(message=message_id)
 
 
 def _given_up(delivery: Delivery) -> str:

@@ -10,6 +10,7 @@ from django.db.models.functions import Now
 from channels_app import events
 from channels_app.models import Connection
 from channels_app.platforms.registry import platforms
+from personas.statements import prepared
 
 DURATION = timedelta(seconds=15)
 
@@ -37,6 +38,15 @@ def take(row: QuerySet[Connection]) -> Connection | None:
 def ours(connection: Connection) -> QuerySet[Connection]:
     """Empty once another has taken it, or the operator has changed it."""
     return Connection.objects.filter(pk=connection.pk, holder=connection.holder, revision=connection.revision)
+
+
+def is_ours(connection: Connection) -> bool:
+    return (connection.holder, connection.revision) in _holder(connection.pk)
+
+
+@prepared
+def _holder(connection_id: int) -> QuerySet[Connection, tuple[uuid.UUID | None, int]]:
+    return Connection.objects.filter(pk=connection_id).values_list("holder", "revision")
 
 
 def renew(connection: Connection) -> bool:

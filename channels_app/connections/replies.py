@@ -44,7 +44,7 @@ def queue(
             delivery.expires_at = reach.closes_at
             if answers and answers.encrypted_context and reach.closes_at is None:  # replies are not counted there
                 delivery.encrypted_context = answers.encrypted_context
-        deliveries.append(outbox.send(channel=channel, text=words, answers=answers, delivery=delivery, file=attachment))
+        deliveries.append(outbox.send_in_locked(channel, words, answers=answers, delivery=delivery, file=attachment))
     if window:
         ReplyWindow.objects.filter(pk=window.pk).update(used=F("used") + len(deliveries))
     return deliveries

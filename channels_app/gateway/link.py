@@ -3,8 +3,10 @@
 import asyncio
 import logging
 import re
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import partial
+from itertools import groupby
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import aiohttp
@@ -30,6 +32,7 @@ DOWNLOAD_SECONDS = 10
 MOST_MEDIA, MOST_DOWNLOADS = 20, 4
 State = Connection.State
 Raw = TypeVar("Raw")
+_UNREADABLE = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, AthenaError, DataError)
 
 logger = logging.getLogger(__name__)
 
@@ -67,10 +70,37 @@ class Link:
 
     async def take(self, read: Callable[[Raw], Iterable[Event]], raw: Raw) -> None:
         """Returns once its events are committed. One that cannot be read is logged and passed over."""
+        await self.take_each(read, [raw])
+
+    async def take_each(self, read: Callable[[Raw], Iterable[Event]], raws: Iterable[Raw]) -> None:
+        """As `take`, and much faster for a backlog: each chat's plain messages are stored together."""
+        events: list[Event] = []
+        for raw in raws:
+            with self._passing_over():
+                events += list(read(raw))
+        for is_plain, run in groupby(events, lambda event: isinstance(event, Said) and not event.media):
+            by_chat: dict[str, list[Any]] = {}
+            for event in run:
+                by_chat.setdefault(event.chat if is_plain else "", []).append(event)
+            for together in by_chat.values():
+                if not (is_plain and len(together) > 1 and await self._hear_together(together)):
+                    for event in together:
+                        with self._passing_over():
+                            await self.hear(event)
+
+    async def _hear_together(self, messages: list[Said]) -> bool:
+        """False if one of them is at fault, and then none is stored."""
+        with suppress(*_UNREADABLE):
+            heard = [(arrivals.tidied(self.connection, said), ()) for said in messages]
+            await patiently(arrivals.store_messages, self.connection.pk, heard)
+            return True
+        return False
+
+    @contextmanager
+    def _passing_over(self) -> Iterator[None]:
         try:
-            for event in list(read(raw)):
-                await self.hear(event)
-        except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, AthenaError, DataError) as error:
+            yield
+        except _UNREADABLE as error:
             logger.warning("An event of the connection %s could not be read: %s", self.connection, self.explain(error))
 
     async def hear(self, event: Event) -> None:

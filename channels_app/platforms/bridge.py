@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from channels_app.gateway.link import Link
 
 ANSWER_SECONDS = 30
+BATCH = 250
 Frame = dict[str, Any]
 
 logger = logging.getLogger(__name__)
@@ -38,9 +39,11 @@ class BridgeAdapter(Adapter):
         self.meanwhile(self._sort(events))
         self.meanwhile(self.greet())
         try:
-            while (frame := await events.get()) is not None:
-                await self.link.take(self.events_in, frame)
-                self.socket.backlog -= 1
+            frames: list[Frame | None] = []
+            while None not in frames:
+                frames = [await events.get(), *(events.get_nowait() for _ in range(min(events.qsize(), BATCH)))]
+                await self.link.take_each(self.events_in, filter(None, frames))
+                self.socket.backlog -= len(frames)
         finally:
             for errand in self.errands:
                 errand.cancel()

@@ -20,22 +20,28 @@ from memory.search.index import ANY_TERM, SITTING
 from memory.search.query import Query
 from memory.search.vectors import literal
 from personas.llm.embedders import Vectors
+from personas.statements import prepared, run
 
 POSTINGS = 3000  # keyword matches read, rarest terms first
 EXACT_VECTORS = 2000  # the smallest channels are compared one by one, so that big ones cannot crowd them out
 BY_KEYWORD, BY_MEANING, BY_DATE = 40, 40, 60
 NEIGHBOURS = 2
 YEARS_BACK = 10
+# Interests are indexed for their vectors. They are not something to recall.
+_RECALLED = [index.MESSAGE, *(kind for kind in Memory.Kind.values if kind != Memory.Kind.INTEREST)]
 
 _POSTINGS = """
 SELECT wanted.key, entry.id, entry.message_id, entry.channel_id, entry.place, cardinality(entry.keys)
-FROM unnest(%s::bigint[]) wanted(key),
+FROM unnest($1::bigint[]) wanted(key),
 LATERAL (SELECT * FROM memory_entry WHERE keys @> ARRAY[wanted.key] OFFSET 0) entry
 """
 _NEAREST_EXACTLY = """
 WITH few AS MATERIALIZED (
-    SELECT entry_id, embedding FROM memory_vector WHERE scope = ANY(%s) AND vector_dims(embedding) = {width}
-) SELECT entry_id FROM few ORDER BY embedding <#> %s::halfvec LIMIT %s
+    SELECT entry_id, embedding FROM memory_vector WHERE scope = ANY($1::bigint[]) AND vector_dims(embedding) = $2::int
+), wanted AS MATERIALIZED (SELECT unnest(string_to_array($3::text, ' '))::halfvec AS embedding)
+SELECT entry_id FROM wanted, LATERAL (
+    SELECT entry_id FROM few ORDER BY few.embedding <#> wanted.embedding LIMIT $4::int
+) nearest
 """
 # Go on until enough rows pass the filter, and do not let the planner sort them all instead.
 _WALK_THE_GRAPH = """
@@ -46,11 +52,11 @@ SELECT entry_id FROM memory_vector WHERE scope + 0 = ANY(%s) AND vector_dims(emb
 ORDER BY embedding::halfvec({width}) <#> %s::halfvec({width}) LIMIT %s
 """
 _WITH_NEIGHBOURS = f"""
-SELECT unnest(%s::bigint[]) UNION
+SELECT unnest($1::bigint[]) UNION
 SELECT near.id FROM memory_entry seed, LATERAL (
     SELECT id FROM memory_entry WHERE channel_id = seed.channel_id
     AND place BETWEEN seed.place - {NEIGHBOURS} AND seed.place + {NEIGHBOURS} OFFSET 0
-) near WHERE seed.id = ANY(%s::bigint[])
+) near WHERE seed.id = ANY($1::bigint[])
 """
 
 
@@ -87,6 +93,12 @@ class Limits:
     wanted: int = 10
 
 
+@dataclass(frozen=True)
+class _Scope:
+    skipped: list[int]
+    kinds: list[str]
+
+
 def rarity(frequency: int, size: int) -> float:
     return math.log(1 + (size - frequency + 0.5) / (frequency + 0.5))
 
@@ -107,17 +119,20 @@ def gather(query: Query, vectors: Vectors | None, audience: Audience, zone: tzin
     size, extra = sum(sizes.values()), max(limits.wanted - 10, 0) + len(limits.skip_messages)
     weights = {term: rarity(count, size) * (3 if term in query.focus_terms else 1) for term, count in frequency.items()}
     seeds, sittings = _by_keyword({key: keys[key] for key in _affordable(counts)}, weights, limits)
-    visible = audience.narrow(Entry.objects.exclude(message__in=limits.skip_messages))
-    # Interests are indexed for their vectors. They are not something to recall.
-    visible = visible.filter(kind__in=limits.kinds) if limits.kinds else visible.exclude(kind=Memory.Kind.INTEREST)
-    for vector in vectors if vectors is not None else ():
-        seeds += _by_meaning(vector, sizes, BY_MEANING + extra)
+    scope = _Scope(list(limits.skip_messages), list(limits.kinds or _RECALLED))
+    if vectors is not None:
+        seeds += _by_meaning(vectors, sizes, BY_MEANING + extra)
     years = range(query.spans[0].first.year - YEARS_BACK, query.spans[0].first.year + 1) if query.spans else range(0)
     spans = [each for span in query.spans[:3] for each in span.in_years(years)]
-    seeds += _by_date(spans, visible.filter(channel__in=audience.channel_ids), zone)
-    if len(seeds) < limits.wanted or (limits.kinds and index.MESSAGE not in limits.kinds):
-        seeds += _latest(visible, limits, audience)
-    return Pool(audience.persona_id, _load(seeds, visible), size, frequency, sittings, spans)
+    if spans:
+        seeds += _by_date(spans, _visible(audience, scope).filter(channel__in=audience.channel_ids), zone)
+    if index.MESSAGE not in scope.kinds:  # so that a search for one kind of memory has all of them to rank
+        seeds += _latest_memories(audience, scope)
+    elif len(seeds) < limits.wanted:  # and one with no match has something
+        for channel_id in audience.channel_ids[-20:]:
+            seeds += _latest_in(channel_id, audience, scope, most=limits.wanted)
+    candidates = [Candidate(*row) for row in _load(list(set(seeds)), audience, scope)]
+    return Pool(audience.persona_id, candidates, size, frequency, sittings, spans)
 
 
 def _affordable(counts: dict[int, int]) -> list[int]:
@@ -136,7 +151,7 @@ def _by_keyword(
     scores: tuple[defaultdict[int, float], ...] = (defaultdict(float), defaultdict(float))  # of messages; of memories
     sittings: defaultdict[tuple[int, int], dict[str, int]] = defaultdict(lambda: defaultdict(int))
     skipped = set(limits.skip_messages)
-    for key, entry_id, message_id, channel_id, place, length in _rows(_POSTINGS, list(keys)):
+    for key, entry_id, message_id, channel_id, place, length in run(_POSTINGS, list(keys)) if keys else ():
         if message_id not in skipped:
             scores[place is None][entry_id] += weights[keys[key]] / (1 + length / 100)
             if place is not None:
@@ -147,19 +162,20 @@ def _by_keyword(
     ], sittings
 
 
-def _by_meaning(vector: Vectors, sizes: dict[int, int], count: int) -> list[int]:
+def _by_meaning(vectors: Vectors, sizes: dict[int, int], count: int) -> list[int]:
     small: list[int] = []
     large: list[int] = []
     left = EXACT_VECTORS
     for scope in sorted(sizes, key=sizes.__getitem__):
         left -= sizes[scope]
         (small if left >= 0 else large).append(scope)
-    width, written = len(vector), literal(vector)
-    found = _rows(_NEAREST_EXACTLY.format(width=width), small, written, count) if small else []
+    width, written = vectors.shape[1], list(map(literal, vectors))
+    found = run(_NEAREST_EXACTLY, small, width, " ".join(written), count) if small else []
     if large:
         with transaction.atomic():
             _rows(_WALK_THE_GRAPH)
-            found += _rows(_NEAREST_BY_INDEX.format(width=width), large, written, count)
+            for vector in written:
+                found += _rows(_NEAREST_BY_INDEX.format(width=width), large, vector, count)
             _rows("SELECT set_config('enable_sort', 'on', true)")
     return [entry_id for (entry_id,) in found]
 
@@ -169,25 +185,32 @@ def _by_date(spans: Sequence[Span], entries: QuerySet[Entry], zone: tzinfo) -> l
     for span in spans:
         first, end = (datetime.combine(day, time(), zone) for day in (span.first, span.last + timedelta(3)))
         within |= Q(time__gte=first, time__lt=end)
-    return list(entries.filter(within).order_by("time").values_list("pk", flat=True)[:BY_DATE]) if spans else []
+    return list(entries.filter(within).order_by("time").values_list("pk", flat=True)[:BY_DATE])
 
 
-def _latest(visible: QuerySet[Entry], limits: Limits, audience: Audience) -> list[int]:
-    """So that a search with no match, or for one kind of memory, still has something to rank."""
-    if limits.kinds and index.MESSAGE not in limits.kinds:
-        return list(
-            visible.filter(memory__persona=audience.persona_id).order_by("-pk").values_list("pk", flat=True)[:300]
-        )
-    places = (visible.filter(channel=channel).order_by("-time") for channel in audience.channel_ids[-20:])
-    return [pk for entries in places for pk in entries.values_list("pk", flat=True)[: limits.wanted]]
+def _visible(audience: Audience, scope: _Scope) -> QuerySet[Entry]:
+    return audience.narrow(
+        Entry.objects.filter(Q(message=None) | ~Q(message__any=scope.skipped), kind__any=scope.kinds)
+    )
 
 
-def _load(seeds: list[int], visible: QuerySet[Entry]) -> list[Candidate]:
-    """Whatever the steps above found, only what the audience may see gets past here."""
-    seeds = list(set(seeds))
-    entries = visible.filter(pk__in=RawSQL(_WITH_NEIGHBOURS, [seeds, seeds])).order_by("pk")
+@prepared
+def _latest_memories(audience: Audience, scope: _Scope) -> QuerySet[Entry, int]:
+    memories = _visible(audience, scope).filter(memory__persona=audience.persona_id)
+    return memories.order_by("-pk").values_list("pk", flat=True)[:300]
+
+
+@prepared
+def _latest_in(channel_id: int, audience: Audience, scope: _Scope, *, most: int) -> QuerySet[Entry, int]:
+    return _visible(audience, scope).filter(channel=channel_id).order_by("-time").values_list("pk", flat=True)[:most]
+
+
+@prepared
+def _load(seeds: list[int], audience: Audience, scope: _Scope) -> QuerySet[Entry, tuple[Any, ...]]:
+    """Whatever the steps above found, only what the audience may see gets past here. `seeds` is $1."""
+    entries = _visible(audience, scope).filter(pk__any=RawSQL(f"ARRAY({_WITH_NEIGHBOURS})", [])).order_by("pk")
     embedding = Func(F("vector__embedding"), function="halfvec_send", output_field=BinaryField())
-    return [Candidate(*row) for row in entries.values_list(*Candidate._fields[:-1], embedding)]
+    return entries.values_list(*Candidate._fields[:-1], embedding)
 
 
 def _rows(sql: str, *parameters: Any) -> list[tuple[Any, ...]]:

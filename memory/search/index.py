@@ -8,13 +8,13 @@ from datetime import datetime, timedelta
 from enum import IntFlag
 from typing import Any
 
-from django.db import connection
 from django.db.models import QuerySet
 
 from channels_app.models import Channel, Message
-from memory.models import Entry, Memory, Term, Vector
+from memory.models import Entry, Memory, Vector
 from memory.search.dates import spans_in
 from memory.search.terms import terms_of
+from personas.statements import first, insert, prepared, run
 
 MESSAGE = "message"
 HERSELF = 0
@@ -25,7 +25,7 @@ _SITTING_GAP = timedelta(hours=1)
 
 _COUNT = """
 INSERT INTO memory_term (key, persona_id, count)
-SELECT key, %s, count FROM unnest(%s::bigint[], %s::int[]) t(key, count)
+SELECT key, $1::bigint, count FROM unnest($2::bigint[], $3::int[]) t(key, count)
 ON CONFLICT (key) DO UPDATE SET count = memory_term.count + excluded.count
 """
 
@@ -73,13 +73,12 @@ def scope_hash(scope: int) -> int:
     return term_hash(f" scope {scope}")
 
 
-def on_message_stored(message: Message, **_: Any) -> None:
-    add_messages(message.channel, [message])
+def on_messages_stored(channel: Channel, messages: Sequence[Message], **_: Any) -> None:
+    add_messages(channel, messages)
 
 
 def add_messages(channel: Channel, messages: Sequence[Message]) -> None:
-    latest = Entry.objects.filter(channel=channel, place__isnull=False).order_by("-place").values_list("place", "time")
-    before: tuple[Any, datetime] | None = latest.first()
+    before = first(_last_placed(channel.pk))
     entries = []
     for message in messages:
         before = (_place_after(before, message.time), message.time)
@@ -87,6 +86,12 @@ def add_messages(channel: Channel, messages: Sequence[Message]) -> None:
         entry.speaker = message.sender_id or HERSELF
         entries.append((entry, message.text))
     _add(channel.persona_id, channel.pk, entries)
+
+
+@prepared
+def _last_placed(channel_id: int) -> QuerySet[Entry, tuple[Any, datetime]]:
+    placed = Entry.objects.filter(channel=channel_id, place__isnull=False)
+    return placed.order_by("-place").values_list("place", "time")[:1]
 
 
 def rewrite(message: Message) -> None:
@@ -108,15 +113,12 @@ def remove(persona_id: int, entries: QuerySet[Entry]) -> None:
     for channel_id, keys in entries.values_list("channel", "keys").iterator():
         counts.subtract([*keys, term_hash(ANY_TERM) ^ scope_hash(scope_of(persona_id, channel_id))])
     _count(persona_id, counts)
-    with connection.cursor() as cursor:
-        cursor.execute("DELETE FROM memory_term WHERE key = ANY(%s::bigint[]) AND count <= 0", [list(counts)])
+    run("DELETE FROM memory_term WHERE key = ANY($1::bigint[]) AND count <= 0", list(counts))
     entries.delete()
 
 
 def counts_of(keys: Iterable[int]) -> dict[int, int]:
-    with connection.cursor() as cursor:
-        cursor.execute(f"SELECT key, count FROM {Term._meta.db_table} WHERE key = ANY(%s::bigint[])", [list(keys)])
-        return dict(cursor.fetchall())
+    return dict(run("SELECT key, count FROM memory_term WHERE key = ANY($1::bigint[])", list(keys)))
 
 
 def _place_after(before: tuple[int, datetime] | None, time: datetime) -> int:
@@ -137,11 +139,10 @@ def _add(persona_id: int, channel_id: int | None, entries: list[tuple[Entry, str
         if spans := spans_in(text, entry.time.date()):
             entry.about_first, entry.about_last, _ = spans[0]
         counts.update(entry.keys)
-    stored = Entry.objects.bulk_create(entry for entry, _ in entries)
-    Vector.objects.bulk_create(Vector(entry=entry, persona_id=persona_id, scope=scope) for entry in stored)
+    insert([entry for entry, _ in entries])
+    insert([Vector(entry_id=entry.pk, persona_id=persona_id, scope=scope) for entry, _ in entries])
     _count(persona_id, counts)
 
 
 def _count(persona_id: int, counts: Counter[int]) -> None:
-    with connection.cursor() as cursor:
-        cursor.execute(_COUNT, [persona_id, list(counts), list(counts.values())])
+    run(_COUNT, persona_id, list(counts), list(counts.values()))

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import date
 
-from django.db.models import F, Func, TextField, Value
+from django.db.models import F, Func, QuerySet, TextField, Value
 from django.db.models.functions import Lower, StrIndex
 
 from channels_app.models import Identity
@@ -14,6 +14,7 @@ from memory.search.dates import Span
 from memory.search.index import HERSELF, Trait, traits_of
 from memory.search.terms import folded, subject_terms, terms_of
 from personas.models import Persona
+from personas.statements import prepared
 from personas.text import CJK, clip, estimate_tokens
 
 MAX_TOKENS = 400
@@ -59,7 +60,7 @@ def read_query(text: str, persona: Persona, audience: Audience, *, today: date, 
     said = [_LABEL.sub("", turn) for turn in turns] if is_dialogue else [" ".join(turns)]
     # Her name is in every message that was ever addressed to her.
     said = [re.sub("|".join(map(_pattern, persona.names)), " ", turn, flags=re.I).strip(" ,，:：@") for turn in said]
-    named = _named_speakers(said[-1], persona, audience)
+    named = _named_speakers(said[-1], audience)
     speakers = named[next(iter(named))] if len(named) == 1 else _speakers_by_pronoun(said[-1], asker, named)
     unnamed = [_without(named, turn) for turn in said]
     label_terms = terms_of(" ".join(labels)) if is_dialogue else []
@@ -87,20 +88,25 @@ def _pattern(name: str) -> str:
     return rf"(?<!{edge}){re.escape(name)}(?:['’]s)?(?!{edge})" if name.isascii() else re.escape(name)
 
 
-def _named_speakers(text: str, persona: Persona, audience: Audience) -> dict[str, set[int]]:
+def _named_speakers(text: str, audience: Audience) -> dict[str, set[int]]:
     """By first name or whole name, in order of mention."""
     text = folded(text)
-    first_name = Func(Lower("person__name"), Value(" "), Value(1), function="split_part", output_field=TextField())
-    known = Identity.objects.filter(persona=persona, memberships__channel__in=audience.channel_ids)
-    known = known.annotate(first=first_name, at=StrIndex(Value(text), F("first"))).filter(at__gt=0)
     named: dict[str, set[int]] = {}
-    for identity_id, name, first in known.order_by("at").values_list("pk", "person__name", "first").distinct():
+    for identity_id, name, first in _first_names_in(text, audience):
         for form in (folded(name), first):
             # A nickname such as "the" or "a" is in every sentence.
             if len(form) > 1 and terms_of(form) and re.search(_pattern(form), text):
                 named.setdefault(form, set()).add(identity_id)
                 break
     return named
+
+
+@prepared
+def _first_names_in(text: str, audience: Audience) -> QuerySet[Identity, tuple[int, str, str]]:
+    first_name = Func(Lower("person__name"), Value(" "), Value(1), function="split_part", output_field=TextField())
+    known = Identity.objects.filter(persona=audience.persona_id, memberships__channel__any=audience.channel_ids)
+    known = known.annotate(first=first_name, at=StrIndex(text, F("first"))).filter(at__gt=0)
+    return known.order_by("at").values_list("pk", "person__name", "first").distinct()
 
 
 def _speakers_by_pronoun(text: str, asker: int | None, named: dict[str, set[int]]) -> set[int]:

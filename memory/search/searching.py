@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import cached_property
 
 import numpy as np
 from django.utils import timezone
@@ -11,6 +12,7 @@ from memory.search import ranker, vectors
 from memory.search.candidates import Limits, Pool, gather
 from memory.search.features import Column, Evidence, describe
 from memory.search.query import Query, read_query
+from personas.llm.embedders import Vectors
 from personas.models import Persona
 
 
@@ -23,6 +25,25 @@ class Search:
     asker: int | None = None
     limits: Limits = field(default_factory=Limits)
 
+    @cached_property
+    def query(self) -> Query:
+        return read_query(self.text, self.persona, self.audience, today=self.now.date(), asker=self.asker)
+
+    @cached_property
+    def embedding(self) -> vectors.QueryEmbedding:
+        return vectors.QueryEmbedding(self.persona.pk)
+
+    def embed(self) -> Vectors | None:
+        return self.embedding.of(self._texts()) if self.query.text else None
+
+    def get_ready(self) -> None:
+        """Starts the slow part on another core, for a caller that has other things to read first."""
+        if self.text.strip() and self.query.text:
+            self.embedding.begin(self._texts())
+
+    def _texts(self) -> list[str]:
+        return list(dict.fromkeys([self.query.text, self.query.focus]))
+
 
 @dataclass(frozen=True)
 class Described:
@@ -34,10 +55,8 @@ class Described:
 
 
 def find_candidates(search: Search, *, by_meaning: bool = True) -> Described | None:
-    zone = search.now.tzinfo or UTC
-    query = read_query(search.text, search.persona, search.audience, today=search.now.date(), asker=search.asker)
-    texts = list(dict.fromkeys([query.text, query.focus]))
-    embedded = vectors.embed_query(search.persona.pk, texts) if by_meaning and query.text else None
+    zone, query = search.now.tzinfo or UTC, search.query
+    embedded = search.embed() if by_meaning else None
     pool = gather(query, embedded, search.audience, zone, search.limits)
     if not pool.candidates:
         return None

@@ -17,6 +17,7 @@ from personas.errors import AthenaError
 from personas.llm import local_embedder
 from personas.llm.embedders import Embedder, Vectors, embedder_for
 from personas.models import Persona
+from personas.statements import first, prepared
 
 BATCH = 32
 QUERY_SECONDS = 5
@@ -32,7 +33,7 @@ FROM unnest(%s::bigint[], %s::text[]) made(entry_id, embedding) WHERE memory_vec
 
 
 def literal(vector: Vectors) -> str:
-    return "[" + ",".join(f"{number:.5f}" for number in vector.tolist()) + "]"
+    return "[" + ",".join(["%.5f"] * len(vector)) % tuple(vector.tolist()) + "]"
 
 
 def store(entry_ids: list[int], vectors: Vectors) -> None:
@@ -82,31 +83,41 @@ def embed_missing(persona_id: int, on_progress: Callable[[], object] = lambda: N
         row.update(busy_until=None)
 
 
-def embed_query(persona_id: int, texts: list[str]) -> Vectors | None:
-    """None whenever the result could not be compared with what is stored; recall then goes by keyword."""
-    space = space_of(persona_id)
-    try:
-        embedder = embedder_for(persona_id)
-        if space.embedder != embedder.name or not space.width:
+class QueryEmbedding:
+    def __init__(self, persona_id: int) -> None:
+        self.persona_id, self.space = persona_id, space_of(persona_id)
+        self.is_local = self.space.embedder == local_embedder.REPOSITORY
+
+    def begin(self, texts: list[str]) -> None:
+        if self.is_local and local_embedder.is_installed():
+            local_embedder.begin(texts)
+
+    def of(self, texts: list[str]) -> Vectors | None:
+        """None whenever the result could not be compared with what is stored; recall then goes by keyword."""
+        space = self.space
+        try:
+            embedder = embedder_for(self.persona_id)
+            if space.embedder != embedder.name or not space.width:
+                return None
+            vectors = embedder.embed(texts, seconds=QUERY_SECONDS)
+        except AthenaError as error:
+            VectorSpace.objects.filter(pk=self.persona_id).update(error=str(error))
             return None
-        vectors = embedder.embed(texts, seconds=QUERY_SECONDS)
-    except AthenaError as error:
-        VectorSpace.objects.filter(pk=persona_id).update(error=str(error))
-        return None
-    if vectors.shape[1] != space.width:
-        _move_to(embedder, vectors.shape[1])
-        return None
-    if space.error and not space.failures:
-        VectorSpace.objects.filter(pk=persona_id).update(error="")
-    return vectors
-
-
-def embedder_is_local(persona_id: int) -> bool:
-    return VectorSpace.objects.filter(pk=persona_id, embedder=local_embedder.REPOSITORY).exists()
+        if vectors.shape[1] != space.width:
+            _move_to(embedder, vectors.shape[1])
+            return None
+        if space.error and not space.failures:
+            VectorSpace.objects.filter(pk=self.persona_id).update(error="")
+        return vectors
 
 
 def space_of(persona_id: int) -> VectorSpace:
-    return VectorSpace.objects.filter(pk=persona_id).first() or VectorSpace()
+    return first(_space(persona_id)) or VectorSpace()
+
+
+@prepared
+def _space(persona_id: int) -> QuerySet[VectorSpace]:
+    return VectorSpace.objects.filter(pk=persona_id)
 
 
 def progress(persona_id: int) -> dict[str, Any]:

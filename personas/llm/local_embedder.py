@@ -4,6 +4,7 @@ import shutil
 import tempfile
 import threading
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 
@@ -16,6 +17,8 @@ MAX_TOKENS = 320
 _VOCABULARY = "sentencepiece.bpe.model"
 _START, _END, _UNKNOWN = 0, 2, 3  # XLM-RoBERTa's own ids; every other id is SentencePiece's plus one
 _loading = threading.Lock()
+_begun = threading.local()
+_helpers = ThreadPoolExecutor(2, "embedder")
 
 
 def _folder() -> Path:
@@ -44,7 +47,17 @@ def install(report: Callable[[str], None]) -> None:
                 draft.rename(_folder())
 
 
+def begin(texts: list[str]) -> None:
+    """A hint that `embed` will be asked for these. The model runs outside Python's lock."""
+    _begun.futures = {text: _helpers.submit(_embed, text) for text in texts}
+
+
 def embed(text: str) -> NDArray[np.float32]:
+    future: Future[NDArray[np.float32]] | None = getattr(_begun, "futures", {}).pop(text, None)
+    return future.result() if future else _embed(text)
+
+
+def _embed(text: str) -> NDArray[np.float32]:
     with _loading:
         model = _load(_folder())
     return model.embed(text)

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F, Q
+from django.db.models import F, Q, QuerySet
 
 from personas.errors import Invalid
 from personas.llm import local
@@ -15,6 +15,7 @@ from personas.llm.models import DEFAULT_CONTEXT_WINDOW, Endpoint, Route
 from personas.llm.quirks import quirks_for
 from personas.llm.secrets import decrypt, encrypt
 from personas.llm.types import ModelError, Profile
+from personas.statements import first, prepared
 from personas.text import parse_json
 
 
@@ -96,14 +97,24 @@ def save_endpoint(endpoint: Endpoint, *, api_key: str | None = None) -> None:
 
 
 def route_for(task: str, persona_id: int | None) -> Route | None:
+    return first(_routes(task, persona_id))
+
+
+@prepared
+def _routes(task: str, persona_id: int | None) -> QuerySet[Route]:
     routes = Route.objects.filter(Q(persona=None) | Q(persona=persona_id), task=task)
-    return routes.select_related("endpoint", "fallback").order_by(F("persona_id").asc(nulls_last=True)).first()
+    return routes.select_related("endpoint", "fallback").order_by(F("persona_id").asc(nulls_last=True))
+
+
+@prepared
+def _default_endpoint() -> QuerySet[Endpoint]:
+    return Endpoint.objects.filter(is_default=True)[:1]
 
 
 def _stored_endpoints(task: str, persona_id: int | None) -> list[Endpoint]:
     if route := route_for(task, persona_id):
         return [endpoint for endpoint in (route.endpoint, route.fallback) if endpoint]
-    return list(Endpoint.objects.filter(is_default=True)[:1])
+    return _default_endpoint()
 
 
 def _environment_profile(*, base_url: str, api_key: str, model: str, context_window: int | None) -> Profile:

@@ -1,5 +1,6 @@
 """Counting every call, and holding the daily budgets across all workers."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -8,11 +9,12 @@ from django.db.models import F, Q, Sum
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
+from personas.config import stored_values
 from personas.database import lock_until_commit
 from personas.llm.failures import CallFailed
 from personas.llm.models import ModelCall
 from personas.llm.types import BudgetSpent, Profile, Usage
-from personas.models import Setting
+from personas.statements import insert, update
 
 TOKENS, MONEY = "daily_token_budget", "daily_cost_budget"
 SHORTEST_ANSWER = 200  # tokens; with less room than this a call is not worth making
@@ -26,24 +28,26 @@ class Budget:
     spent: float
 
 
-@transaction.atomic
 def reserve(*, persona_id: int | None, task: str, channel: str, profile: Profile, prompt_tokens: int) -> ModelCall:
     """Count the most that the call can cost, before it is made. Its `completion_tokens` is what it may write."""
-    output = profile.output_tokens
-    for key, owner, budget in _limits(persona_id):
-        lock_until_commit("budget")
-        output = min(output, _room_to_write(key, owner, budget, profile, prompt_tokens))
-    return ModelCall.objects.create(
-        persona_id=persona_id,
-        task=task,
-        channel=channel,
-        endpoint=profile.name,
-        model=profile.model,
-        key_mark=_key_mark(profile),
-        prompt_tokens=prompt_tokens,
-        completion_tokens=output,
-        cost=profile.cost_of(Usage(prompt_tokens, output)),
-    )
+    output, limits = profile.output_tokens, _limits(persona_id)
+    with transaction.atomic() if limits else nullcontext():
+        for key, owner, budget in limits:
+            lock_until_commit("budget")
+            output = min(output, _room_to_write(key, owner, budget, profile, prompt_tokens))
+        call = ModelCall(
+            persona_id=persona_id,
+            task=task,
+            channel=channel,
+            endpoint=profile.name,
+            model=profile.model,
+            key_mark=_key_mark(profile),
+            prompt_tokens=prompt_tokens,
+            completion_tokens=output,
+            cost=profile.cost_of(Usage(prompt_tokens, output)),
+        )
+        insert([call])
+    return call
 
 
 def settle(
@@ -57,12 +61,19 @@ def settle(
 ) -> None:
     """A request that was refused, or never arrived, cost nothing."""
     used = Usage(0, 0) if failure and not failure.may_have_cost else used
-    call.state, call.error = (ModelCall.State.FAILED, str(failure)) if failure else (ModelCall.State.DONE, "")
-    call.key_was_refused = bool(failure and failure.is_about_the_key)
-    call.prompt_tokens, call.completion_tokens = used.prompt_tokens, used.completion_tokens
-    call.cached_tokens, call.estimated, call.cost = used.cached_tokens, used.estimated, profile.cost_of(used)
-    call.seconds, call.first_token_seconds = seconds, first_token
-    call.save()
+    update(
+        call,
+        state=ModelCall.State.FAILED if failure else ModelCall.State.DONE,
+        error=str(failure or ""),
+        key_was_refused=bool(failure and failure.is_about_the_key),
+        prompt_tokens=used.prompt_tokens,
+        completion_tokens=used.completion_tokens,
+        cached_tokens=used.cached_tokens,
+        estimated=used.estimated,
+        cost=profile.cost_of(used),
+        seconds=seconds,
+        first_token_seconds=first_token,
+    )
 
 
 def is_key_refused(profile: Profile) -> bool:
@@ -93,8 +104,7 @@ def budgets_for(persona_id: int) -> list[Budget]:
 
 
 def _limits(persona_id: int | None) -> list[tuple[str, int | None, float]]:
-    budgets = Setting.objects.filter(Q(persona=None) | Q(persona=persona_id), key__in=[TOKENS, MONEY])
-    return [(key, owner, limit) for key, owner, limit in budgets.values_list("key", "persona_id", "value") if limit]
+    return [(key, owner, limit) for key, owner, limit in stored_values(persona_id) if key in (TOKENS, MONEY) and limit]
 
 
 def _room_to_write(key: str, persona_id: int | None, budget: float, profile: Profile, prompt_tokens: int) -> int:

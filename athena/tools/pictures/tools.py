@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any, Literal
 
+from django.db.models import QuerySet
 from pydantic import AliasChoices, Field
 
 from athena.mind.hooks import Section, hook
@@ -11,12 +12,13 @@ from athena.mind.registry import Arguments, Result, Scene, Tool
 from athena.safety.rules import Level
 from athena.safety.verdicts import Call
 from athena.tools import jobs, speech
-from athena.tools.models import Work
+from athena.tools.models import Appearance, Sticker, Work
 from athena.tools.pictures import appearance, gallery, stickers
 from athena.tools.services.configuring import service_in
 from channels_app.models import Attachment
 from personas.errors import Conflict
 from personas.llm.models import Errand
+from personas.statements import first, prepared
 from personas.text import clip
 
 MOST_LISTED, STICKERS_NAMED = 10, 100
@@ -97,8 +99,17 @@ def _refine(scene: Scene, wish: MediaWish, call: Call) -> Call:
 
 
 def _descriptions(scene: Scene) -> list[str]:
-    named = scene.persona.stickers.values_list("description", flat=True)[:STICKERS_NAMED]
-    return scene.once("stickers", lambda: list(named))
+    return scene.once("stickers", lambda: _stickers_named(scene.persona.pk))
+
+
+@prepared
+def _stickers_named(persona_id: int) -> QuerySet[Sticker, str]:
+    return Sticker.objects.filter(persona=persona_id).values_list("description", flat=True)[:STICKERS_NAMED]
+
+
+@prepared
+def _looks(persona_id: int) -> QuerySet[Appearance, str]:
+    return Appearance.objects.filter(persona=persona_id).values_list("description", flat=True)[:1]
 
 
 def _takes_stickers(scene: Scene) -> bool:
@@ -148,7 +159,7 @@ def tools(scene: Scene) -> list[Tool]:
 
 @hook
 def enrich_world(scene: Scene) -> dict[str, Any]:
-    looks = scene.persona.appearances.values_list("description", flat=True).first()
+    looks = first(_looks(scene.persona.pk))
     return {"stickers": _descriptions(scene) if _takes_stickers(scene) else [], "appearance": looks}
 
 

@@ -5,6 +5,7 @@ import re
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from athena.mind.registry import Scene
 from athena.tools.models import Service
@@ -12,11 +13,17 @@ from athena.tools.services.providers import PROVIDERS
 from personas.errors import Invalid, NotFound
 from personas.llm.routing import check_extra_body, check_key
 from personas.llm.secrets import encrypt
+from personas.statements import prepared
 
 
 def service_in(scene: Scene, kind: str) -> Service | None:
-    enabled = scene.once("services", lambda: Service.objects.filter(is_enabled=True).in_bulk())
+    enabled = scene.once("services", lambda: {each.kind: each for each in _enabled()})
     return enabled[kind] if kind in enabled and scene.is_on(f"service:{kind}") else None
+
+
+@prepared
+def _enabled() -> QuerySet[Service]:
+    return Service.objects.filter(is_enabled=True)
 
 
 def stored(kind: str) -> Service:
