@@ -1,3 +1,4 @@
+import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -44,8 +45,10 @@ def restore(file: Path, yes: bool) -> None:
 def recover() -> None:
     """Finish an interrupted restore, or undo it if it cannot be finished."""
     with _restoration(recovering=True) as restoration:
+        from athena.upkeep.backups.attending import RECOVERED
+
         if restoration.journal_file.exists():
-            click.echo(restoration.finish_or_undo() or "The restore is finished. `athena resume` starts her timers.")
+            click.echo(restoration.finish_or_undo() or RECOVERED)
         else:
             click.echo("Nothing to recover: no restore had changed anything.")
 
@@ -61,6 +64,17 @@ def validate() -> None:
     click.echo("Sources, audiences, vectors and files are in order.")
 
 
+@click.command(hidden=True)
+@click.argument("number", type=int)
+def chore(number: int) -> None:
+    """What the background worker runs, for a scheduled backup or for a button in the console."""
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit("Error: The server was stopped."))  # so that drafts are removed
+    with installation.opened() as servers:
+        from athena.upkeep import chores
+
+        chores.carry_out(number, lambda: installation.database(servers.home))
+
+
 @contextmanager
 def _restoration(*, recovering: bool) -> Iterator["Restoration"]:
     with installation.opened(prepare=not recovering) as servers, pausing.sole_restore(servers.home):
@@ -73,4 +87,4 @@ def _restoration(*, recovering: bool) -> Iterator["Restoration"]:
             restoration.clear_up()
 
 
-COMMANDS = [backup, restore, recover, validate]
+COMMANDS = [backup, restore, recover, validate, chore]

@@ -3,7 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
+from django.db import transaction
+
 from athena.mind.prompt.preview import check_overrides
+from athena.upkeep import rounds
 from personas import config
 from personas.errors import Invalid
 from personas.models import Persona
@@ -18,6 +21,8 @@ def configure(persona: Persona | None, changes: Any) -> None:
             raise Invalid("It is for the whole installation. Set it without a persona.", field=name)
     check_overrides(config.check_changes(changes))
     config.store_changes(persona=persona, changes=changes)
+    if any(name in changes for name in rounds.OPTIONS):
+        transaction.on_commit(rounds.bring_forward)
 
 
 def current(persona: Persona | None) -> dict[str, Any]:

@@ -2,6 +2,7 @@ import uuid
 
 from django.db import models
 
+from athena.mind.models import Turn
 from personas.models import Persona
 
 
@@ -41,3 +42,62 @@ class Operation(models.Model):
 
     def __str__(self) -> str:
         return f"{self.kind} {self.id}"
+
+
+class Chore(models.Model):
+    """The receipt of a backup or a validation. Unlike an operation it belongs to no persona."""
+
+    class Kind(models.TextChoices):
+        BACKUP = "backup"
+        VALIDATION = "validation"
+
+    class State(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+
+    OPEN = (State.QUEUED, State.RUNNING)
+
+    kind = models.CharField(max_length=16, choices=Kind)
+    is_scheduled = models.BooleanField(default=False)
+    with_secrets = models.BooleanField(default=False)
+    state = models.CharField(max_length=8, choices=State, default=State.QUEUED)
+    progress = models.TextField(blank=True)
+    result = models.JSONField(default=dict)
+    error = models.TextField(blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+    touched_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-id"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["kind"], condition=models.Q(state__in=["queued", "running"]), name="one_open_chore"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.pk}"
+
+    @property
+    def is_open(self) -> bool:
+        return self.state in self.OPEN
+
+
+class RevokedToken(models.Model):
+    """Keeps a restore from bringing a token back."""
+
+    digest = models.CharField(max_length=64, primary_key=True)
+
+    def __str__(self) -> str:
+        return self.digest
+
+
+class PrunedTurn(models.Model):
+    """Marks a turn whose trace is gone. Its row stays, because forgetting finds her replies by what it saw."""
+
+    turn = models.OneToOneField(Turn, models.CASCADE, primary_key=True, related_name="pruned")
+
+    def __str__(self) -> str:
+        return f"Pruned turn {self.pk}"

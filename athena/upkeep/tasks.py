@@ -1,6 +1,6 @@
 from celery import shared_task
 
-from athena.upkeep import operations
+from athena.upkeep import chores, operations, rounds
 
 
 @shared_task
@@ -9,5 +9,16 @@ def run_operation(operation_id: str) -> None:
 
 
 @shared_task
+def run_chore(pk: int) -> None:
+    chores.watch(pk)
+
+
+@shared_task
+def make_round() -> None:
+    rounds.make_round()
+
+
+@shared_task
 def sweep_up() -> None:
     operations.sweep()
+    rounds.ring_if_due()

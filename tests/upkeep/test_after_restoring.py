@@ -1,16 +1,30 @@
+import pytest
+from django.contrib.auth.models import User
+from django.contrib.sessions.models import Session
+from django.core.cache import cache
 from django.db import transaction
+from django.test import Client
 from django.utils import timezone
+from redis import Redis
 
+from athena.console.signing_in import new_link
 from athena.mind import controls, timers
 from athena.mind.models import Stimulus
-from athena.upkeep import validation
-from athena.upkeep.backups import forgettings, settling
-from channels_app import people, tombstones
-from channels_app.models import Membership, Message
+from athena.safety.models import Confirmation
+from athena.tools.models import DelegatedTask
+from athena.upkeep import jobs, operations, validation
+from athena.upkeep.backups import access, forgettings, keys, numbering, settling
+from athena.upkeep.models import Operation
+from channels_app import events, people, tokens, tombstones
+from channels_app.models import Membership, Message, Token
 from memory import store
 from memory.forgetting.service import forget
 from memory.forgetting.targets import Target
 from memory.models import Entry, Episode, Memory, Timer, Vector, WrittenFile
+from personas.llm.models import Endpoint
+from personas.llm.secrets import decrypt, encrypt
+from tests.console.conftest import signed_in, words_of
+from tests.support.scripted_model import calls, says
 
 
 def episode(chat, summary):
@@ -67,3 +81,80 @@ def test_validation_names_each_kind_of_damage(persona, private):
     store.keep(WrittenFile(persona=persona, text="gone.txt"))
     faults = ["with a source", "own channel", "memories indexed", "messages indexed", "wide", "missing: 1 (gone.txt)"]
     assert [fault in problem for fault, problem in zip(faults, validation.problems(), strict=True)] == [True] * 6
+
+
+def test_another_installations_memory_with_a_forgotten_ones_id_stays(persona, group):
+    group.post("Hello.")
+    memory = episode(group, "It was June.")
+    stones = {"iris": {tombstones.of_memory(memory.pk): timezone.now()}}
+    forgettings.carry_over(stones, has_same_ids=False)
+    assert Memory.objects.filter(pk=memory.pk).exists()
+    forgettings.carry_over(stones)
+    assert not Memory.objects.filter(pk=memory.pk).exists()
+
+
+def test_work_that_waited_is_not_done_again(persona, private, model):
+    private.post("Hello.")
+    private.give_role("ann", "owner")
+    model.will(calls("persona_task", {"action": "start", "text": "Count the hives."}), says("On it."))
+    private.work()
+    model.will(calls("file_delete", {"path": "a.txt"}), says("Shall I?"))
+    private.say("Delete it.")
+    costly = operations.start(persona, jobs.CONSOLIDATE, {"channel": "qq:ann", "passes": 1})
+    promised = operations.start(persona, jobs.FORGET, {"person": "qq:bob"})
+    assert (DelegatedTask.objects.get().state, Confirmation.objects.get().state) == ("queued", "waiting")
+
+    settling.hold_still()
+    assert (DelegatedTask.objects.get().state, Confirmation.objects.get().state) == ("unknown", "lapsed")
+    assert dict(Operation.objects.values_list("pk", "state")) == {costly.pk: "unknown", promised.pk: "queued"}
+    assert not Stimulus.objects.filter(turn=None).exists()
+
+
+def test_only_our_keys_leave_redis(settings):
+    cache.set("lesson", 1)
+    with Redis.from_url(settings.REDIS_URL) as redis:
+        redis.set("theirs:1:lesson", 1)
+        settling.empty_redis()
+        assert (cache.get("lesson"), redis.get("theirs:1:lesson")) == (None, b"1")
+
+
+def test_numbers_go_on_and_a_client_is_told_of_the_gap(private):
+    first = private.post("One.")
+    numbers = numbering.gather()
+    numbers.last_event += 50
+    numbers.sequences["channels_app_message_id_seq"] += 50
+    numbering.carry_over(numbers)
+    assert private.post("Two.").pk == first.pk + 51
+    least, greatest = events.span()
+    assert greatest > least > numbers.last_event
+
+
+def test_access_and_the_audit_log_are_not_rolled_back(persona):
+    console = signed_in()
+    kept, revoked = (tokens.issue(Token(name=name)) for name in ("kept", "revoked"))
+    dismissed = User.objects.create_superuser("dee")
+    link = new_link(dismissed)
+    with transaction.atomic():
+        console.post(f"/admin/channels_app/token/{Token.objects.get(name='revoked').pk}/delete/", {"post": "yes"})
+        newer = tokens.issue(Token(name="newer", persona=persona))
+        User.objects.filter(pk=dismissed.pk).update(is_superuser=False)
+        present = access.gather().model_dump_json()
+        transaction.set_rollback(True)
+    Session.objects.all().delete()
+    assert tokens.access_for(revoked)
+
+    for _ in range(2):  # as when `recover` runs it again
+        access.carry_over(access.Access.model_validate_json(present), has_same_ids=True)
+    assert [bool(tokens.access_for(each)) for each in (kept, revoked, newer)] == [True, False, True]
+    assert not User.objects.get(username="dee").is_superuser
+    assert Client().get(link).status_code == 403
+    assert words_of(console.get("/admin/audit/")).count("revoked Deleted.") == 1
+
+
+@pytest.mark.parametrize(("theirs", "dropped", "key"), [("the old secret", 0, "hunter2"), ("", 1, "")])
+def test_stored_keys_come_under_our_secret(db, settings, theirs, dropped, key):
+    ours, settings.SECRET_KEY = settings.SECRET_KEY, "the old secret"
+    Endpoint.objects.create(name="m", encrypted_key=encrypt("hunter2"))
+    settings.SECRET_KEY = ours
+    assert keys.adopt(theirs) == dropped
+    assert (decrypt(Endpoint.objects.get().encrypted_key), settings.SECRET_KEY) == (key, ours)

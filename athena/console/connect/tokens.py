@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from athena.console.pages import page
 from athena.console.recorded import translated
 from athena.console.tables import Table
+from athena.upkeep.backups import access
 from channels_app import tokens
 from channels_app.models import Token
 from personas.errors import Invalid
@@ -41,6 +42,9 @@ class TokenAdmin(Table):
 
     def save_model(self, request: HttpRequest, token: Any, form: TokenForm, change: bool) -> None:
         token.secret = tokens.issue(token)
+
+    def delete_model(self, request: HttpRequest, token: Any) -> None:
+        access.revoke(token)
 
     def response_add(self, request: HttpRequest, token: Any, post_url_continue: str | None = None) -> HttpResponse:
         about = gettext("Copy the token now. Only its hash is stored, so it cannot be shown again.")

@@ -31,10 +31,13 @@ def gather() -> Stones:
 
 
 @transaction.atomic
-def carry_over(stones: Stones) -> None:
+def carry_over(stones: Stones, *, has_same_ids: bool = True) -> None:
     for persona in Persona.objects.filter(slug__in=stones):
         known = dict(Tombstone.objects.filter(persona=persona).values_list("digest", "created_at"))
         newer = {each: time for each, time in stones[persona.slug].items() if each not in known or known[each] < time}
+        if not has_same_ids:  # a memory's tombstone goes by its id, which in another installation is another memory
+            for pk in persona.memories.values_list("pk", flat=True):
+                newer.pop(tombstones.of_memory(pk), None)
         if newer:
             _forget_again(persona, newer)
             tombstones.lay_at(persona.pk, newer)

@@ -6,13 +6,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from django.conf import settings
-from django.db import DatabaseError
+from django.contrib.contenttypes.models import ContentType
 from django.db.migrations.loader import MigrationLoader
 from pydantic import BaseModel
 
 from athena.home import Home
-from athena.upkeep.backups import archive, forgettings, settling
+from athena.storage import copies
+from athena.upkeep.backups import access, archive, forgettings, keys, numbering, settling
 from athena.upkeep.backups.database import Database
 from athena.upkeep.backups.taking import HOME, KEY, SERVERS, SQL, keep_the_present, kept_of
 from athena.upkeep.preparation import prepare_database
@@ -23,7 +23,16 @@ class Journal(BaseModel):
     previous: Path
     has_secrets: bool
     stones: forgettings.Stones
+    doors: access.Access = access.Access()
+    numbers: numbering.Numbers = numbering.Numbers()
     is_undoing: bool = False
+
+
+def check_restorable(manifest: archive.Manifest, name: str) -> None:
+    if SQL not in manifest.files:
+        raise InvalidFile("holds no database.", file=name)
+    if set(manifest.migrations) - {".".join(key) for key in MigrationLoader(None).disk_migrations}:
+        raise InvalidFile(f"was made by a newer Athena ({manifest.athena}). Upgrade first.", file=name)
 
 
 @dataclass(frozen=True)
@@ -41,21 +50,23 @@ class Restoration:
         return self.home.restoring / "journal.json"
 
     def verify(self, file: Path) -> archive.Manifest:
-        shutil.rmtree(self.unpacked, ignore_errors=True)
-        self.unpacked.mkdir(mode=0o700, parents=True)
-        manifest = archive.unpack(file, self.unpacked)
-        if SQL not in manifest.files:
-            raise InvalidFile("holds no database.", file=file.name)
-        if set(manifest.migrations) - {".".join(key) for key in MigrationLoader(None).disk_migrations}:
-            raise InvalidFile(f"was made by a newer Athena ({manifest.athena}). Upgrade first.", file=file.name)
-        return manifest
+        check_restorable(archive.manifest_of(file), file.name)
+        return self._unpack(file)
 
     def carry_out(self, manifest: archive.Manifest) -> None:
         """After `verify`, and with the server's processes stopped."""
         stones = forgettings.gather()
         previous = keep_the_present("restore", self.database)
         self.report(f"The previous state is kept in {previous}")
-        self._write(Journal(previous=previous, has_secrets=manifest.has_secrets, stones=stones))
+        self._write(
+            Journal(
+                previous=previous,
+                has_secrets=manifest.has_secrets,
+                stones=stones,
+                doors=access.gather(),
+                numbers=numbering.gather(),
+            )
+        )
         if problem := self.finish_or_undo():
             raise AthenaError(problem)
 
@@ -66,44 +77,62 @@ class Restoration:
         if not journal.is_undoing:
             try:
                 self._finish(journal)
-            except (AthenaError, DatabaseError, OSError) as error:
-                cause, journal.is_undoing = " ".join(str(error).split()), True
+            except Exception as error:  # whatever it was, `recover` would only meet it again
+                cause, journal.is_undoing = " ".join(str(error).split()) or type(error).__name__, True
                 self._write(journal)
         if journal.is_undoing:
-            self.verify(journal.previous)
+            self._unpack(journal.previous)
             self._put_in_place(has_secrets=True)
+            access.carry_over(journal.doors, has_same_ids=True)
+        os.sync()
         self.journal_file.unlink()
         return f"The restore failed, and the previous state is back. {cause}" if journal.is_undoing else ""
 
     def clear_up(self) -> None:
         if not self.journal_file.exists():
+            shutil.rmtree(self.unpacked, ignore_errors=True)  # first, since the server goes on once the rest is gone
             shutil.rmtree(self.home.restoring, ignore_errors=True)
+
+    def _unpack(self, file: Path) -> archive.Manifest:
+        shutil.rmtree(self.unpacked, ignore_errors=True)
+        self.unpacked.mkdir(mode=0o700, parents=True)
+        return archive.unpack(file, self.unpacked)
 
     def _finish(self, journal: Journal) -> None:
         self._put_in_place(has_secrets=journal.has_secrets)
         prepare_database(self.report)
-        forgettings.carry_over(journal.stones)
-        settling.hold_still()
-        if dropped := settling.drop_unreadable_keys():
+        has_same_ids = journal.numbers.founded_at in (None, numbering.founded_at())
+        numbering.carry_over(journal.numbers)
+        secret = self.unpacked / HOME / KEY
+        if dropped := keys.adopt(secret.read_text().strip() if secret.exists() else ""):
             self.report(f"Stored keys that this secret.key cannot read: {dropped}. Enter them again in the console.")
+        forgettings.carry_over(journal.stones, has_same_ids=has_same_ids)
+        access.carry_over(journal.doors, has_same_ids=has_same_ids)
+        settling.hold_still()
+        settling.empty_redis()
 
     def _put_in_place(self, *, has_secrets: bool) -> None:
         self.database.load(self.unpacked / SQL)
-        for name in (*kept_of(self.unpacked / HOME), *([SERVERS] if has_secrets else [])):
-            source, target = self.unpacked / HOME / name, (self.home.path / name).resolve()
-            if target.is_dir():
-                shutil.rmtree(target)
-            target.unlink(missing_ok=True)
-            if source.is_dir():
-                shutil.copytree(source, target, symlinks=True)
-            elif source.exists():
-                shutil.copy(source, target)
-        if has_secrets:
-            shutil.copy(self.unpacked / HOME / KEY, self.home.path / KEY)
-            settings.SECRET_KEY = os.environ.get("ATHENA_SECRET_KEY", "").strip() or self.home.secret_key()
+        ContentType.objects.clear_cache()
+        with copies.rewritten() as files:
+            for name in (*kept_of(self.unpacked / HOME), *([SERVERS] if has_secrets else [])):
+                _replace((files / name).resolve(), self.unpacked / HOME / name)
 
     def _write(self, journal: Journal) -> None:
         draft = self.journal_file.with_suffix(".new")
         draft.write_text(journal.model_dump_json())
         os.sync()  # the unpacked files too must outlast a power cut
         draft.replace(self.journal_file)
+
+
+def _replace(target: Path, source: Path) -> None:
+    """A folder is emptied and not removed, since it may be a mounted volume."""
+    for old in target.iterdir() if target.is_dir() else [target]:
+        if old.is_dir() and not old.is_symlink():
+            shutil.rmtree(old)
+        else:
+            old.unlink(missing_ok=True)
+    if source.is_dir():
+        shutil.copytree(source, target, symlinks=True, dirs_exist_ok=True)
+    elif source.exists():
+        shutil.copy(source, target)

@@ -1,6 +1,7 @@
 """Taking a backup."""
 
 import tempfile
+from contextlib import ExitStack
 from importlib.metadata import version
 from pathlib import Path
 
@@ -9,9 +10,14 @@ from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
-from athena.upkeep.backups import archive
+from athena import storage
+from athena.storage import copies
+from athena.upkeep.backups import archive, shelf
 from athena.upkeep.backups.database import Database
+from channels_app.models import Message
+from memory.models import Memory
 from personas.errors import Invalid
+from personas.models import Persona
 
 SQL, HOME = "database.sql", "home"
 KEPT = ("workspaces", "skills", "voices", "safety.yaml")
@@ -23,11 +29,21 @@ def kept_of(home: Path) -> list[str]:
     return [*KEPT, *sorted(path.name for path in home.glob("*") if path.suffix.lower() in (".md", ".txt"))]
 
 
-def back_up(target: Path, database: Database, *, with_secrets: bool) -> archive.Manifest:
+def present_contents() -> archive.Contents | None:
+    """None where a first start was cut off before these tables were made."""
+    if not {model._meta.db_table for model in (Persona, Message, Memory)} <= {*connection.introspection.table_names()}:
+        return None
+    slugs = sorted(Persona.objects.values_list("slug", flat=True))
+    return archive.Contents(personas=slugs, messages=Message.objects.count(), memories=Memory.objects.count())
+
+
+def back_up(
+    target: Path, database: Database, *, with_secrets: bool, report: archive.Report = archive.unheard
+) -> archive.Manifest:
     home = Path(settings.ATHENA_HOME)
     if target.is_dir() or not target.parent.is_dir():
         raise Invalid(f"{target} must name a file, in a folder that exists.")
-    if any(target.resolve().is_relative_to(home / name) for name in KEPT):
+    if any(target.resolve().is_relative_to((storage.folder() / name).resolve()) for name in KEPT):
         raise Invalid(f"{target} is among the files that are backed up. Choose another place.")
     manifest = archive.Manifest(
         format=archive.FORMAT,
@@ -35,20 +51,21 @@ def back_up(target: Path, database: Database, *, with_secrets: bool) -> archive.
         created_at=timezone.now(),
         migrations=sorted(".".join(key) for key in MigrationRecorder(connection).applied_migrations()),
         has_secrets=with_secrets,
+        contents=present_contents(),
     )
-    with tempfile.TemporaryDirectory(dir=home / "run") as scratch:
-        database.dump(Path(scratch, SQL))
-        sources = {SQL: Path(scratch, SQL)} | {f"{HOME}/{name}": (home / name).resolve() for name in kept_of(home)}
+    with tempfile.TemporaryDirectory(dir=home / "run", prefix=archive.SCRATCH) as scratch, ExitStack() as stack:
+        database.dump(Path(scratch, SQL), report)
+        files = stack.enter_context(copies.whole())  # after the dump, so that no record lacks its file
+        sources = {SQL: Path(scratch, SQL)} | {f"{HOME}/{name}": (files / name).resolve() for name in kept_of(files)}
         if with_secrets:
             Path(scratch, KEY).write_text(f"{settings.SECRET_KEY}\n")  # it may come from the environment
-            sources |= {f"{HOME}/{KEY}": Path(scratch, KEY), f"{HOME}/{SERVERS}": (home / SERVERS).resolve()}
-        archive.write(target, manifest, sources)
+            sources |= {f"{HOME}/{KEY}": Path(scratch, KEY), f"{HOME}/{SERVERS}": (files / SERVERS).resolve()}
+        archive.write(target, manifest, sources, report)
     return manifest
 
 
 def keep_the_present(occasion: str, database: Database) -> Path:
     """With secrets, since it stays in the home beside them."""
-    (folder := Path(settings.ATHENA_HOME, "backups")).mkdir(mode=0o700, exist_ok=True)
-    target = folder / f"before-{occasion}-{timezone.now():%Y%m%d-%H%M%S}.zip"
+    target = shelf.new_file(f"before-{occasion}")
     back_up(target, database, with_secrets=True)
     return target

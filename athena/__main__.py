@@ -1,0 +1,3 @@
+from athena.cli import main
+
+main()

@@ -1,0 +1,131 @@
+"""Who may get in, and the log of what they did, are not rolled back by a restore."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+from django.apps import apps
+from django.contrib.admin.models import LogEntry
+from django.contrib.auth import HASH_SESSION_KEY, SESSION_KEY
+from django.contrib.auth.hashers import is_password_usable
+from django.contrib.auth.models import User
+from django.contrib.contenttypes.models import ContentType
+from django.contrib.sessions.backends.db import SessionStore
+from django.contrib.sessions.models import Session
+from django.db import transaction
+from django.utils import timezone
+from pydantic import BaseModel
+
+from athena.upkeep.models import RevokedToken
+from channels_app.models import LinkCode, Token
+from personas.models import Persona
+
+Row = dict[str, Any]
+
+
+class SignedIn(BaseModel):
+    key: str
+    username: str
+    data: Row
+    expires_at: datetime
+
+
+class Audited(BaseModel):
+    username: str
+    time: datetime
+    model: tuple[str, str] | None
+    object_id: str | None
+    rest: Row
+
+
+class Access(BaseModel):
+    """By name, since ids mean something else in a backup of another installation."""
+
+    operators: list[Row] = []
+    sessions: list[SignedIn] = []
+    tokens: list[Row] = []
+    revoked: list[str] = []
+    audit: list[Audited] = []
+
+
+@transaction.atomic
+def revoke(token: Token) -> None:
+    RevokedToken.objects.get_or_create(digest=token.digest)
+    token.delete()
+
+
+def gather() -> Access:
+    operators: Any = User.objects.values("username", "password", "is_active", "is_staff", "is_superuser")
+    tokens: Any = Token.objects.values("digest", "name", "scope", "platform", "persona__slug")
+    return Access(
+        operators=list(operators),
+        sessions=list(_sessions()),
+        tokens=list(tokens),
+        revoked=list(RevokedToken.objects.values_list("digest", flat=True)),
+        audit=list(map(_audited, LogEntry.objects.select_related("user", "content_type").order_by("pk"))),
+    )
+
+
+@transaction.atomic
+def carry_over(access: Access, *, has_same_ids: bool) -> None:
+    users = {each["username"]: _put_operator(each) for each in access.operators}
+    for session in access.sessions:
+        user = users[session.username]
+        data = session.data | {SESSION_KEY: str(user.pk), HASH_SESSION_KEY: user.get_session_auth_hash()}
+        stored = {"session_data": SessionStore().encode(data), "expire_date": session.expires_at}
+        Session.objects.update_or_create(session_key=session.key, defaults=stored)
+    _put_tokens(access)
+    _put_audit(access.audit, users, has_same_ids=has_same_ids)
+    for used_once in (LinkCode, apps.get_model("console", "SignInLink")):  # they may have been used since
+        used_once._default_manager.all().delete()
+
+
+def _sessions() -> Iterator[SignedIn]:
+    users = {str(user.pk): user for user in User.objects.all()}
+    for session in Session.objects.filter(expire_date__gt=timezone.now()):
+        data = session.get_decoded()
+        user = users.get(data.get(SESSION_KEY, ""))
+        if user and data.get(HASH_SESSION_KEY) == user.get_session_auth_hash():  # a new password ends a session
+            yield SignedIn(key=session.pk, username=user.username, data=data, expires_at=session.expire_date)
+
+
+def _audited(entry: LogEntry) -> Audited:
+    return Audited(
+        username=entry.user.username,
+        time=entry.action_time,
+        model=entry.content_type.natural_key() if entry.content_type else None,
+        object_id=entry.object_id,
+        rest={name: getattr(entry, name) for name in ("object_repr", "action_flag", "change_message")},
+    )
+
+
+def _put_operator(row: Row) -> User:
+    """One with no password, as in a new installation, gets the backup's."""
+    changes = {name: value for name, value in row.items() if name != "password" or is_password_usable(value)}
+    return User.objects.update_or_create(username=row["username"], defaults=changes, create_defaults=row)[0]
+
+
+def _put_tokens(access: Access) -> None:
+    personas = {None: None} | dict(Persona.objects.values_list("slug", "pk"))
+    for row in access.tokens:
+        if (slug := row["persona__slug"]) in personas:
+            fields = {name: row[name] for name in ("name", "scope", "platform")} | {"persona_id": personas[slug]}
+            Token.objects.get_or_create(digest=row["digest"], defaults=fields)
+    RevokedToken.objects.bulk_create((RevokedToken(digest=each) for each in access.revoked), ignore_conflicts=True)
+    Token.objects.filter(digest__in=RevokedToken.objects.values("digest")).delete()
+
+
+def _put_audit(entries: list[Audited], users: dict[str, User], *, has_same_ids: bool) -> None:
+    known = set(LogEntry.objects.values_list("action_time", flat=True))
+    kinds = {each.natural_key(): each for each in ContentType.objects.all()} if has_same_ids else {}
+    LogEntry.objects.bulk_create(
+        LogEntry(
+            user=users[entry.username],
+            action_time=entry.time,
+            content_type=kinds.get(entry.model) if entry.model else None,
+            object_id=entry.object_id,
+            **entry.rest,
+        )
+        for entry in entries
+        if entry.time not in known
+    )

@@ -1,0 +1,114 @@
+"""A restore asked for in the console. It stops the web process, so a detached one runs it and notes how it ended.
+
+The note is a file, since the database is being replaced. The process holds a lock for as long as it lives.
+"""
+
+import fcntl
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import IO, Literal
+
+from django.utils import timezone
+from pydantic import AwareDatetime, BaseModel, ValidationError
+
+from athena.home import Home
+from athena.upkeep import program
+from personas.errors import Conflict
+
+RECOVERED = "The restore is finished. `athena resume` starts her timers."
+
+
+class Attempt(BaseModel):
+    file: str = ""  # with none, it is a recovery
+    operator: str
+    started_at: AwareDatetime
+    state: Literal["running", "done", "failed", "unknown"] = "running"
+    lines: list[str] = []
+
+
+def last(home: Home) -> Attempt | None:
+    is_alive = _is_held(_lock_file(home))  # first: the note is written before the lock is let go
+    try:
+        attempt = Attempt.model_validate_json(_note_file(home).read_bytes())
+    except (FileNotFoundError, ValidationError):
+        return None
+    if attempt.state == "running" and not is_alive:
+        attempt.state = "unknown"
+    return attempt
+
+
+def check_possible(home: Home) -> None:
+    if not _is_held(home.run / "serve.lock"):
+        raise Conflict("These processes were started one by one. Stop them all, and use the command instead.")
+    if _is_held(_lock_file(home)):
+        raise Conflict("Another restore is under way.")
+
+
+def begin(home: Home, *, operator: str, file: Path | None) -> None:
+    with _lock_file(home).open("a") as lock:
+        # A page that looks whether the lock is free holds it for an instant.
+        if not any(_take(lock, fcntl.LOCK_EX) or time.sleep(0.05) for _ in range(5)):  # type: ignore[func-returns-value]
+            raise Conflict("Another restore is under way.")
+        _write(home, Attempt(file=file.name if file else "", operator=operator, started_at=timezone.now()))
+        nowhere = subprocess.DEVNULL
+        subprocess.run(
+            [sys.executable, "-P", "-m", __name__, *([file] if file else [])],
+            stdin=nowhere,
+            stdout=nowhere,
+            pass_fds=[lock.fileno()],
+            start_new_session=True,
+            check=True,
+        )
+
+
+def _attend(home: Home, file: str = "") -> None:
+    attempt = Attempt.model_validate_json(_note_file(home).read_bytes())
+    attempt.state, attempt.lines = _run("restore", file, "--yes") if file else _run("recover")
+    if file and home.restoring.exists():  # it was killed, and nobody could reach a paused server to recover it
+        _, lines = _run("recover")
+        attempt.state = "done" if RECOVERED in lines else "failed"
+        attempt.lines += lines
+    _write(home, attempt)
+
+
+def _run(*arguments: str) -> tuple[Literal["done", "failed"], list[str]]:
+    ran = subprocess.run(
+        program.command(*arguments), stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace"
+    )
+    if ran.returncode:
+        print(ran.stdout, file=sys.stderr)  # the server's log
+        return "failed", [program.cause_in(ran.stdout, ran.returncode)]
+    return "done", ran.stdout.splitlines()
+
+
+def _write(home: Home, attempt: Attempt) -> None:
+    (draft := _note_file(home).with_suffix(".new")).write_text(attempt.model_dump_json())
+    draft.replace(_note_file(home))
+
+
+def _note_file(home: Home) -> Path:
+    return home.run / "attended.json"
+
+
+def _lock_file(home: Home) -> Path:
+    return home.run / "attended.lock"
+
+
+def _is_held(path: Path) -> bool:
+    with path.open("a") as file:
+        return not _take(file, fcntl.LOCK_SH)
+
+
+def _take(file: IO[str], kind: int) -> bool:
+    try:
+        fcntl.flock(file, kind | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+if __name__ == "__main__" and not os.fork():  # the parent leaves: the supervisor ends whatever descends from web
+    _attend(Home.from_environment(), *sys.argv[1:])

@@ -1,0 +1,42 @@
+"""Scheduled backups."""
+
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+
+from django.db import transaction
+from django.utils import timezone
+
+from athena.upkeep import chores
+from athena.upkeep.backups import shelf
+from athena.upkeep.models import Chore
+from personas.config import options_for
+from personas.database import lock_until_commit
+from personas.errors import Conflict
+
+AFTER_A_FAILURE = timedelta(hours=1)
+FAILURE_SHOWN_FOR = timedelta(days=1)
+
+
+def next_due() -> datetime | None:
+    if not (period := timedelta(hours=options_for(None).backup_hours)):
+        return None
+    if last := Chore.objects.filter(kind=Chore.Kind.BACKUP, is_scheduled=True).first():
+        return last.created_at + (AFTER_A_FAILURE if last.state == Chore.State.FAILED else period)
+    # A restore leaves no receipts. If each brought a backup forward, a few tries would push out all the good ones.
+    newest = next((each for each in shelf.listed() if each.occasion == shelf.SCHEDULED), None)
+    return datetime.fromtimestamp(newest.modified, UTC) + period if newest else timezone.now()
+
+
+@transaction.atomic
+def start_if_due() -> None:
+    lock_until_commit("scheduled backup")
+    if (due := next_due()) and due <= timezone.now():
+        with suppress(Conflict):  # it waits for one that an operator asked for
+            chores.start(Chore(kind=Chore.Kind.BACKUP, is_scheduled=True))
+
+
+def failure() -> Chore | None:
+    """The last backup to end, if it failed."""
+    ended = Chore.objects.filter(kind=Chore.Kind.BACKUP, touched_at__gt=timezone.now() - FAILURE_SHOWN_FOR)
+    last = ended.exclude(state__in=Chore.OPEN).first()
+    return last if last and last.state == Chore.State.FAILED else None

@@ -1,0 +1,107 @@
+"""Backups and validations that the server runs itself. Each has a process of its own, which a worker watches."""
+
+import logging
+import subprocess
+import time
+from collections.abc import Callable
+from dataclasses import asdict
+from datetime import timedelta
+from typing import Any
+
+from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from athena.mind.ringing import ring
+from athena.upkeep import program, validation
+from athena.upkeep.backups import shelf, taking
+from athena.upkeep.backups.database import Database
+from athena.upkeep.models import Chore
+from personas.database import release_connection
+from personas.errors import AthenaError, Conflict
+
+PULSE_SECONDS = 5
+LONGEST_SILENCE = timedelta(seconds=45)
+SECONDS_BETWEEN_REPORTS = 0.5
+RECEIPTS_KEPT = 10
+Kind, State = Chore.Kind, Chore.State
+logger = logging.getLogger(__name__)
+
+
+def start(chore: Chore) -> Chore:
+    try:
+        with transaction.atomic():
+            chore.save()
+    except IntegrityError:
+        raise Conflict("One is already under way.") from None
+    alike = Chore.objects.filter(kind=chore.kind, is_scheduled=chore.is_scheduled)
+    Chore.objects.filter(pk__in=alike.values("pk")[RECEIPTS_KEPT:]).delete()
+    transaction.on_commit(lambda: _ring(chore.pk))
+    return chore
+
+
+def latest(kind: str) -> Chore | None:
+    return Chore.objects.filter(kind=kind).first()
+
+
+def watch(pk: int) -> None:
+    """The worker's part. Compressing would hold its interpreter, and the memory would stay with it afterwards."""
+    if not Chore.objects.filter(pk=pk, state=State.QUEUED).update(state=State.RUNNING, touched_at=timezone.now()):
+        return
+    command = program.command("chore", str(pk))
+    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, errors="replace") as process:
+        while (output := _output_of(process)) is None:
+            _running(pk).update(touched_at=timezone.now())
+    if process.returncode:
+        logger.error("Chore %s failed: %s", pk, output.strip())
+        _end(_running(pk), State.FAILED, error=program.cause_in(output, process.returncode))
+
+
+def carry_out(pk: int, database: Callable[[], Database]) -> None:
+    """The process's part. If it raises, `watch` records why."""
+    chore, reported_at = _running(pk).first(), 0.0
+    if chore is None:
+        raise AthenaError(f"No chore {pk} is running.")
+
+    def report(progress: str) -> None:
+        nonlocal reported_at
+        if time.monotonic() - reported_at > SECONDS_BETWEEN_REPORTS:
+            reported_at = time.monotonic()
+            _running(pk).update(progress=progress)
+
+    result: dict[str, Any]
+    if chore.kind == Kind.BACKUP:
+        file = shelf.new_file(shelf.SCHEDULED if chore.is_scheduled else shelf.MANUAL)
+        taking.back_up(file, database(), with_secrets=chore.with_secrets, report=report)
+        shelf.tidy()
+        result = {"file": file.name}
+    else:
+        result = {"findings": [asdict(each.without_text()) for each in validation.findings(report)]}
+    _end(Chore.objects.filter(pk=pk), State.DONE, result=result)
+
+
+def sweep() -> None:
+    for pk in Chore.objects.filter(state=State.QUEUED).values_list("pk", flat=True):
+        _ring(pk)
+    silent = Chore.objects.filter(state=State.RUNNING, touched_at__lt=timezone.now() - LONGEST_SILENCE)
+    _end(silent, State.FAILED, error="Its worker stopped before it finished.")
+
+
+def _output_of(process: subprocess.Popen[str]) -> str | None:
+    release_connection()
+    try:
+        return process.communicate(timeout=PULSE_SECONDS)[1]
+    except subprocess.TimeoutExpired:
+        return None
+
+
+def _running(pk: int) -> QuerySet[Chore]:
+    return Chore.objects.filter(pk=pk, state=State.RUNNING)
+
+
+def _end(chores: QuerySet[Chore], state: str, *, error: str = "", **fields: Any) -> None:
+    chores.update(state=state, error=error, progress="", touched_at=timezone.now(), **fields)
+
+
+def _ring(pk: int) -> None:
+    ring("athena.upkeep.tasks.run_chore", [pk], queue="background", expires=60)
