@@ -4,12 +4,13 @@ from typing import Any
 from channels.db import database_sync_to_async
 from channels.generic.websocket import AsyncWebsocketConsumer
 
-from channels_app import live, outbox, sockets
+from channels_app import live, outbox, rates, sockets
+from channels_app.serializers import MAX_CHAT_VALUES
 from personas.errors import AthenaError, Denied
 from personas.text import parse_json
 
 MAX_FRAME_BYTES = 1024 * 1024
-_TOO_BIG = 4009
+TOO_BIG = 4009
 
 
 def in_database(function: Any) -> Any:
@@ -21,6 +22,7 @@ class ChatConsumer(AsyncWebsocketConsumer):
     chat: sockets.Chat
     position: int
     group = ""
+    is_shut_out = False
 
     async def connect(self) -> None:
         try:
@@ -43,20 +45,25 @@ class ChatConsumer(AsyncWebsocketConsumer):
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
         raw = text_data.encode(errors="replace") if text_data else bytes_data or b""
         if len(raw) > MAX_FRAME_BYTES:
-            await self.close(_TOO_BIG)
-        elif await self._is_still_welcome():
-            try:
-                await self._send(await in_database(sockets.post)(self.chat, parse_json(raw)))
-            except AthenaError as error:
-                refusal = {"code": error.code, "message": str(error)}
-                await self._send({"type": "error", "id": sockets.id_in(raw), "error": refusal})
+            await self.close(TOO_BIG)
+            return
+        try:
+            rates.spend(self.chat.access)
+            if await self._is_still_welcome():
+                frame = parse_json(raw, most_values=MAX_CHAT_VALUES)
+                await self._send(await in_database(sockets.post)(self.chat, frame))
+        except AthenaError as error:
+            refusal = {"code": error.code, "message": str(error)}
+            await self._send({"type": "error", "id": sockets.id_in(raw), "error": refusal})
 
     async def chat_stored(self, event: dict[str, Any]) -> None:
         if await self._is_still_welcome():
             await self._catch_up()
 
     async def chat_frame(self, event: dict[str, Any]) -> None:
-        await self._send(event["frame"])
+        # Drafts follow `typing`, so asking then keeps them from a revoked token, for one query a turn.
+        if not event["frame"].get("on") or await self._is_still_welcome():
+            await self._send(event["frame"])
 
     async def chat_forgotten(self, event: dict[str, Any]) -> None:
         # If the whole channel went, its positions start again.
@@ -64,12 +71,13 @@ class ChatConsumer(AsyncWebsocketConsumer):
         await self._send({"type": "forgotten"})
 
     async def _is_still_welcome(self) -> bool:
-        try:
-            await in_database(sockets.access_of)(self.scope)
-        except Denied:
-            await self.close()
-            return False
-        return True
+        if not self.is_shut_out:
+            try:
+                await in_database(sockets.access_of)(self.scope)
+            except Denied:
+                self.is_shut_out = True
+                await self.close()
+        return not self.is_shut_out
 
     async def _catch_up(self) -> None:
         while True:
@@ -83,4 +91,5 @@ class ChatConsumer(AsyncWebsocketConsumer):
                 return
 
     async def _send(self, frame: dict[str, Any]) -> None:
-        await self.send(text_data=json.dumps(frame, ensure_ascii=False))
+        if not self.is_shut_out:
+            await self.send(text_data=json.dumps(frame, ensure_ascii=False))

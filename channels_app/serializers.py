@@ -1,6 +1,7 @@
 """What a message must look like, whether it comes over REST or a socket."""
 
 import base64
+from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from typing import Any
 
@@ -15,6 +16,8 @@ from personas.errors import Invalid
 MAX_TEXT = 100_000
 MAX_NAME = 1_000
 MAX_TOPIC = 5_000
+MAX_CHAT_VALUES = 100_000  # in the JSON of a frame, or of a request to /v1
+MAX_ERRORS = 100
 Serializer = serializers.Serializer[Any]
 
 
@@ -24,6 +27,34 @@ def id_field(**options: Any) -> serializers.CharField:
 
 def text_field(**options: Any) -> serializers.CharField:
     return serializers.CharField(max_length=MAX_TEXT, allow_blank=True, trim_whitespace=False, **options)
+
+
+class ListField(serializers.ListField):
+    """DRF's own reads every item, and words every error, before it looks at the length."""
+
+    def run_child_validation(self, data: list[Any]) -> list[Any]:
+        if self.max_length is not None and len(data) > self.max_length:
+            self.fail("max_length", max_length=self.max_length)
+        return list(_each_checked(self.child, enumerate(data)).values())
+
+
+class DictField(serializers.DictField):
+    def run_child_validation(self, data: Mapping[str, Any]) -> dict[str, Any]:
+        return _each_checked(self.child, data.items())
+
+
+def _each_checked(child: Any, items: Iterable[tuple[Any, Any]]) -> dict[Any, Any]:
+    values, errors = {}, {}
+    for key, item in items:
+        try:
+            values[key] = child.run_validation(item)
+        except serializers.ValidationError as error:
+            errors[key] = error.detail
+            if len(errors) == MAX_ERRORS:
+                break
+    if errors:
+        raise serializers.ValidationError(errors)
+    return values
 
 
 class KeyField(serializers.CharField):
@@ -83,7 +114,7 @@ class MessageSerializer(Serializer):
     mentions_persona = serializers.BooleanField(allow_null=True, default=False)
     channel_name = serializers.CharField(max_length=MAX_NAME, required=False, allow_null=True, allow_blank=True)
     channel_topic = serializers.CharField(max_length=MAX_TOPIC, required=False, allow_null=True, allow_blank=True)
-    attachments = serializers.ListField(child=PostedAttachment(), max_length=4, required=False)
+    attachments = ListField(child=PostedAttachment(), max_length=4, required=False)
 
 
 def as_incoming(data: dict[str, Any], *, channel: Key, kind: str, transport: str = Transport.OUTBOX) -> Incoming:

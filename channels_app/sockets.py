@@ -12,15 +12,22 @@ from django.contrib.auth import get_user_model
 from django.db.models import Min, Prefetch, Q
 from django.http.request import split_domain_port, validate_host
 
-from channels_app import chats, inbox, people, tokens
+from channels_app import chats, inbox, people, rates, tokens
 from channels_app.keys import CONSOLE, MAX_ID, Key, parse_key
 from channels_app.models import Attachment, Channel, Delivery, Message, Role, Token, Transport
-from channels_app.serializers import MAX_NAME, MessageSerializer, as_incoming, describe_errors, field_errors
+from channels_app.serializers import (
+    MAX_CHAT_VALUES,
+    MAX_NAME,
+    MessageSerializer,
+    as_incoming,
+    describe_errors,
+    field_errors,
+)
 from channels_app.signals import chat_opened
 from channels_app.tokens import Access
 from personas.errors import Denied, Invalid
 from personas.models import Persona
-from personas.text import storable
+from personas.text import has_more_values, storable
 
 REPLAY_PAGE = 200
 
@@ -32,6 +39,7 @@ class Chat:
     kind: str
     default_sender: str
     after: int
+    access: Access
 
 
 def access_of(scope: dict[str, Any], *, only_looks: bool = False) -> Access:
@@ -54,6 +62,7 @@ def asked_after(scope: dict[str, Any]) -> int | None:
 
 def open_chat(scope: dict[str, Any]) -> Chat:
     access, route = access_of(scope), scope["url_route"]["kwargs"]
+    rates.spend(access)
     key = _key(access, route["channel"])
     persona = access.reach(route["slug"], key)
     channel = chats.find_channel(persona, key)
@@ -68,7 +77,7 @@ def open_chat(scope: dict[str, Any]) -> Chat:
     if channel is None and (number := _query(scope).get("greeting", "0")).isdecimal() and len(number) < 5:
         user = storable(_query(scope).get("name", default_sender))[:MAX_NAME]
         chat_opened.send(Chat, persona=persona, key=key, kind=kind, user=user, number=int(number))
-    return Chat(persona, key, kind, default_sender, _start(channel, asked_after(scope)))
+    return Chat(persona, key, kind, default_sender, _start(channel, asked_after(scope)), access)
 
 
 def post(chat: Chat, frame: Any) -> dict[str, Any]:
@@ -94,10 +103,11 @@ def messages_after(chat: Chat, position: int) -> list[Message]:
     return list(messages.filter(position__gt=position).order_by("position")[:REPLAY_PAGE])
 
 
-def id_in(raw: str | bytes) -> str | None:
+def id_in(raw: bytes) -> str | None:
     """Of a frame that was refused, if that much can be read."""
     with suppress(ValueError, RecursionError, LookupError, TypeError):
-        return storable(json.loads(raw)["id"][:MAX_ID])
+        if not has_more_values(text := raw.decode(), MAX_CHAT_VALUES):
+            return storable(json.loads(text)["id"][:MAX_ID])
     return None
 
 

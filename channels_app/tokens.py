@@ -18,6 +18,7 @@ class Access:
     persona: Persona | None = None  # None: every persona
     platform: str = ""  # empty: every platform
     is_signed_in: bool = False  # to the console, and not by a token
+    token_id: int | None = None
 
     def get_persona(self, slug: str) -> Persona:
         if self.persona is None:
@@ -65,4 +66,4 @@ def issue(token: Token) -> str:
 
 def access_for(secret: str) -> Access | None:
     token = Token.objects.select_related("persona").filter(digest=digest(secret)).first()
-    return Access(token.name, token.scope, token.persona, token.platform) if token else None
+    return Access(token.name, token.scope, token.persona, token.platform, token_id=token.pk) if token else None

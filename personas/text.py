@@ -9,10 +9,12 @@ from personas.errors import Invalid
 
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
 MAX_NESTING = 32
+MAX_VALUES = 1_000_000
 
 _CJK = re.compile(f"[{CJK}]")
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _LINE_BREAKS_THAT_JSON_KEEPS = {0x85: "\\u0085", 0x2028: "\\u2028", 0x2029: "\\u2029"}
+_UP_TO_NEXT_VALUE = r'(?:"(?:[^"\\]++|\\.)*+"|[^",\[{]++)*+[,\[{]'
 _CUT = " […] "
 
 
@@ -52,26 +54,46 @@ def is_mostly_cjk(text: str) -> bool:
     return len(_CJK.findall(text)) * 4 > len(text)
 
 
-def parse_json(text: str | bytes, **options: Any) -> Any:
-    """Parse JSON from outside into values that can be stored, or say why not."""
-    too_deep = Invalid(f"JSON is nested more than {MAX_NESTING} levels deep.")
+def has_more_values(text: str, most: int) -> bool:
+    """Of JSON, by its commas and opening brackets. Parsed, a value takes up to fifty times the room of its text."""
+    if len(text) <= most or sum(map(text.count, ",[{")) <= most:
+        return False
+    return re.match(f"(?:{_UP_TO_NEXT_VALUE}){{{most + 1}}}+", text, re.DOTALL) is not None
+
+
+def parse_json(text: str | bytes, *, most_values: int | None = None, **options: Any) -> Any:
+    """Parse JSON from outside into values that can be stored, or say why not. A long file may hold more values."""
+    most_values = most_values or max(MAX_VALUES, len(text) // 12)
     try:
+        if isinstance(text, bytes):
+            text = text.decode(json.detect_encoding(text), "surrogatepass")
+        if has_more_values(text, most_values):
+            raise Invalid(f"JSON holds more than {most_values:,} values.")
         value = json.loads(text, **options)
     except RecursionError:
-        raise too_deep from None
+        raise _too_deep() from None
     except ValueError as error:
         raise Invalid(f"Not valid JSON: {error}") from None
-    waiting: list[tuple[Any, str, int]] = [(value, "", 0)]
-    while waiting:
-        item, field, depth = waiting.pop()
-        if depth > MAX_NESTING:
-            raise too_deep
-        if isinstance(item, dict):
-            waiting += [(part, storable(key), depth + 1) for key, inner in item.items() for part in (key, inner)]
-        elif isinstance(item, list):
-            waiting += [(inner, field, depth + 1) for inner in item]
-        elif isinstance(item, str) and _UNSTORABLE.search(item):
-            raise Invalid("Holds a NUL character or half of a surrogate pair.", field=field)
-        elif isinstance(item, float) and not math.isfinite(item):
-            raise Invalid("Holds a number that is not finite.", field=field)
+    _check_storable(value, "", 0)
     return value
+
+
+def _too_deep() -> Invalid:
+    return Invalid(f"JSON is nested more than {MAX_NESTING} levels deep.")
+
+
+def _check_storable(item: Any, field: str, depth: int) -> None:
+    if depth > MAX_NESTING:
+        raise _too_deep()
+    if isinstance(item, str):
+        if _UNSTORABLE.search(item):
+            raise Invalid("Holds a NUL character or half of a surrogate pair.", field=storable(field))
+    elif isinstance(item, dict):
+        for key, inner in item.items():
+            _check_storable(key, key, depth + 1)
+            _check_storable(inner, key, depth + 1)
+    elif isinstance(item, list):
+        for inner in item:
+            _check_storable(inner, field, depth + 1)
+    elif isinstance(item, float) and not math.isfinite(item):
+        raise Invalid("Holds a number that is not finite.", field=storable(field))

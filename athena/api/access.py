@@ -7,7 +7,7 @@ from rest_framework.authentication import BaseAuthentication
 from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
 
-from channels_app import tokens
+from channels_app import rates, tokens
 from channels_app.models import Token
 from channels_app.tokens import Access
 from personas.errors import Denied, Invalid
@@ -25,6 +25,7 @@ class BearerToken(BaseAuthentication):
         access = tokens.access_for(secret.strip())
         if access is None:
             raise exceptions.AuthenticationFailed("This token is unknown or was revoked.")
+        rates.spend(access)
         return AnonymousUser(), access
 
     def authenticate_header(self, request: Request) -> str:

@@ -16,7 +16,15 @@ from athena.mind import stimuli
 from athena.mind.models import Attention
 from channels_app import chats, inbox, outbox, people
 from channels_app.models import Channel, Delivery
-from channels_app.serializers import KeyField, MessageSerializer, Serializer, as_incoming, id_field, text_field
+from channels_app.serializers import (
+    KeyField,
+    ListField,
+    MessageSerializer,
+    Serializer,
+    as_incoming,
+    id_field,
+    text_field,
+)
 from personas.errors import Invalid
 
 MAX_WAIT = 120
@@ -57,8 +65,8 @@ class Messages(APIView):
 
 
 class MemberChange(InChannel):
-    joined = serializers.ListField(child=id_field(), default=list, max_length=MAX_MEMBERS)
-    left = serializers.ListField(child=id_field(), default=list, max_length=MAX_MEMBERS)
+    joined = ListField(child=id_field(), default=list, max_length=MAX_MEMBERS)
+    left = ListField(child=id_field(), default=list, max_length=MAX_MEMBERS)
 
 
 class MemberCount(Serializer):

@@ -10,15 +10,15 @@ from athena.api.parsing import validated
 from athena.mind.attention.lines import Line
 from athena.mind.dry_run import dry_run
 from channels_app.models import Channel
-from channels_app.serializers import Serializer, id_field
+from channels_app.serializers import ListField, Serializer, id_field
 from personas.errors import Invalid
 
 MAX_MESSAGES, MAX_NAMES, MAX_DECISIONS = 20_000, 1000, 1_000_000
 
 
 class ReplayRequest(Serializer):
-    names = serializers.ListField(child=id_field(), max_length=MAX_NAMES, help_text="Who she is to be, each in turn.")
-    messages = PastMessage(many=True, max_length=MAX_MESSAGES)  # type: ignore[call-arg]
+    names = ListField(child=id_field(), max_length=MAX_NAMES, help_text="Who she is to be, each in turn.")
+    messages = ListField(child=PastMessage(), max_length=MAX_MESSAGES)
     dial = serializers.ChoiceField(Channel.Dial.values, default=Channel.Dial.SOCIABLE)
     persona = serializers.CharField(required=False, help_text="Also use this persona's aliases and interests.")
     reasons = serializers.BooleanField(default=False, help_text="Give each decision's reasons.")
@@ -29,7 +29,7 @@ class ReplayDecision(Serializer):
     id = serializers.CharField()
     score = serializers.FloatField()
     wake = serializers.BooleanField()
-    reasons = serializers.ListField(child=serializers.CharField(), required=False)
+    reasons = ListField(child=serializers.CharField(), required=False)
 
 
 class ReplayResults(Serializer):

@@ -18,7 +18,7 @@ from channels_app.connections import admissions, services
 from channels_app.connections.abilities import abilities_of
 from channels_app.models import Account, Admission, Connection
 from channels_app.platforms.description import Ability
-from channels_app.serializers import Serializer
+from channels_app.serializers import DictField, ListField, Serializer
 
 
 class ConnectionSerializer(serializers.ModelSerializer[Connection]):
@@ -49,10 +49,10 @@ class ConnectionSerializer(serializers.ModelSerializer[Connection]):
 
 
 class ConnectionChange(Serializer):
-    settings = serializers.DictField(required=False, help_text="Those that are not named stay.")
+    settings = DictField(required=False, help_text="Those that are not named stay.")
     is_open = serializers.BooleanField(required=False)
     is_enabled = serializers.BooleanField(required=False)
-    withheld = serializers.ListField(child=serializers.ChoiceField(list(map(str, Ability))), required=False)
+    withheld = ListField(child=serializers.ChoiceField(list(map(str, Ability))), required=False)
     renew = serializers.BooleanField(default=False, help_text="Make a new token, or sign in afresh.")
 
 

@@ -9,14 +9,21 @@ from django.views import defaults
 from rest_framework import exceptions
 from rest_framework.response import Response
 
-from channels_app.serializers import describe_errors, field_errors
+from channels_app.rates import TooOften
+from channels_app.serializers import MAX_ERRORS, describe_errors, field_errors
 from personas.errors import AthenaError, Conflict, Denied, Invalid, NotFound
 
-_STATUS: dict[type[Exception], int] = {Invalid: 400, Denied: 403, NotFound: 404, Conflict: 409}
+_STATUS: dict[type[Exception], int] = {Invalid: 400, Denied: 403, NotFound: 404, Conflict: 409, TooOften: 429}
 
 
 def error_body(code: str, message: str, fields: dict[str, str] | None = None) -> dict[str, Any]:
     return {"error": {"code": code, "message": message, "fields": fields or {}}}
+
+
+def openai_error_body(status: int, code: str, message: str, param: str = "") -> dict[str, Any]:
+    """Under /v1, errors have the shape that OpenAI's clients read."""
+    kind = "invalid_request_error" if status < 500 else "server_error"
+    return {"error": {"message": message, "type": kind, "code": code, "param": param or None}}
 
 
 def status_of(error: AthenaError) -> int:
@@ -26,10 +33,11 @@ def status_of(error: AthenaError) -> int:
 def handle(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, AthenaError):
         fields = {error.field: error.cause} if isinstance(error, Invalid) and error.field else None
-        return Response(error_body(error.code, str(error), fields), status_of(error))
+        wait = {"Retry-After": str(error.retry_after)} if isinstance(error, TooOften) else None
+        return Response(error_body(error.code, str(error), fields), status_of(error), headers=wait)
     if isinstance(error, exceptions.ValidationError):
         fields = field_errors(error.detail)
-        return Response(error_body(Invalid.code, describe_errors(fields), dict(list(fields.items())[:100])), 400)
+        return Response(error_body(Invalid.code, describe_errors(fields), dict(list(fields.items())[:MAX_ERRORS])), 400)
     if isinstance(error, exceptions.APIException):
         headers = {"WWW-Authenticate": "Bearer"} if error.status_code == 401 else None
         return Response(error_body(error.default_code, str(error.detail)), error.status_code, headers=headers)

@@ -20,7 +20,7 @@ from athena.api.schema import BY_PERSONA
 from channels_app import chats
 from channels_app.keys import parse_key
 from channels_app.models import Message
-from channels_app.serializers import MAX_TEXT, KeyField, Serializer
+from channels_app.serializers import MAX_TEXT, KeyField, ListField, Serializer
 from memory import store
 from memory.audience import audience_in, same_audience
 from memory.consolidation import capacity
@@ -39,14 +39,14 @@ MAX_RESULTS = 200
 class RecallRequest(InChannel):
     query = serializers.CharField(max_length=MAX_TEXT, allow_blank=True)
     limit = serializers.IntegerField(default=10, min_value=1, max_value=MAX_RESULTS)
-    kinds = serializers.ListField(child=serializers.ChoiceField([MESSAGE, *Memory.Kind.values]), default=list)
+    kinds = ListField(child=serializers.ChoiceField([MESSAGE, *Memory.Kind.values]), default=list)
 
 
 class HitSerializer(Serializer):
     kind = serializers.CharField()
     text = serializers.CharField()
     score = serializers.FloatField()
-    sources = serializers.ListField(child=serializers.CharField(), help_text="The platform's ids of messages.")
+    sources = ListField(child=serializers.CharField(), help_text="The platform's ids of messages.")
     channel = serializers.CharField(allow_null=True, help_text="Where it was learned.")
     speaker = serializers.CharField(allow_null=True)
     time = serializers.DateTimeField()

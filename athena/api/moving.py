@@ -18,7 +18,7 @@ from athena.api.files import BYTES, file_answer
 from athena.api.parsing import validated
 from athena.upkeep import histories, moving, rewriting
 from channels_app import chats
-from channels_app.serializers import Base64Field, Serializer
+from channels_app.serializers import Base64Field, DictField, ListField, Serializer
 from memory.consolidation.estimate import estimate
 from personas import services
 from personas.evolution import soul_diff
@@ -32,7 +32,7 @@ class PostedFile(Serializer):
 
 
 class PostedImport(Serializer):
-    files = PostedFile(many=True, allow_empty=False, max_length=500)  # type: ignore[call-arg]
+    files = ListField(child=PostedFile(), allow_empty=False, max_length=500)
     slug = serializers.CharField(default="", help_text="By default a free one. A lorebook is added to whoever has it.")
     replace = serializers.BooleanField(default=False, help_text="Overwrite a persona of another name.")
     preview = serializers.BooleanField(default=False, help_text="Store nothing.")
@@ -100,9 +100,7 @@ class PostedLog(PostedFile):
     persona = serializers.CharField()
     channel = serializers.CharField(default="")
     kind = serializers.CharField(default="")
-    speakers = serializers.DictField(
-        child=serializers.CharField(), default=dict, help_text='"her" or platform:id, by id or name.'
-    )
+    speakers = DictField(child=serializers.CharField(), default=dict, help_text='"her" or platform:id, by id or name.')
     preview = serializers.BooleanField(default=False, help_text="Store nothing.")
 
 

@@ -19,7 +19,7 @@ from athena.upkeep import jobs, operations
 from athena.upkeep.models import Operation
 from channels_app import chats
 from channels_app.models import Channel
-from channels_app.serializers import KeyField, Serializer, TimeField, id_field, text_field
+from channels_app.serializers import KeyField, ListField, Serializer, TimeField, id_field, text_field
 from memory.forgetting import service as forgetting
 from memory.forgetting.targets import Target, start_plan
 from personas.models import Persona
@@ -46,7 +46,7 @@ class PastMessage(Serializer):
 
 class PostedHistory(InChannel):
     kind = serializers.ChoiceField(Channel.Kind.values)
-    messages = PastMessage(many=True, max_length=MAX_HISTORY)  # type: ignore[call-arg]
+    messages = ListField(child=PastMessage(), max_length=MAX_HISTORY)
 
 
 class History(APIView):
@@ -65,10 +65,10 @@ class History(APIView):
 class ForgetRequest(Serializer):
     persona = serializers.CharField(help_text="Her slug.")
     channel = KeyField(required=False)
-    messages = serializers.ListField(child=id_field(), required=False, allow_empty=False, max_length=MAX_FORGOTTEN)
+    messages = ListField(child=id_field(), required=False, allow_empty=False, max_length=MAX_FORGOTTEN)
     whole_channel = serializers.BooleanField(default=False)
     person = KeyField(required=False)
-    memories = serializers.ListField(
+    memories = ListField(
         child=serializers.IntegerField(min_value=0, max_value=2**62), required=False, max_length=MAX_FORGOTTEN
     )
 

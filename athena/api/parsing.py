@@ -5,7 +5,7 @@ from rest_framework.pagination import CursorPagination
 from rest_framework.parsers import BaseParser
 from rest_framework.serializers import BaseSerializer
 
-from personas.text import parse_json
+from personas.text import MAX_VALUES, parse_json
 
 
 class BoundedJSONParser(BaseParser):
@@ -14,7 +14,7 @@ class BoundedJSONParser(BaseParser):
     def parse(
         self, stream: IO[Any], media_type: str | None = None, parser_context: Mapping[str, Any] | None = None
     ) -> Any:
-        return parse_json(stream.read())
+        return parse_json(stream.read(), most_values=MAX_VALUES)
 
 
 class NewestFirst(CursorPagination):

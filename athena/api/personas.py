@@ -18,7 +18,7 @@ from athena.mind.models import MoodChange
 from athena.mind.prompt.preview import system_prompt
 from athena.upkeep import configuring, persona_files
 from athena.upkeep.status import persona_status
-from channels_app.serializers import Serializer
+from channels_app.serializers import DictField, Serializer
 from personas.formats.native import TEXT_FILES
 from personas.models import Persona, SoulRevision
 
@@ -32,7 +32,7 @@ class PersonaSerializer(serializers.ModelSerializer[Persona]):
 
 
 class PersonaFiles(Serializer):
-    files = serializers.DictField(
+    files = DictField(
         child=serializers.CharField(allow_blank=True, trim_whitespace=False),
         help_text=f"Text by path: {', '.join(TEXT_FILES)}.",
     )

@@ -1,5 +1,10 @@
 """REST and its schema."""
 
+from athena.settings.environment import env
+
+# Requests and frames a second, for each token. 0 is no limit.
+ATHENA_RATE = float(env("ATHENA_RATE") or 2000)
+ATHENA_CLIENT_RATE = float(env("ATHENA_CLIENT_RATE") or 50)
 DATA_UPLOAD_MAX_MEMORY_SIZE = 16 * 1024 * 1024
 
 REST_FRAMEWORK = {

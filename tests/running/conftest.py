@@ -1,7 +1,7 @@
 import httpx2
 import pytest
 
-from tests.support.installation import Installation
+from tests.support.installation import ROOT, Installation
 from tests.support.packages import install_example
 
 
@@ -21,7 +21,7 @@ def server(tmp_path_factory, shared_model):
         "ATHENA_MODEL": "scripted",
     }
     plugin = install_example("home", tmp_path_factory.mktemp("packages"))
-    with Installation(tmp_path_factory.mktemp("served"), PYTHONPATH=plugin, **endpoint) as installation:
+    with Installation(tmp_path_factory.mktemp("served"), PYTHONPATH=f"{plugin}:{ROOT}", **endpoint) as installation:
         installation.start().output("config", '{"burst_seconds": 0, "turns_per_minute": 0}')
         yield installation
     assert "Traceback" not in installation.log.read_text()

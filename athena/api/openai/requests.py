@@ -12,7 +12,7 @@ from personas.errors import Invalid
 from personas.formats.json_files import Loose
 from personas.text import quoted
 
-MOST_MESSAGES, MOST_PARTS = 5000, 4
+MOST_MESSAGES, MOST_NEW_MESSAGES, MOST_PARTS = 5000, 100, 4
 
 
 @dataclass(frozen=True)
@@ -68,6 +68,8 @@ def read(body: Any) -> Asked:
         lines.pop()
     if not lines:
         raise Invalid("There is no message with the role `user`.", field="messages")
+    if len(lines) > MOST_NEW_MESSAGES and not any(each.is_hers for each in lines[-MOST_NEW_MESSAGES - 1 :]):
+        raise Invalid(f"At most {MOST_NEW_MESSAGES} of the user's may follow her last.", field="messages")
     user = root.get("user", "safety_identifier")
     user = user["id"] if isinstance(user.value, dict) else user
     return Asked(
@@ -78,7 +80,8 @@ def read(body: Any) -> Asked:
 def _line(message: Loose) -> Line:
     content = message["content"]
     parts = [each for each in content.items() if isinstance(each.value, dict)]
-    text = "\n".join(filter(None, ((each["text"] if each in parts else each).text() for each in content.items())))
+    pieces = (each["text"] if isinstance(each.value, dict) else each for each in content.items())
+    text = "\n".join(filter(None, (each.text() for each in pieces)))
     if len(text) > MAX_TEXT:
         raise content.error(f"has more than {MAX_TEXT:,} characters.")
     return Line(message["role"].text() == "assistant", text, message["name"].text()[:200], parts)

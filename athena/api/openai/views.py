@@ -12,13 +12,14 @@ from django.http import HttpRequest, HttpResponseBase, JsonResponse, StreamingHt
 from django.views.decorators.csrf import csrf_exempt
 from redis import RedisError
 
-from athena.api.errors import status_of
+from athena.api.errors import openai_error_body, status_of
 from athena.api.openai import requests, talking
 from athena.api.openai.talking import Answer, NoAnswer
-from channels_app import live, tokens
+from channels_app import live, rates, tokens
 from channels_app.consumers import in_database
 from channels_app.keys import Key
 from channels_app.models import Token
+from channels_app.serializers import MAX_CHAT_VALUES
 from channels_app.tokens import Access
 from personas.errors import AthenaError
 from personas.models import Persona
@@ -29,14 +30,11 @@ QUICKEST_LOOK, SLOWEST_LOOK = 0.02, 1.0
 View = Callable[..., Awaitable[HttpResponseBase]]
 
 
-def _error(status: int, code: str, message: str, param: str = "") -> dict[str, Any]:
-    kind = "invalid_request_error" if status < 500 else "server_error"
-    return {"error": {"message": message, "type": kind, "code": code, "param": param or None}}
-
-
 def _refusal(status: int, code: str, message: str, param: str = "") -> JsonResponse:
     """The SDKs would otherwise retry by themselves, and each try would wake her."""
-    return JsonResponse(_error(status, code, message, param), status=status, headers={"x-should-retry": "false"})
+    return JsonResponse(
+        openai_error_body(status, code, message, param), status=status, headers={"x-should-retry": "false"}
+    )
 
 
 def _route(method: str) -> Callable[[View], Any]:
@@ -55,7 +53,11 @@ def _route(method: str) -> Callable[[View], Any]:
             if request.method != method:
                 return _refusal(405, "method_not_allowed", f"Use {method}.")
             try:
+                rates.spend(access)
                 return await view(request, access, **arguments)
+            except rates.TooOften as error:
+                body = openai_error_body(429, error.code, str(error))
+                return JsonResponse(body, status=429, headers={"Retry-After": str(error.retry_after)})
             except AthenaError as error:
                 return _refusal(status_of(error), error.code, str(error), getattr(error, "field", ""))
 
@@ -88,7 +90,7 @@ async def models(request: HttpRequest, access: Access, slug: str = "") -> HttpRe
 
 @_route("POST")
 async def completions(request: HttpRequest, access: Access) -> HttpResponseBase:
-    asked = await asyncio.to_thread(lambda: requests.read(parse_json(request.body)))
+    asked = await asyncio.to_thread(lambda: requests.read(parse_json(request.body, most_values=MAX_CHAT_VALUES)))
     persona, key = await in_database(access.get_persona)(asked.model), talking.key_for(access, asked)
     progress = _progress(persona, key, asked)
     head = {"id": f"chatcmpl-{uuid.uuid4().hex}", "created": int(time.time()), "model": persona.slug}
@@ -152,5 +154,5 @@ async def _chunks(progress: AsyncIterator[str | Answer], head: dict[str, Any], w
                 await in_database(talking.note_shown)(step)
                 yield delta("stop") + (event(choices=[], usage=step.usage) if wants_usage else "")
     except AthenaError as error:
-        yield f"data: {json.dumps(_error(503, error.code, str(error)))}\n\n"
+        yield f"data: {json.dumps(openai_error_body(503, error.code, str(error)))}\n\n"
     yield "data: [DONE]\n\n"

@@ -1,0 +1,28 @@
+"""How much one web process takes in. docs/api.md states these; those of rate are in channels_app/rates.py."""
+
+from channels_app.consumers import MAX_FRAME_BYTES
+
+MAX_BODY = 1 << 20
+MAX_BULK_BODY = 16 << 20
+# A bridge answers with a whole file or a large group's members in one frame.
+MAX_BRIDGE_FRAME = 16 << 20
+
+# A body up to this size is small. Larger ones wait on disk until there is room for them in memory.
+SMALL_BODY = 128 << 10
+ROOM_FOR_BODIES = 2 * MAX_BULK_BODY
+SECONDS_FOR_ROOM = 60
+ROOM_FOR_FRAMES = 4 << 20  # of one socket, which is not read while it is full
+
+# (for one token or browser, in all)
+AT_ONCE = {"http": (500, 2000), "websocket": (2000, 10_000)}
+
+_BULK_ROUTES = ("personas", "history", "attention/replay", "imports", "stickers", "appearances")
+_BULK_PATHS = ("/admin/", "/v1/chat/", *(f"/api/v1/{route}/" for route in _BULK_ROUTES))
+
+
+def largest_body(path: str) -> int:
+    return MAX_BULK_BODY if path.startswith(_BULK_PATHS) else MAX_BODY
+
+
+def largest_frame(path: str) -> int:
+    return MAX_BRIDGE_FRAME if path.startswith("/ws/connect/") else MAX_FRAME_BYTES
