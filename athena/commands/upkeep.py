@@ -33,7 +33,7 @@ def restore(file: Path, yes: bool) -> None:
     """Replace everything with a backup. The previous state is kept."""
     with _restoration(recovering=False) as restoration:
         manifest = restoration.verify(file)
-        click.echo(f"{file.name} is whole. It was taken on {manifest.created_at:%Y-%m-%d at %H:%M} UTC.")
+        click.echo(f"{file.name} is whole. It was taken on {manifest.created_at:%Y-%m-%d %H:%M} UTC.")
         if not (yes or (sys.stdin.isatty() and click.confirm(f"Replace everything in {restoration.home.path}?"))):
             raise AthenaError("Nothing was changed. Add --yes to restore it.")
         pausing.ask(restoration.home)

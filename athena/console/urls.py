@@ -17,7 +17,7 @@ from athena.console.create import (
     voice,
 )
 from athena.console.memory import browsing, editing, forgetting, graph, importing, people, search, work
-from athena.console.settings import auditing, options, prompt, safety
+from athena.console.settings import auditing, backups, options, prompt, safety, validating
 from athena.console.together import chat, live, now, tasks, turns, usage
 
 
@@ -99,6 +99,7 @@ _hers = [
     path("prompt/", prompt.prompt, name="prompt"),
     path("capacities/", options.capacities, name="capacities"),
     path("budgets/", options.budgets, name="budgets"),
+    path("retention/", options.retention, name="retention"),
     path("safety/", safety.safety, name="safety"),
 ]
 
@@ -111,5 +112,11 @@ urlpatterns = [
     path("new/import/", moving.import_, name="import"),
     path("test-endpoint/", probing.test, name="test-endpoint"),
     path("audit/", auditing.log, name="audit"),
+    path("backups/", backups.listing, name="backups"),
+    path("backups/take/", backups.take, name="take-backup"),
+    path("backups/upload/", backups.upload, name="upload-backup"),
+    path("backups/recover/", backups.recover, name="recover"),
+    path("backups/<str:name>/", backups.backup, name="backup"),
+    path("validation/", validating.validation, name="validation"),
     path("p/<str:slug>/", include(_hers)),
 ]

@@ -76,7 +76,7 @@ def carry_out(pk: int, database: Callable[[], Database]) -> None:
         shelf.tidy()
         result = {"file": file.name}
     else:
-        result = {"findings": [asdict(each.without_text()) for each in validation.findings(report)]}
+        result = {"findings": [asdict(each) | {"names": []} for each in validation.findings(report)]}
     _end(Chore.objects.filter(pk=pk), State.DONE, result=result)
 
 

@@ -1,8 +1,7 @@
 """Checking that what is stored hangs together. It changes nothing."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
 
 from django.db.models import F, Func, IntegerField, Q, TextField
 
@@ -22,20 +21,17 @@ class Finding:
     subject: str  # what it is wrong with: memory, message, vector, file, work or settings
     slug: str = ""
     count: int = 1
-    examples: tuple[int | str, ...] = ()
-
-    def without_text(self) -> "Finding":
-        """For storing: a file's name came from a chat, and forgetting would not find it in a receipt."""
-        return replace(self, examples=()) if self.subject == "file" else self
+    examples: tuple[int, ...] = ()  # ids
+    names: tuple[str, ...] = ()  # of files; never stored, since forgetting would not find them there
 
     def __str__(self) -> str:
         if not self.slug:
             return self.fault
-        some = ", ".join(map(str, self.examples)) + (", …" if self.count > len(self.examples) else "")
+        some = ", ".join(map(str, self.names or self.examples)) + (", …" if self.count > len(self.examples) else "")
         return f"{self.slug}: {self.fault}: {self.count:,} ({some})."
 
 
-Faults = Iterator[tuple[str, str, list[Any]]]  # what is wrong, with what, and with which
+Faults = Iterator[tuple[str, str, list[int] | dict[int, str]]]  # what is wrong, with what, and with which
 
 
 def problems() -> list[str]:
@@ -50,7 +46,9 @@ def findings(report: Callable[[str], None]) -> list[Finding]:
         report(f"Checked {done} of {len(steps)}")
         for fault, subject, which in check(persona):
             if which:
-                found.append(Finding(fault, subject, persona.slug, len(which), tuple(sorted(which)[:SHOWN])))
+                some = tuple(sorted(which)[:SHOWN])
+                names = tuple(which[pk] for pk in some) if isinstance(which, dict) else ()
+                found.append(Finding(fault, subject, persona.slug, len(which), some, names))
     return found
 
 
@@ -83,8 +81,8 @@ def _vectors(persona: Persona) -> Faults:
 def _files(persona: Persona) -> Faults:
     root = workspace.top_of(persona.slug)
     there = workspace.contents(root)
-    written = WrittenFile.objects.filter(persona=persona).values_list("text", flat=True)
-    missing = [path for path in written if root / path not in there]
+    written = WrittenFile.objects.filter(persona=persona).values_list("pk", "text")
+    missing = {pk: path for pk, path in written if root / path not in there}
     yield "files that she wrote and that are missing", "file", missing
     digest = Func("content", template="encode(sha256(%(expressions)s), 'hex')", output_field=TextField())
     changed = Work.objects.filter(persona=persona, content__isnull=False).exclude(sha256="").exclude(sha256=digest)

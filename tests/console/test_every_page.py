@@ -11,6 +11,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import get_resolver, resolve, reverse
 
 from athena.upkeep import persona_files
+from athena.upkeep.backups import shelf
 from channels_app import tokens
 from channels_app.models import Token
 from personas.llm.models import Route
@@ -27,6 +28,9 @@ NOT_PAGES = {
     "test-endpoint",
     "connection-act",
     "import",
+    "take-backup",
+    "upload-backup",
+    "recover",
 } | OPEN_TO_ALL
 
 
@@ -38,6 +42,7 @@ def lived_in(persona, endpoint, model):
     tokens.issue(Token(name=MARKUP, platform="qq", persona=persona))
     Route.objects.create(task="summary", endpoint=endpoint, persona=persona)
     live_a_little(persona, model)
+    (shelf.folder() / '"><marquee>.zip').touch()
     model.requests.clear()
 
 

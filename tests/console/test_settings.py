@@ -1,6 +1,6 @@
 import pytest
 
-from athena.console.settings.options import BEHAVIOUR, BUDGETS, CAPACITIES, TOOLS
+from athena.console.settings.options import BEHAVIOUR, BUDGETS, CAPACITIES, RETENTION, SCHEDULE, TOOLS
 from athena.mind.prompt.preview import system_prompt
 from athena.mind.prompt.sections import SECTIONS
 from personas.config import options_for, own_values
@@ -12,7 +12,9 @@ from tests.support.scripted_model import calls
 def test_every_option_is_on_a_page():
     prompts = ["prompt_sections_off", "prompt_sections", "prompt_file", "prompt_notes"]
     prompts += ["voice", "voice_is_locked", "appearance_is_locked"]
-    assert sorted(BEHAVIOUR + BUDGETS + CAPACITIES + TOOLS + prompts) == sorted(Options.model_fields)
+    assert sorted(BEHAVIOUR + BUDGETS + CAPACITIES + TOOLS + RETENTION + SCHEDULE + prompts) == sorted(
+        Options.model_fields
+    )
 
 
 def test_options_are_set_for_her_or_for_all_and_emptied_to_inherit(console, persona):

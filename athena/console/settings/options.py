@@ -24,7 +24,8 @@ from personas.options import Options
 BUDGETS = [TOKENS, MONEY, "turns_per_minute", "max_model_calls", "works_per_day"]
 TOOLS = ["tool_output_tokens", "web_fetch_hosts", "shell_enabled", "shell_seconds"]
 TOOLS += ["tasks_at_once", "task_model_calls", "task_token_budget", "task_minutes"]
-_OTHERS = [name for name in Options.model_fields if name not in BUDGETS + TOOLS]
+RETENTION, SCHEDULE = ["trace_days", "attention_days"], ["backup_hours", "backups_kept"]
+_OTHERS = [name for name in Options.model_fields if name not in BUDGETS + TOOLS + RETENTION + SCHEDULE]
 CAPACITIES = [name for name in _OTHERS if name.endswith(("_capacity", "_characters", "_tokens", "_mib"))]
 _ON_THEIR_OWN_PAGES = ("prompt_", "voice", "appearance_")
 BEHAVIOUR = [name for name in _OTHERS if name not in CAPACITIES and not name.startswith(_ON_THEIR_OWN_PAGES)]
@@ -117,3 +118,9 @@ def budgets(request: HttpRequest, persona: Persona) -> HttpResponse:
 def tools(request: HttpRequest, persona: Persona) -> HttpResponse:
     problem = sandbox.problem() if config.options_for(persona.pk).shell_enabled else ""
     return _show(request, persona, _("Tools"), TOOLS, problem=problem)
+
+
+@persona_page
+def retention(request: HttpRequest, persona: Persona) -> HttpResponse:
+    about = _("What is older is deleted for good. Messages, memories, costs and unresolved failures always stay.")
+    return _show(request, persona, _("Retention"), RETENTION, about=about)

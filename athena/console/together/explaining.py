@@ -38,10 +38,10 @@ def _line(message: Message, presence: Presence) -> Line:
         return Line(message, "delivery", delivery.state, [delivery.detail] if delivery.detail else [], turn_id)
     attention = getattr(message, "attention", None)
     if attention is None:
-        return Line(message, "message", "imported", [])
+        return Line(message, "message", "imported" if message.position is None else "pruned", [])
     stimulus = next(iter(message.stimuli.all()), None)
     if stimulus is None:
-        return Line(message, "message", "ignored", attention.reasons)
+        return Line(message, "message", "untraced" if attention.wake else "ignored", attention.reasons)
     if stimulus.turn is None:
         is_paused = presence.is_disabled or (presence.is_asleep and stimulus.kind not in Stimulus.ALARMS)
         return Line(message, "message", "paused" if is_paused else "queued", attention.reasons)

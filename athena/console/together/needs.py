@@ -10,6 +10,7 @@ from athena.mind.models import PluginFault, Stimulus, Turn
 from athena.safety import confirmations
 from athena.tools.mcp import catalogue
 from athena.tools.models import DelegatedTask, Work
+from athena.upkeep.backups import schedule
 from athena.upkeep.models import Operation
 from athena.upkeep.status import safety_problem
 from channels_app.models import Admission, Connection, Delivery
@@ -47,6 +48,7 @@ def needs_of(persona: Persona) -> dict[str, Any]:
     found = {kind: list(each) for kind, each in rows.items()} | {
         "budgets": [each for each in usage.budgets_for(persona.pk) if each.spent >= NEARLY_SPENT * each.limit],
         "servers": [each for each in catalogue.listed() if each.state == "failed"],
+        "backup": schedule.failure(),
         "safety": safety_problem(),
         "embedder": vectors.space_of(persona.pk).error,
     }

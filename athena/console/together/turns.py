@@ -30,7 +30,7 @@ class Span:
 
 def in_brief(turns: QuerySet[Turn]) -> QuerySet[Turn]:
     """With what woke her and what she said."""
-    return turns.select_related("channel").prefetch_related(
+    return turns.select_related("channel", "pruned").prefetch_related(
         Prefetch("stimuli", Stimulus.objects.select_related("message", "memory")),
         Prefetch("tool_calls", ToolCall.objects.only("turn", "name")),
         Prefetch("tool_calls__deliveries", Delivery.objects.select_related("message").order_by("message_id")),
@@ -51,7 +51,12 @@ def listing(request: HttpRequest, persona: Persona) -> HttpResponse:
 
 @persona_page
 def inspector(request: HttpRequest, persona: Persona, pk: int) -> HttpResponse:
-    turn = get_object_or_404(traces.whole(persona.turns.all()), pk=pk)
+    turn = traces.whole(persona.turns.select_related("pruned")).filter(pk=pk).first()
+    title = _("Turn %(number)s") % {"number": pk}
+    if turn is None or hasattr(turn, "pruned"):
+        response = page(request, "together/pruned.html", title, turn=turn, deliveries=turn and deliveries_of(turn))
+        response.status_code = 200 if turn else 404
+        return response
     calls, steps = list(turn.tool_calls.all()), []
     for step in turn.steps.all():
         sections = traces.sections_of(step)
@@ -66,7 +71,7 @@ def inspector(request: HttpRequest, persona: Persona, pk: int) -> HttpResponse:
     return page(
         request,
         "together/turn.html",
-        _("Turn %(number)s") % {"number": turn.pk},
+        title,
         turn=turn,
         steps=steps,
         confirmed=[call for call in calls if call.step_id is None],

@@ -4,6 +4,7 @@ import os
 import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from django.contrib.contenttypes.models import ContentType
@@ -31,7 +32,7 @@ class Journal(BaseModel):
 def check_restorable(manifest: archive.Manifest, name: str) -> None:
     if SQL not in manifest.files:
         raise InvalidFile("holds no database.", file=name)
-    if set(manifest.migrations) - {".".join(key) for key in MigrationLoader(None).disk_migrations}:
+    if set(manifest.migrations) - _known_migrations():
         raise InvalidFile(f"was made by a newer Athena ({manifest.athena}). Upgrade first.", file=name)
 
 
@@ -123,6 +124,11 @@ class Restoration:
         draft.write_text(journal.model_dump_json())
         os.sync()  # the unpacked files too must outlast a power cut
         draft.replace(self.journal_file)
+
+
+@cache
+def _known_migrations() -> set[str]:
+    return {".".join(key) for key in MigrationLoader(None).disk_migrations}
 
 
 def _replace(target: Path, source: Path) -> None:

@@ -17,7 +17,8 @@ from personas.config import options_for
 from personas.errors import Conflict, Invalid, InvalidFile, NotFound
 
 MANUAL, UPLOADED, SCHEDULED = "manual", "uploaded", "scheduled"
-AUTOMATIC = (SCHEDULED, "before-restore", "before-migration")
+BEFORE_RESTORE, BEFORE_MIGRATION = "before-restore", "before-migration"
+AUTOMATIC = (SCHEDULED, BEFORE_RESTORE, BEFORE_MIGRATION)
 ABANDONED_SECONDS = 6 * 3600
 _OURS = re.compile(r"([a-z-]+)-\d{8}-\d{6}(?:-\d+)?\.zip")
 
