@@ -12,6 +12,7 @@ from typing import Any
 from django.apps import apps
 from django.db import connection
 from psycopg.conninfo import make_conninfo
+from psycopg.pq import Conninfo
 
 from personas.errors import AthenaError
 
@@ -45,7 +46,8 @@ class Database:
 
     def _run(self, program: str, *arguments: str, meanwhile: Callable[[], None] = lambda: None) -> None:
         settings = connection.settings_dict
-        options = {name: value for name, value in settings["OPTIONS"].items() if name != "pool"}
+        known = {option.keyword.decode() for option in Conninfo.get_defaults()}  # the rest are psycopg's or Django's
+        options = {name: value for name, value in settings["OPTIONS"].items() if name in known}
         place: dict[str, Any] = {name: settings[name.upper()] or None for name in ("user", "host", "port")}
         address = make_conninfo(dbname=settings["NAME"], **place, **options)
         password = {"PGPASSWORD": settings["PASSWORD"]} if settings["PASSWORD"] else {}  # arguments are public
