@@ -1,6 +1,5 @@
 """Live events, through Redis. They are hints: whoever misses one finds the truth in PostgreSQL."""
 
-import asyncio
 import hashlib
 import logging
 import threading
@@ -8,6 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
+from queue import SimpleQueue
 from typing import Any
 
 from channels.layers import get_channel_layer
@@ -19,6 +19,9 @@ from channels_app.keys import Key
 from channels_app.models import Channel
 
 EVENTS = "events"
+_GATHER_SECONDS = 0.01
+_outgoing: SimpleQueue[tuple[str, dict[str, Any]]] = SimpleQueue()
+_starting = threading.Lock()
 
 logger = logging.getLogger(__name__)
 
@@ -83,22 +86,29 @@ def _group_of(channel: Channel) -> str:
 
 
 def _publish(group: str, event: dict[str, Any]) -> None:
-    async def send() -> None:
-        try:
-            await get_channel_layer().group_send(group, event)  # type: ignore[union-attr]
-        except (RedisError, OSError) as error:
-            logger.warning("A live event was dropped: %s", error)
-
-    with _loop_lock:
-        asyncio.run_coroutine_threadsafe(send(), _publishing_loop())
-
-
-_loop_lock = threading.Lock()
+    _outgoing.put((group, event))
+    with _starting:
+        _publisher()
 
 
 @cache
-def _publishing_loop() -> asyncio.AbstractEventLoop:
-    """One loop for the process keeps events in order and one connection open; `async_to_sync` reconnects each time."""
-    loop = asyncio.new_event_loop()
-    threading.Thread(target=loop.run_forever, name="live-events", daemon=True).start()
-    return loop
+def _publisher() -> None:
+    threading.Thread(target=_publish_for_ever, name="live-events", daemon=True).start()
+
+
+def _publish_for_ever() -> None:
+    """In order, and in the channel layer's format. Its own `group_send` costs a round trip for every event."""
+    layer: Any = get_channel_layer()
+    prefix = settings.CHANNEL_LAYERS["default"]["CONFIG"]["prefix"]  # type: ignore[index]
+    while True:
+        batch = [_outgoing.get(), *(_outgoing.get() for _ in range(_outgoing.qsize()))]
+        # Of the same hint given several times, the last is enough.
+        latest = {(group, event["type"] if len(event) == 1 else at): at for at, (group, event) in enumerate(batch)}
+        try:
+            with _redis().pipeline(transaction=False) as together:
+                for group, event in (batch[at] for at in sorted(latest.values())):
+                    together.publish(f"{prefix}__group__{group}", layer.serialize(event))
+                together.execute()
+        except Exception as error:
+            logger.warning("Live events were dropped: %s", error)
+        time.sleep(_GATHER_SECONDS)

@@ -24,6 +24,7 @@ Arguments = ParamSpec("Arguments")
 Row = TypeVar("Row")
 Stored = TypeVar("Stored", bound=Model)
 
+_as_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
 _TYPES: dict[Any, str] = {int: "bigint", str: "text", datetime: "timestamptz", UUID: "uuid"}
 _TYPES |= {list[int]: "bigint[]", list[str]: "text[]"}
 
@@ -35,6 +36,8 @@ def run(sql: str, *values: Any) -> list[tuple[Any, ...]]:
         database.ensure_connection()
     # A cursor that runs the same statement again keeps what it worked out about the columns.
     cursors = vars(database.connection).setdefault("kept_cursors", {})
+    if not cursors:  # or each statement would be planned six times on every connection
+        database._prepare_cursor(database.connection.cursor()).execute("SET plan_cache_mode = force_generic_plan")
     cursor = cursors.get(sql) or cursors.setdefault(sql, RawCursor(database.connection))
     database._prepare_cursor(cursor).execute(sys.intern(sql), values)
     rows = cursor.fetchall() if cursor.pgresult.ntuples else []
@@ -160,7 +163,3 @@ def _insertion(model: type[Model], unless_there: bool) -> tuple[str, list[Any]]:
     given = f"SELECT {names} FROM json_populate_recordset(NULL::{table}, $1::json)"
     ending = "ON CONFLICT DO NOTHING" if unless_there else f"RETURNING {model._meta.pk.column}"
     return f"INSERT INTO {table} ({names}) {given} {ending}", columns
-
-
-def _as_json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, default=str)

@@ -1,6 +1,8 @@
 """The processes that the supervisor runs: `python -m athena.launch.roles ROLE`."""
 
 import asyncio
+import gc
+import logging
 import os
 import signal
 import socket
@@ -12,7 +14,9 @@ from typing import Any
 
 import django
 from celery import bootsteps
+from celery.beat import Service
 from celery.exceptions import SecurityWarning
+from celery.signals import worker_shutting_down
 
 from athena.celery import app
 
@@ -43,6 +47,7 @@ def web(descriptor: str) -> None:
     # A bridge stays for months, and answers with a whole file or a large group's members in one frame.
     sockets = {"websocket_timeout": -1, "websocket_max_message_size": 16 << 20, "websocket_max_frame_size": 16 << 20}
     server = OnOurSocket(application, endpoints=["the supervisor's socket"], ready_callable=listen, **sockets)
+    _settle_in()
     server.run()
 
 
@@ -66,16 +71,28 @@ def worker(queue: str) -> None:
     if queue == "turns":
         import personas.llm.client  # noqa: F401  (slow to load, and the first reply should not wait for it)
     else:
-        os.nice(10)
+        os.nice(19)
     app.steps["consumer"].add(Pulse)
     warnings.simplefilter("ignore", SecurityWarning)  # about root with pickled tasks; ours are JSON
     options = [f"--queues={queue}", f"--hostname={queue}@%h", "--pool=threads", f"--concurrency={THREADS[queue]}"]
     solitary = ["--without-gossip", "--without-mingle", "--without-heartbeat", "--prefetch-multiplier=0"]
+    _settle_in()
     app.start(["--quiet", "--skip-checks", "worker", *options, *solitary])
 
 
 def beat() -> None:
     app.start(["--quiet", "--skip-checks", "beat"])
+
+
+def _beat_beside() -> None:
+    """A process of its own would cost 100 MB."""
+    service = Service(app, scheduler_cls=app.conf.beat_scheduler)
+    worker_shutting_down.connect(lambda **_: service.stop(), weak=False)
+    try:
+        service.start()
+    except Exception:
+        logging.exception("Beat failed, so this worker stops and is started again.")
+        os.kill(os.getpid(), signal.SIGTERM)
 
 
 def gateway() -> None:
@@ -90,6 +107,12 @@ def local_model() -> None:
     local_model.run()
 
 
+def _settle_in() -> None:
+    """What is loaded by now stays for good, so the collector need not stop everything to look through it."""
+    gc.freeze()
+    gc.set_threshold(20_000)
+
+
 def _leave_with_supervisor() -> None:
     while os.read(0, 1):
         pass
@@ -101,10 +124,12 @@ def _leave_with_supervisor() -> None:
 def main(role: str, *arguments: str) -> None:
     threading.Thread(target=_leave_with_supervisor, name="lifeline", daemon=True).start()
     django.setup()
+    if role == "turns":
+        threading.Thread(target=_beat_beside, name="beat", daemon=True).start()
     if role in THREADS:
         worker(role)
     else:
-        {"web": web, "beat": beat, "gateway": gateway, "local-model": local_model}[role](*arguments)  # type: ignore[operator]
+        {"web": web, "gateway": gateway, "local-model": local_model}[role](*arguments)  # type: ignore[operator]
     os._exit(0)  # threads that still wait, as long polls do, must not hold up the exit
 
 

@@ -1,6 +1,5 @@
 """`athena serve`: start every process, restart what dies, and stop them all in order."""
 
-import ipaddress
 import os
 import signal
 import socket
@@ -14,13 +13,13 @@ from types import FrameType
 from django.db import Error, connection
 
 from athena.home import Home
-from athena.launch import installation, pausing, processes
+from athena.launch import installation, listening, pausing, processes
 from athena.launch.embedded import EmbeddedServers
 from athena.launch.installation import report
 from athena.launch.locks import try_lock
 from personas.errors import AthenaError
 
-ALWAYS_RUNNING = ("web", "turns", "background", "beat")
+ALWAYS_RUNNING = ("web", "turns", "background")
 GATEWAY, LOCAL_MODEL = "gateway", "local-model"  # each is started when it is first needed
 READY_SECONDS = 180
 STOP_SECONDS = 6
@@ -48,23 +47,25 @@ class Child(processes.Recorded):
         self.started_at = time.monotonic()
         sockets = [listener.fileno()] if self.name == "web" else []
         command = [sys.executable, "-P", "-m", "athena.launch.roles", self.name, *map(str, sockets)]
+        # Each of glibc's arenas keeps what it once held, and Python's threads take turns anyway.
+        environment = {"MALLOC_ARENA_MAX": "2", **os.environ}
         # Its stdin is a lifeline: when we die, however we die, it reads the end and leaves.
-        self.start(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, pass_fds=sockets)
+        self.start(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, pass_fds=sockets, env=environment)
 
 
 def serve(*, host: str, port: int, on_ready: Callable[[Home], None]) -> None:
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         if number == signal.SIGTERM or signal.getsignal(number) is not signal.SIG_IGN:  # nohup is respected
             signal.signal(number, _stop)
-    _allow_host(host)
+    listening.allow_host(host)
     try:
         home = installation.set_up_django()
         with _sole_server(home):
             _check_safety_file()
             children = [Child(home, name) for name in (*ALWAYS_RUNNING, GATEWAY, LOCAL_MODEL)]
             processes.stop(children, seconds=2)
-            with _listen(host, port) as listener, installation.opened() as servers:
-                (home.run / "address").write_text(_address(host, listener))
+            with listening.listen(host, port) as listener, installation.opened() as servers:
+                (home.run / "address").write_text(listening.address(host, listener))
                 try:
                     _supervise(children, servers, listener, lambda: on_ready(home))
                 finally:
@@ -160,35 +161,3 @@ def _sole_server(home: Home) -> Iterator[None]:
         if not any(try_lock(lock) or time.sleep(0.1) for _ in range(5)):  # type: ignore[func-returns-value]
             raise AthenaError(f"Athena is already running for {home.path}, at {home.address}.")
         yield
-
-
-def _listen(host: str, port: int) -> socket.socket:
-    """We own the socket, so a taken port fails at once and requests wait through a restart of the web process."""
-    try:
-        return socket.create_server(
-            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=1024
-        )
-    except OSError as error:
-        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else str(error)
-        raise AthenaError(
-            f"Cannot listen on {host} port {port}: {cause}. Choose another with --host or --port."
-        ) from None
-
-
-def _is_every_address(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_unspecified
-    except ValueError:
-        return False
-
-
-def _in_url(host: str) -> str:
-    return f"[{host}]" if ":" in host else host
-
-
-def _address(host: str, listener: socket.socket) -> str:
-    return f"http://{'localhost' if _is_every_address(host) else _in_url(host)}:{listener.getsockname()[1]}"
-
-
-def _allow_host(host: str) -> None:
-    os.environ.setdefault("ATHENA_ALLOWED_HOSTS", "*" if _is_every_address(host) else _in_url(host))

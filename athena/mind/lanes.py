@@ -6,6 +6,7 @@ from django.db import Error
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
+from athena import logs
 from athena.mind import heartbeat, leases, plugins, stimuli, taking, traces
 from athena.mind.leases import Held, LeaseLost
 from athena.mind.models import Turn
@@ -64,18 +65,19 @@ def _take_turn(lease: Held, persona_id: int, channel_id: int | None) -> None:
         _finish(lease, taking.begin(lease, persona_id, channel_id)[0], error=str(error))
         return
     turn, taken = taking.begin(lease, persona_id, channel_id)
-    try:
-        heartbeat.run(turn, taken, lease, profiles)
-    except (LeaseLost, Error):
-        raise  # the next holder of the lease decides whether it is safe to run again
-    except AthenaError as error:
-        logger.warning("Turn %s failed: %s", turn.pk, error)
-        _finish(lease, turn, error=str(error))
-    except Exception as error:
-        logger.exception("Turn %s failed", turn.pk)
-        _finish(lease, turn, error=f"An internal error ({type(error).__name__}). The server's log has the details.")
-    else:
-        _finish(lease, turn)
+    with logs.during_turn(turn.pk):
+        try:
+            heartbeat.run(turn, taken, lease, profiles)
+        except (LeaseLost, Error):
+            raise  # the next holder of the lease decides whether it is safe to run again
+        except AthenaError as error:
+            logger.warning("Turn %s failed: %s", turn.pk, error)
+            _finish(lease, turn, error=str(error))
+        except Exception as error:
+            logger.exception("Turn %s failed", turn.pk)
+            _finish(lease, turn, error=f"An internal error ({type(error).__name__}). The server's log has the details.")
+        else:
+            _finish(lease, turn)
 
 
 def _finish(lease: Held, turn: Turn, *, error: str = "") -> None:

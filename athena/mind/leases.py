@@ -2,7 +2,7 @@
 
 import threading
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import timedelta
@@ -50,12 +50,13 @@ class Held:
         return bool(run(sql, self.id, self.holder, DURATION))
 
     @contextmanager
-    def fence(self) -> Iterator[None]:
+    def fence(self, first_of_all: Callable[[], None] = lambda: None) -> Iterator[None]:
         """A transaction that commits only if the lease is still ours, and keeps it ours until then."""
         if self.is_fenced:
             yield
             return
         with transaction.atomic():
+            first_of_all()
             if not self.prolong():
                 raise LeaseLost
             self.is_fenced = True

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from django.db import transaction
 from django.db.models import F, QuerySet
 
 from athena.mind import stimuli
@@ -48,11 +47,10 @@ def catch_up(lease: Held, turn: Turn, taken: Sequence[Stimulus]) -> list[Stimulu
 
 @contextmanager
 def _holding(lease: Held, persona_id: int, channel_id: int | None) -> Iterator[Channel | None]:
-    with transaction.atomic():
-        hold_off_forgetting(persona_id)  # a forgetting that starts after this will find our lease
-        with lease.fence():
-            # Under the channel's lock, the messages that she sees are exactly those whose stimuli she takes.
-            yield _locked(channel_id)[0] if channel_id else None
+    # A forgetting that starts after this will find our lease.
+    with lease.fence(first_of_all=lambda: hold_off_forgetting(persona_id)):
+        # Under the channel's lock, the messages that she sees are exactly those whose stimuli she takes.
+        yield _locked(channel_id)[0] if channel_id else None
 
 
 def _take(turn: Turn, channel: Channel | None, new: list[Stimulus], earlier: Sequence[Stimulus]) -> list[Stimulus]:

@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import Prefetch, QuerySet
 from django.utils import timezone
 
+from athena import logs
 from athena.mind.models import PromptPart, PromptText, Step, Stimulus, ToolCall, Turn
 from athena.mind.prompt.builder import Part, Prompt
 from channels_app import events
@@ -56,6 +57,11 @@ def record_reply(step: Step, reply: Reply) -> None:
 def close(turn: Turn, state: str, error: str = "") -> None:
     update(turn, state=state, error=error, finished_at=timezone.now())
     events.record(events.Kind.TURN, turn.persona_id, turn.pk)
+    transaction.on_commit(
+        lambda: logs.turn_finished(
+            turn.pk, persona_id=turn.persona_id, channel_id=turn.channel_id, state=state, started_at=turn.started_at
+        )
+    )
 
 
 def note_cut_off(turn: Turn) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 from django.conf import settings
 from django.db import transaction
 
+from athena import storage
 from athena.safety import rules
 from athena.safety.models import GoodRules
 from athena.safety.rules import Rules
@@ -25,9 +26,8 @@ class Policy:
 
 
 def install_default() -> None:
-    path = Path(settings.ATHENA_HOME, "safety.yaml")
-    if path == settings.ATHENA_SAFETY_FILE and not path.exists():
-        path.write_bytes(Path(__file__).with_name("default.yaml").read_bytes())
+    if storage.folder() / "safety.yaml" == settings.ATHENA_SAFETY_FILE and not storage.store().exists("safety.yaml"):
+        storage.store().write("safety.yaml", Path(__file__).with_name("default.yaml").read_bytes())
 
 
 def read_file() -> Policy:

@@ -13,7 +13,7 @@ def _database(url: str) -> dict[str, Any]:
     names = {"NAME": "dbname", "USER": "user", "PASSWORD": "password", "HOST": "host", "PORT": "port"}
     place = {ours: options.pop(theirs, "") for ours, theirs in names.items()}
     options["prepare_threshold"] = 0  # for personas/statements.py; the ORM's own cursors never prepare
-    options["pool"] = {"min_size": 1, "max_size": 20, "timeout": 20}
+    options["pool"] = {"min_size": 1, "max_size": 10, "max_idle": 60, "timeout": 20}
     return {"ENGINE": "django.db.backends.postgresql", "CONN_HEALTH_CHECKS": True, "OPTIONS": options, **place}
 
 

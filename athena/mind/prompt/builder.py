@@ -91,11 +91,9 @@ def _with(names: Sequence[str], added: Iterable[str], *, before: str) -> list[st
 def fit_tools(tools: list[dict[str, Any]], profile: Profile) -> list[dict[str, Any]]:
     """The last go first, and those of MCP servers are last. Speaking and deciding always stay."""
     room = int(profile.prompt_tokens * TOOLS_SHARE)
-    return (
-        tools[: max(count_that_fit(lambda count: quoted(tools[:count]), len(tools), room), 2)]
-        if profile.has_tools
-        else []
-    )
+    if not profile.has_tools:
+        return []
+    return tools[: max(count_that_fit(lambda count: quoted(tools[:count]), len(tools), room), 2)]
 
 
 def join(parts: Sequence[Part], message: str) -> str:

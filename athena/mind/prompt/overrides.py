@@ -1,9 +1,6 @@
 """The operator's changes to the prompt, read from her options."""
 
-from pathlib import Path
-
-from django.conf import settings
-
+from athena import storage
 from athena.mind.prompt.sections import Overrides
 from personas.errors import Invalid, InvalidFile
 from personas.formats.encoding import MAX_TEXT_BYTES, decode
@@ -16,7 +13,7 @@ def read_overrides(options: Options) -> Overrides:
 
 
 def _read(name: str) -> str:
-    path = Path(settings.ATHENA_HOME, name)
+    path = storage.folder() / name
     # Its text can be read back through the API, so this must not be a way to reach secret.key.
     if path.suffix.lower() not in (".md", ".txt"):
         raise Invalid("Must name a .md or .txt file.", field="prompt_file")
