@@ -2,7 +2,7 @@ import click
 
 from athena.commands import print_json
 from athena.home import DEFAULT_PORT, Home
-from athena.launch import installation, supervisor
+from athena.launch import alone, installation, supervisor
 from athena.launch.locks import is_held
 from personas.text import parse_json
 
@@ -13,6 +13,22 @@ from personas.text import parse_json
 def serve(host: str, port: int) -> None:
     """Start everything. Ctrl-C or SIGTERM stops it all."""
     supervisor.serve(host=host, port=port, on_ready=_greet)
+
+
+@click.command()
+@click.argument("role", type=click.Choice(["web", "turns", "background", "gateway", "beat"]))
+@click.option("--host", default="127.0.0.1", show_default=True, help="For web.")
+@click.option("--port", default=DEFAULT_PORT, show_default=True, type=click.IntRange(0, 65535), help="For web.")
+@click.option(
+    "--stop-seconds",
+    default=25,
+    show_default=True,
+    type=click.IntRange(0, 86400),
+    help="For workers: how long SIGTERM waits for work in progress.",
+)
+def run(role: str, host: str, port: int, stop_seconds: int) -> None:
+    """Start one process alone, on your own PostgreSQL and Redis."""
+    alone.run(role, host=host, port=port, stop_seconds=stop_seconds)
 
 
 def _greet(home: Home) -> None:
@@ -31,14 +47,16 @@ def _greet(home: Home) -> None:
 def status(slug: str | None) -> None:
     """Print the state of the server and of each persona."""
     with installation.opened() as servers:
-        from athena.upkeep import health
+        from athena.upkeep import cluster, health
         from athena.upkeep.status import persona_status, safety_problem
         from personas.services import chosen_personas
 
-        running = is_held(servers.home.run / "serve.lock")
+        processes = {role: count for role, count in cluster.running().items() if count}
+        running = bool(processes) or is_held(servers.home.run / "serve.lock")
         print_json(
             {
                 "running": running,
+                "processes_run_alone": processes,
                 "address": servers.home.address if running else None,
                 "healthy": all(health.checks().values()),
                 "home": str(servers.home.path),
@@ -64,4 +82,4 @@ def config(slug: str | None, changes: str | None) -> None:
         print_json(configuring.current(persona))
 
 
-COMMANDS = [serve, status, config]
+COMMANDS = [serve, run, status, config]

@@ -78,17 +78,21 @@ def _open_the_store() -> None:
 def opened(*, prepare: bool = True) -> Iterator[EmbeddedServers]:
     """Works whether or not `athena serve` is running."""
     with EmbeddedServers(set_up_django(), report) as servers:
-        from athena.upkeep.preparation import prepare_database
-
         try:
             _check_connections()
             if prepare:
-                pausing.refuse_in_mid_restore(servers.home)
-                prepare_database(report, before_migrating=lambda: _back_up(servers.home))
+                prepare_database(servers.home)
             yield servers
         finally:
             connection.close()
             connection.close_pool()  # type: ignore[attr-defined]
+
+
+def prepare_database(home: Home) -> None:
+    from athena.upkeep import preparation
+
+    pausing.refuse_in_mid_restore(home)
+    preparation.prepare_database(report, before_migrating=lambda: _back_up(home))
 
 
 def database(home: Home) -> "Database":

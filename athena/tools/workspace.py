@@ -1,8 +1,7 @@
 """Her workspace in the store, and its borders. A place is a file's name in the store."""
 
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
-from athena import storage
 from athena.storage import store
 from athena.storage.base import Entry, check_name
 from personas.errors import Invalid
@@ -15,10 +14,6 @@ Place = PurePosixPath
 
 def top_of(slug: str) -> Place:
     return Place("workspaces", slug)
-
-
-def root_of(slug: str) -> Path:
-    return storage.folder() / top_of(slug)
 
 
 def locate(root: Place, path: str) -> Place:
