@@ -3,11 +3,13 @@ from django.urls import include, path, re_path
 from django.views.generic import RedirectView
 
 from athena.api.health import healthz
+from athena.api.metrics import Metrics
 from athena.api.openai import views as openai
 
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="admin:index")),
     path("healthz", healthz),
+    path("metrics", Metrics.as_view()),
     path("api/v1/", include("athena.api.urls")),
     re_path(r"^v1/models/?$", openai.models),
     path("v1/models/<str:slug>", openai.models),
