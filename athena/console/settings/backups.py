@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import IO
 
 from django.conf import settings
 from django.contrib import messages
@@ -31,6 +30,7 @@ from channels_app.models import Message
 from personas.errors import AthenaError, Invalid, InvalidFile
 from personas.models import Presence
 
+PIECE = 1 << 20
 _OCCASIONS = {
     shelf.MANUAL: _("Taken here"),
     shelf.UPLOADED: _("Uploaded"),
@@ -157,14 +157,19 @@ def _attend(request: HttpRequest, file: Path | None, done: str) -> bool:
 
 
 def _download(file: shelf.Shelved) -> HttpResponse:
-    async def pieces(opened: IO[bytes]) -> AsyncIterator[bytes]:
+    def piece_at(offset: int) -> bytes:
+        """Opened each time: nobody closes what a caller who hangs up leaves open."""
+        with file.path.open("rb") as opened:
+            opened.seek(offset)
+            return opened.read(PIECE)
+
+    async def pieces() -> AsyncIterator[bytes]:
         """Under ASGI, Django reads any other kind of iterator into memory whole."""
-        with opened:
-            while piece := await asyncio.to_thread(opened.read, 1 << 20):
-                yield piece
+        for offset in range(0, file.size, PIECE):
+            yield await asyncio.to_thread(piece_at, offset)
 
     headers = {"Content-Length": file.size, "Content-Disposition": content_disposition_header(True, file.name)}
-    return StreamingHttpResponse(pieces(file.path.open("rb")), "application/zip", headers=headers)  # type: ignore[return-value]
+    return StreamingHttpResponse(pieces(), "application/zip", headers=headers)  # type: ignore[return-value]
 
 
 def _described(file: shelf.Shelved) -> Described:

@@ -14,6 +14,7 @@ from django.contrib.sessions.backends.db import SessionStore
 from django.contrib.sessions.models import Session
 from django.db import transaction
 from django.utils import timezone
+from django.utils.crypto import constant_time_compare
 from pydantic import BaseModel
 
 from athena.upkeep.models import RevokedToken
@@ -46,6 +47,12 @@ class Access(BaseModel):
     tokens: list[Row] = []
     revoked: list[str] = []
     audit: list[Audited] = []
+
+    def full_operator(self, session_key: str) -> str | None:
+        """The name of whoever has this session, if they may change things."""
+        allowed = {each["username"] for each in self.operators if each["is_active"] and each["is_superuser"]}
+        live = (each for each in self.sessions if each.username in allowed and each.expires_at > timezone.now())
+        return next((each.username for each in live if constant_time_compare(each.key, session_key)), None)
 
 
 @transaction.atomic

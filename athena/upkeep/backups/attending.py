@@ -40,10 +40,14 @@ def last(home: Home) -> Attempt | None:
     return attempt
 
 
+def is_under_way(home: Home) -> bool:
+    return _is_held(_lock_file(home)) or _is_held(home.run / "restore.lock")
+
+
 def check_possible(home: Home) -> None:
     if not _is_held(home.run / "serve.lock"):
         raise Conflict("These processes were started one by one. Stop them all, and use the command instead.")
-    if _is_held(_lock_file(home)):
+    if is_under_way(home):
         raise Conflict("Another restore is under way.")
 
 

@@ -19,6 +19,8 @@ from athena.upkeep.backups.taking import HOME, KEY, SERVERS, SQL, keep_the_prese
 from athena.upkeep.preparation import prepare_database
 from personas.errors import AthenaError, InvalidFile
 
+JOURNAL = "journal.json"
+
 
 class Journal(BaseModel):
     previous: Path
@@ -27,6 +29,14 @@ class Journal(BaseModel):
     doors: access.Access = access.Access()
     numbers: numbering.Numbers = numbering.Numbers()
     is_undoing: bool = False
+
+
+def access_before(home: Home) -> access.Access:
+    """Once there is a journal, the database may be anyone's."""
+    try:
+        return Journal.model_validate_json((home.restoring / JOURNAL).read_bytes()).doors
+    except FileNotFoundError:
+        return access.gather()
 
 
 def check_restorable(manifest: archive.Manifest, name: str) -> None:
@@ -48,7 +58,7 @@ class Restoration:
 
     @property
     def journal_file(self) -> Path:
-        return self.home.restoring / "journal.json"
+        return self.home.restoring / JOURNAL
 
     def verify(self, file: Path) -> archive.Manifest:
         check_restorable(archive.manifest_of(file), file.name)
