@@ -13,7 +13,7 @@ MAX_VALUES = 1_000_000
 
 _CJK = re.compile(f"[{CJK}]")
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
-_LINE_BREAKS_THAT_JSON_KEEPS = {0x85: "\\u0085", 0x2028: "\\u2028", 0x2029: "\\u2029"}
+_ENCODER = json.JSONEncoder(ensure_ascii=False)
 _UP_TO_NEXT_VALUE = r'(?:"(?:[^"\\]++|\\.)*+"|[^",\[{]++)*+[,\[{]'
 _CUT = " […] "
 
@@ -40,7 +40,8 @@ def clip(text: str, tokens: int) -> str:
 
 def quoted(value: object) -> str:
     """One line of JSON, so that no name or message can start a line of its own in a prompt."""
-    return json.dumps(value, ensure_ascii=False).translate(_LINE_BREAKS_THAT_JSON_KEEPS)
+    # JSON leaves these three line breaks as they are.
+    return _ENCODER.encode(value).replace("\x85", "\\u0085").replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
 
 
 def storable(text: str) -> str:

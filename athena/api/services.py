@@ -1,7 +1,7 @@
 """What searches, speaks, transcribes and makes pictures for her."""
 
 from django.http import HttpResponse
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_serializer
 from rest_framework import serializers, viewsets
 from rest_framework.decorators import action
 from rest_framework.request import Request
@@ -30,6 +30,7 @@ class ServiceSerializer(serializers.ModelSerializer[Service]):
         extra_kwargs = {"provider": {"required": False}, "price": {"min_value": 0, "max_value": 1e6}}
 
 
+@extend_schema_serializer(many=False)
 class ServiceList(Serializer):
     results = ServiceSerializer(many=True)
 

@@ -79,18 +79,22 @@ class TurnSerializer(serializers.ModelSerializer[Turn]):
     stimuli = StimulusSerializer(many=True)
     steps = StepSerializer(many=True)
     tool_calls = ToolCallSerializer(many=True)
+    is_pruned = serializers.SerializerMethodField(help_text="Its trace is no longer kept, because of its age.")
 
     class Meta:
         model = Turn
         fields = ["id", "persona", "channel", "role", "state", "error", "started_at", "finished_at", "seconds"]
-        fields += ["is_scrubbed", "is_delegated", "stimuli", "steps", "tool_calls"]
+        fields += ["is_scrubbed", "is_pruned", "is_delegated", "stimuli", "steps", "tool_calls"]
+
+    def get_is_pruned(self, turn: Turn) -> bool:
+        return hasattr(turn, "pruned")
 
 
 @extend_schema_view(list=extend_schema(parameters=[BY_PERSONA, OpenApiParameter("channel"), OpenApiParameter("state")]))
 class Turns(viewsets.ReadOnlyModelViewSet[Turn]):
     """Traces, newest first."""
 
-    queryset = Turn.objects.all()
+    queryset = Turn.objects.select_related("pruned")
     serializer_class = TurnSerializer
 
     def get_queryset(self) -> QuerySet[Turn]:

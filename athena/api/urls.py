@@ -1,5 +1,5 @@
 from django.urls import path
-from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
+from drf_spectacular.views import SpectacularSwaggerSplitView
 from rest_framework.routers import SimpleRouter
 
 from athena.api import (
@@ -17,6 +17,7 @@ from athena.api import (
     operations,
     people,
     personas,
+    schema,
     services,
     turns,
 )
@@ -68,7 +69,7 @@ urlpatterns = [
     path("plugins/", extensions.Plugins.as_view()),
     path("speech/", services.Speech.as_view()),
     path("config/", personas.Config.as_view()),
-    path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
+    path("schema/", schema.document, name="schema"),
     path("docs/", SpectacularSwaggerSplitView.as_view(url_name="schema"), name="api-docs"),
     *router.urls,
 ]

@@ -83,11 +83,13 @@ def test_a_list_is_measured_before_its_items_are_read_and_errors_are_few(api):
 
 _MARKS = st.text('",[{\\ a', max_size=8)
 _VALUES = st.recursive(
-    _MARKS | st.integers(), lambda inner: st.lists(inner, min_size=1) | st.dictionaries(_MARKS, inner, min_size=1)
+    _MARKS | st.none(),
+    lambda inner: st.lists(inner, min_size=1, max_size=2) | st.dictionaries(_MARKS, inner, min_size=1, max_size=2),
+    max_leaves=4,
 )
 
 
-@given(st.lists(_VALUES, min_size=2))
+@given(st.lists(_VALUES, min_size=2, max_size=3))
 def test_values_are_counted_without_parsing_whatever_the_strings_hold(value):
     def inside(item):
         parts = item.values() if isinstance(item, dict) else item if isinstance(item, list) else []

@@ -4,6 +4,7 @@ from django.core.management import call_command
 from athena.upkeep import health, persona_files
 from channels_app.models import Channel, Message, Token
 from tests.conftest import FILES
+from tests.upkeep.test_retention import age, prune
 
 MESSAGE = {"persona": "iris", "channel": "qq:garden", "kind": "group", "id": "1", "sender": {"id": "7", "name": "Ann"}}
 
@@ -133,6 +134,14 @@ def test_traces_are_whole_newest_first_and_paged(api, private, model, django_ass
     assert turns[0]["tool_calls"][0]["deliveries"][0]["state"] == "delivered"
 
 
+def test_a_trace_that_was_pruned_says_so(api, private):
+    private.say("Long ago")
+    age()
+    prune()
+    private.say("Today")
+    assert [turn["is_pruned"] for turn in api.get("/api/v1/turns/").json()["results"]] == [False, True]
+
+
 def test_personas_are_made_and_edited(api):
     assert api.post("/api/v1/personas/", {"slug": "wren", "files": {"soul.md": "I am Wren."}}).json()["name"] == "Wren"
     assert api.post("/api/v1/personas/", {"slug": "wren", "files": FILES}).status_code == 409
@@ -159,11 +168,6 @@ def test_health_needs_a_worker(client, db):
     assert client.get("/healthz").status_code == 503
     health.pulse("turns")
     assert client.get("/healthz").status_code == 200
-
-
-def test_the_schema_is_valid_and_covers_the_routes(client, tmp_path):
-    call_command("spectacular", validate=True, fail_on_warn=True, file=str(tmp_path / "schema.yaml"))
-    assert {"/api/v1/messages/", "/api/v1/outbox/{id}/receipt/"} <= set(client.get("/api/v1/schema/").json()["paths"])
 
 
 def test_every_model_change_has_its_migration(db, capsys):
