@@ -51,9 +51,9 @@ def access_of(request: Request) -> Access:
     return request.auth
 
 
-def require_every_persona(request: Request) -> None:
+def require_every_persona(request: Request, why: str = "This concerns every persona") -> None:
     if access_of(request).persona:
-        raise Denied("This concerns every persona, and this token is for one.")
+        raise Denied(f"{why}, and this token is for one.")
 
 
 def within_reach(request: Request, rows: QuerySet[Row], path: str = "persona") -> QuerySet[Row]:

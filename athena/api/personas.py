@@ -22,8 +22,12 @@ from channels_app.serializers import DictField, Serializer
 from personas.formats.native import TEXT_FILES
 from personas.models import Persona, SoulRevision
 
+# They name files and private addresses, which may be another persona's or the machine's own.
+_BEYOND_HER = ("prompt_file", "web_fetch_hosts")
+
 
 class PersonaSerializer(serializers.ModelSerializer[Persona]):
+    slug = serializers.CharField(max_length=64)  # in any script, which the pattern of a SlugField would not say
     soul = serializers.CharField()
 
     class Meta:
@@ -149,6 +153,8 @@ class Config(APIView):
     def patch(self, request: Request) -> Response:
         """Change options. A value of null resets one."""
         persona = self._persona()
+        if isinstance(request.data, dict) and any(request.data.get(name) for name in _BEYOND_HER):
+            require_every_persona(request, f"Each of {' and '.join(_BEYOND_HER)} reaches beyond one persona")
         configuring.configure(persona, request.data)
         return Response(configuring.current(persona))
 
