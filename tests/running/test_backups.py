@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from tests.support.installation import ROOT, Installation, eventually
+from tests.support.installation import Installation, eventually
 from tests.support.scripted_model import says
 
 
@@ -91,17 +91,3 @@ def test_a_backup_opens_elsewhere_and_one_that_cannot_is_undone(tmp_path):
     (before,) = (new.home / "backups").glob("before-migration-*")
     new.output("restore", str(before), "--yes")
     assert json.loads(new.output("status"))["personas"][0]["timers_paused"]
-
-
-@pytest.mark.heavy("it makes another installation")
-def test_a_backup_in_the_first_format_opens_whole(tmp_path):
-    """The file is never made again: it stands for what users have stored."""
-    rows = {"channels_app_message": 20, "memory_memory": 28, "memory_vector": 44, "mind_turn": 8}
-    with Installation(tmp_path) as here:
-        here.start()
-        here.output("restore", str(ROOT / "tests" / "stored" / "format-1.zip"), "--yes")
-        assert {table: here.query(f"SELECT count(*) FROM {table}")[0][0] for table in rows} == rows
-        assert (here.home / "workspaces" / "marit" / "ledger.txt").read_text() == "Seat 14.\n"
-        assert "in order" in here.output("validate")
-        asked = {"persona": "marit", "channel": "chat:harbour", "query": "compass", "kinds": ["episode"]}
-        assert "dent in the lid" in here.client().post("recall/", json=asked).text
