@@ -1,5 +1,6 @@
 """Athena and a peer under one OneBot load, one after the other: python -m benchmarks.speed LOAD.py PEER_COMMAND…"""
 
+import asyncio
 import json
 import os
 import subprocess
@@ -7,14 +8,17 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import click
 import psutil
+from websockets.asyncio.client import connect
+from websockets.exceptions import ConnectionClosed
 
 PORT, MODEL_PORT = 18901, 18900
+SOCKETS, IDLE_SECONDS = 500, 90
 ATHENA = [sys.executable, str(Path(__file__).parents[1] / "manage.py")]
 OPTIONS = {"burst_seconds": 0, "turns_per_minute": 0, "daily_token_budget": 0}
 
@@ -38,6 +42,22 @@ def megabytes(server: psutil.Process) -> int:
     return round(sum(each.memory_full_info().pss for each in [server, *server.children(recursive=True)]) / 1e6)
 
 
+async def idle_sockets(token: str) -> int:
+    """How many still carry a message after a long silence, with no pings from our side."""
+    options: dict[str, Any] = {"additional_headers": {"Authorization": f"Bearer {token}"}, "proxy": None}
+    address = f"ws://127.0.0.1:{PORT}/ws/chat/marit/web:{{}}/"
+    sockets = [await connect(address.format(number), ping_interval=None, **options) for number in range(SOCKETS)]
+    await asyncio.sleep(IDLE_SECONDS)
+    alive = 0
+    for each in sockets:
+        with suppress(ConnectionClosed):
+            await each.send("not JSON")
+            while json.loads(await each.recv())["type"] != "error":
+                pass
+            alive += 1
+    return alive
+
+
 def athena(load: str) -> dict[str, float]:
     answer_of([*ATHENA, "config", json.dumps(OPTIONS)])
     bridge = answer_of([*ATHENA, "connect", "onebot11", "--persona", "marit", "--open"])
@@ -48,7 +68,10 @@ def athena(load: str) -> dict[str, float]:
         figures["idle_mb"] = megabytes(server)
         address = f"ws://127.0.0.1:{PORT}{bridge['path']}"
         figures |= answer_of([sys.executable, load, address, f"--token={bridge['token']}"])
-        return figures | {"after_load_mb": megabytes(server)}
+        figures["after_load_mb"] = megabytes(server)
+        token = subprocess.check_output([*ATHENA, "token", "sockets", "--scope=operator"], text=True).split()[-1]
+        figures[f"sockets_alive_of_{SOCKETS}"] = asyncio.run(idle_sockets(token))
+        return figures | {"after_sockets_mb": megabytes(server)}
 
 
 @click.command()

@@ -80,8 +80,7 @@ def append(channel: Channel, said: Sequence[tuple[Message, Sequence[Attachment]]
 
 def recent_messages(channel: Channel, *, upto: int, at_least: int) -> list[Message]:
     """Oldest first. The start moves in blocks, so that consecutive prompts share a prefix that providers can cache."""
-    block = max(at_least * 2 // 3, 1)
-    start = max(upto - at_least, 0) // block * block
+    start = max(upto // at_least - 1, 0) * at_least
     imported = _imported(channel.pk, most=at_least) if start == 0 else []
     return [*reversed(imported), *_between(channel.pk, start, upto)]
 

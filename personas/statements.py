@@ -36,8 +36,6 @@ def run(sql: str, *values: Any) -> list[tuple[Any, ...]]:
         database.ensure_connection()
     # A cursor that runs the same statement again keeps what it worked out about the columns.
     cursors = vars(database.connection).setdefault("kept_cursors", {})
-    if not cursors:  # or each statement would be planned six times on every connection
-        database._prepare_cursor(database.connection.cursor()).execute("SET plan_cache_mode = force_generic_plan")
     cursor = cursors.get(sql) or cursors.setdefault(sql, RawCursor(database.connection))
     database._prepare_cursor(cursor).execute(sys.intern(sql), values)
     rows = cursor.fetchall() if cursor.pgresult.ntuples else []

@@ -26,7 +26,8 @@ WHERE mind_lease.expires_at <= statement_timestamp()
 RETURNING id
 """
 _PROLONG = """
-UPDATE {} SET expires_at = statement_timestamp() + $3::interval WHERE {} = $1 AND holder = $2::uuid RETURNING true
+UPDATE {} SET expires_at = statement_timestamp() + $3::interval WHERE {} = $1 AND holder = $2::uuid
+RETURNING CASE WHEN $4::int > 0 THEN set_config('idle_in_transaction_session_timeout', $4::int::text, true) END
 """
 
 
@@ -45,9 +46,10 @@ class Held:
         rows: QuerySet[Any] = self.model.objects.all()
         return rows.filter(pk=self.id, holder=self.holder)
 
-    def prolong(self) -> bool:
+    def prolong(self, *, idle_seconds: int = 0) -> bool:
+        """With `idle_seconds`, PostgreSQL ends this transaction if we fall silent in it for that long."""
         sql = _PROLONG.format(self.model._meta.db_table, self.model._meta.pk.column)
-        return bool(run(sql, self.id, self.holder, DURATION))
+        return bool(run(sql, self.id, self.holder, DURATION, idle_seconds * 1000))
 
     @contextmanager
     def fence(self, first_of_all: Callable[[], None] = lambda: None) -> Iterator[None]:
@@ -55,9 +57,11 @@ class Held:
         if self.is_fenced:
             yield
             return
+        # A worker that froze, or was cut off, must not keep its lane locked.
+        idle_seconds = 0 if connection.in_atomic_block else DURATION.seconds
         with transaction.atomic():
             first_of_all()
-            if not self.prolong():
+            if not self.prolong(idle_seconds=idle_seconds):
                 raise LeaseLost
             self.is_fenced = True
             try:

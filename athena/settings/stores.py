@@ -14,7 +14,7 @@ def _database(url: str) -> dict[str, Any]:
     place = {ours: options.pop(theirs, "") for ours, theirs in names.items()}
     options["prepare_threshold"] = 0  # for personas/statements.py; the ORM's own cursors never prepare
     options["pool"] = {"min_size": 1, "max_size": 10, "max_idle": 60, "timeout": 20}
-    return {"ENGINE": "django.db.backends.postgresql", "CONN_HEALTH_CHECKS": True, "OPTIONS": options, **place}
+    return {"ENGINE": "personas.postgres", "OPTIONS": options, **place}
 
 
 DATABASES = {"default": _database(env("DATABASE_URL") or home.database_url)}
@@ -42,6 +42,7 @@ CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_DEFAULT_QUEUE = "turns"
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = True  # none is acknowledged late; unset, Celery warns
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # in memory: what is due is in PostgreSQL
 CELERY_BEAT_SCHEDULE = {

@@ -22,7 +22,7 @@ def chatter(chat, count):
 
 def scroll_away(chat):
     """Push what was said out of her window, without waking her."""
-    chatter(chat, 55)
+    chatter(chat, 60)
     Stimulus.objects.filter(turn=None).delete()
 
 

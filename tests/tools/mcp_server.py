@@ -3,6 +3,7 @@
 import asyncio
 import os
 import sys
+from pathlib import Path
 
 from mcp.server.mcpserver import Image, MCPServer
 
@@ -19,6 +20,14 @@ def add(a: int, b: int) -> int:
 def count() -> int:
     counts.append(1)
     return len(counts)
+
+
+@server.tool()
+async def tally(path: str, word: str) -> str:
+    with Path(path).open("a") as file:
+        print(word, file=file)
+    await asyncio.sleep(0.2)
+    return "noted"
 
 
 @server.tool()

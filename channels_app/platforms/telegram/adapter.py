@@ -61,8 +61,7 @@ class Telegram(Adapter):
         is_current = cursor.get("bot") == self.me["id"] and time.time() - cursor["at"] < _OFFSET_LASTS
         wish = {"timeout": POLL_SECONDS, "allowed_updates": ["message", "chat_member"]}
         updates = await self._call("getUpdates", wish | ({"offset": cursor["offset"]} if is_current else {}))
-        for update in updates:
-            await self.link.take(self.events_in, update)
+        await self.link.take_each(self.events_in, updates)
         if updates:
             await self.link.advance({"bot": self.me["id"], "offset": updates[-1]["update_id"] + 1, "at": time.time()})
         else:
