@@ -1,6 +1,8 @@
 """Reading and redrawing pictures."""
 
 import io
+import threading
+from contextlib import nullcontext
 
 from personas.errors import Invalid
 
@@ -8,6 +10,8 @@ MAX_BYTES = 10 * 1024 * 1024
 MAX_PIXELS = 40_000_000
 LONGEST_SIDE = 1280
 _FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "BMP")
+# A file of a few kilobytes can take hundreds of megabytes to decode, so large pictures take turns.
+_LARGE_PIXELS, _one_large = 1_000_000, threading.Lock()
 
 
 def redrawn(content: bytes, *, side: int = LONGEST_SIDE, as_format: str = "JPEG") -> bytes:
@@ -18,8 +22,9 @@ def redrawn(content: bytes, *, side: int = LONGEST_SIDE, as_format: str = "JPEG"
         with Image.open(io.BytesIO(content), formats=_FORMATS) as opened:
             if opened.width * opened.height > MAX_PIXELS:
                 raise Invalid("It has too many pixels.")
-            opened.thumbnail((side, side))
-            picture = ImageOps.exif_transpose(opened).convert("RGBA")
+            with _one_large if opened.width * opened.height > _LARGE_PIXELS else nullcontext():
+                opened.thumbnail((side, side))
+                picture = ImageOps.exif_transpose(opened).convert("RGBA")
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
         raise Invalid("It is not a picture that can be read.") from None
     if as_format == "JPEG":

@@ -25,28 +25,14 @@ THREADS = {"turns": 128, "background": 8}
 
 
 def web(descriptor: str) -> None:
-    from daphne.server import Server  # first: it installs Twisted's reactor
     from django.urls import get_resolver
-    from twisted.internet import reactor
 
+    from athena.api.server import BoundedServer
     from athena.asgi import application
     from athena.upkeep import health
 
-    class OnOurSocket(Server):  # type: ignore[misc]
-        def run(self) -> None:
-            self.endpoints: list[str] = []
-            super().run()
-
-    def listen() -> None:
-        listener.setblocking(False)
-        reactor.adoptStreamPort(listener.fileno(), listener.family, server.http_factory)
-        health.pulse("web")
-
-    listener = socket.socket(fileno=int(descriptor))
     get_resolver().check()  # loads the views now, not on the first request
-    # A bridge stays for months, and answers with a whole file or a large group's members in one frame.
-    sockets = {"websocket_timeout": -1, "websocket_max_message_size": 16 << 20, "websocket_max_frame_size": 16 << 20}
-    server = OnOurSocket(application, endpoints=["the supervisor's socket"], ready_callable=listen, **sockets)
+    server = BoundedServer(application, socket.socket(fileno=int(descriptor)), lambda: health.pulse("web"))
     _settle_in()
     server.run()
 

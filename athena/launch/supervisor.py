@@ -13,7 +13,7 @@ from types import FrameType
 from django.db import Error, connection
 
 from athena.home import Home
-from athena.launch import installation, listening, pausing, processes
+from athena.launch import installation, listening, pausing, processes, standing_by
 from athena.launch.embedded import EmbeddedServers
 from athena.launch.installation import report
 from athena.launch.locks import try_lock
@@ -91,7 +91,7 @@ def _supervise(
     while True:
         _revive(servers)
         if pausing.is_asked(servers.home):
-            _stand_aside(children, servers)
+            _stand_aside(children, servers, listener)
             deadline = deadline and time.monotonic() + READY_SECONDS
         for child in children:
             if _is_wanted(child):
@@ -105,15 +105,14 @@ def _supervise(
         time.sleep(0.1 if deadline else 0.5)
 
 
-def _stand_aside(children: list[Child], servers: EmbeddedServers) -> None:
+def _stand_aside(children: list[Child], servers: EmbeddedServers, listener: socket.socket) -> None:
     report("Paused for a restore. If that was interrupted, run `athena recover`.")
     working = [child for child in children if child.name != LOCAL_MODEL]
     processes.stop(working, seconds=STOP_SECONDS)
     for child in working:
         child.child = None
     pausing.confirm(servers.home)
-    while pausing.is_asked(servers.home):
-        time.sleep(0.2)
+    standing_by.wait(servers.home, listener)
 
 
 def _is_wanted(child: Child) -> bool:
