@@ -48,18 +48,20 @@ def test_a_fact_that_scrolled_away_before_any_summary_is_recalled_with_who_where
 
 @pytest.mark.parametrize("by_meaning", [False, True])
 @pytest.mark.parametrize("asked", ["Iris, good morning!", "Iris what is 17 times 23?", "小鸢，在吗"])
-def test_nothing_is_handed_over_when_nothing_is_relevant(group, model, asked, by_meaning, request):
+def test_nothing_is_handed_over_when_nothing_is_relevant(group, model, configure, asked, by_meaning, request):
     for text in (
         "My cat is called Marmalade.",
         "Good morning, I start at the bakery on Monday",
         "我的生日是三月十四号",
     ):
         group.post(text)
-    scroll_away(group)
+    configure(history_messages=3)  # so that no filler, which is like the talk before the question, is out of sight
+    chatter(group, 4)
     if by_meaning:
         request.getfixturevalue("real_embedder")
         vectors.embed_missing(group.persona.pk)
     group.say(asked)
+    assert "Marmalade" not in model.text_of()
     assert "comes to mind" not in model.text_of()
 
 
