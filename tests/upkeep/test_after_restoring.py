@@ -1,8 +1,11 @@
+import hashlib
+
 import pytest
+from django.apps import apps
 from django.contrib.auth.models import User
 from django.contrib.sessions.models import Session
 from django.core.cache import cache
-from django.db import transaction
+from django.db import connection, transaction
 from django.test import Client
 from django.utils import timezone
 from redis import Redis
@@ -11,9 +14,11 @@ from athena.console.signing_in import new_link
 from athena.mind import controls, timers
 from athena.mind.models import Stimulus
 from athena.safety.models import Confirmation
-from athena.tools.models import DelegatedTask
+from athena.tools.models import DelegatedTask, Work
+from athena.tools.pictures import gallery
+from athena.tools.services import configuring
 from athena.upkeep import jobs, operations, validation
-from athena.upkeep.backups import access, forgettings, keys, numbering, settling
+from athena.upkeep.backups import access, database, forgettings, keys, numbering, settling
 from athena.upkeep.models import Operation
 from channels_app import events, people, tokens, tombstones
 from channels_app.models import Membership, Message, Token
@@ -158,3 +163,19 @@ def test_stored_keys_come_under_our_secret(db, settings, theirs, dropped, key):
     settings.SECRET_KEY = ours
     assert keys.adopt(theirs) == dropped
     assert (decrypt(Endpoint.objects.get().encrypted_key), settings.SECRET_KEY) == (key, ours)
+
+
+def test_validation_finds_a_changed_picture(persona, endpoint, model):
+    configuring.save("image", base_url=model.url, is_enabled=True)
+    work = gallery.order_as_operator(persona, kind="image", prompt="A hive.", shows_her=False)
+    Work.objects.update(content=b"a hive", sha256=hashlib.sha256(b"a hive").hexdigest())
+    assert validation.problems() == []
+    Work.objects.update(content=b"a hove")
+    assert validation.problems() == [f"iris: pictures and videos that do not match their SHA-256: 1 ({work.pk})."]
+
+
+def test_another_programs_tables_are_not_ours_to_replace(db):
+    with connection.cursor() as cursor:
+        cursor.execute("CREATE TABLE messages_of_theirs (id int); CREATE TABLE admin_notes (id int)")
+    ours = {model._meta.db_table for model in apps.get_models(include_auto_created=True)} | {"django_migrations"}
+    assert {table.strip('"') for table in database._our_tables()} == ours
