@@ -21,7 +21,8 @@ from personas.statements import insert
 
 GROUPS = 50
 _SPREAD = "UPDATE {0} SET {1} = now() - ((SELECT max(id) FROM {0}) - id) * interval '10 minutes'"
-_DATED = {"personas_modelcall": "created_at", "mind_moodchange": "created_at", "mind_toolcall": "created_at"}
+_DATED = dict.fromkeys(["personas_modelcall", "mind_moodchange", "mind_toolcall"], "created_at")
+_DATED |= {"mind_turn": "started_at", "mind_stimulus": "due_at"}
 
 
 def fill(persona: Any, texts: list[str], size: int) -> None:
@@ -46,7 +47,7 @@ def fill(persona: Any, texts: list[str], size: int) -> None:
         _sql("ANALYZE")
     for table, column in _DATED.items():
         _sql(_SPREAD.format(table, column))
-    _sql(_SPREAD.format("mind_turn", "started_at"), "UPDATE channels_app_message SET received_at = time")
+    _sql("UPDATE channels_app_message SET received_at = time")
     _sql("VACUUM FULL ANALYZE", "SET maintenance_work_mem = '3GB'")
     with transaction.atomic():
         vectors.create_index(real.shape[1])

@@ -30,4 +30,5 @@ def starting_relationship(persona_id: int) -> Relationship | None:
 
 @prepared
 def _starting(persona_id: int) -> QuerySet[Relationship]:
-    return Relationship.objects.filter(persona=persona_id, is_authored=True, key__iexact=NEWCOMER).order_by("pk")
+    authored = Relationship.objects.filter(persona=persona_id, is_authored=True, channel=None)  # the last is indexed
+    return authored.filter(key__iexact=NEWCOMER).order_by("pk")

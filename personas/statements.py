@@ -18,7 +18,8 @@ from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import Expression, Field, ForeignObject, Lookup, Model, QuerySet
 from django.db.models.base import ModelState
 from django.db.models.query import FlatValuesListIterable, ModelIterable
-from psycopg import RawCursor
+from psycopg import RawCursor, adapters
+from psycopg.pq import Format
 
 Arguments = ParamSpec("Arguments")
 Row = TypeVar("Row")
@@ -36,7 +37,7 @@ def run(sql: str, *values: Any) -> list[tuple[Any, ...]]:
         database.ensure_connection()
     # A cursor that runs the same statement again keeps what it worked out about the columns.
     cursors = vars(database.connection).setdefault("kept_cursors", {})
-    cursor = cursors.get(sql) or cursors.setdefault(sql, RawCursor(database.connection))
+    cursor = cursors.get(sql) or cursors.setdefault(sql, _new_cursor(database.connection))
     database._prepare_cursor(cursor).execute(sys.intern(sql), values)
     rows = cursor.fetchall() if cursor.pgresult.ntuples else []
     cursor.pgresult.clear()
@@ -111,6 +112,13 @@ class _Slot(Expression):
 
     def as_sql(self, compiler: Any, connection: Any) -> tuple[str, tuple[()]]:
         return self.sql, ()
+
+
+def _new_cursor(connection: Any) -> RawCursor[Any]:
+    """Django reads times in Python, for the sake of time zones that we do not use. psycopg's own reader is C."""
+    cursor, moment = RawCursor(connection), adapters.types["timestamptz"].oid
+    cursor.adapters.register_loader(moment, adapters.get_loader(moment, Format.TEXT))  # type: ignore[arg-type]
+    return cursor
 
 
 def _slot(kind: Any, numbers: "count[int]") -> Any:

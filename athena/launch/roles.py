@@ -10,6 +10,8 @@ import sys
 import threading
 import time
 import warnings
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import django
@@ -58,6 +60,9 @@ def worker(queue: str) -> None:
         import personas.llm.client  # noqa: F401  (slow to load, and the first reply should not wait for it)
     else:
         os.nice(19)
+        with suppress(OSError):  # Linux may share the processor by session first, and we have one of our own
+            if os.getsid(0) == os.getpid():
+                Path("/proc/self/autogroup").write_text("19")
     app.steps["consumer"].add(Pulse)
     warnings.simplefilter("ignore", SecurityWarning)  # about root with pickled tasks; ours are JSON
     options = [f"--queues={queue}", f"--hostname={queue}@%h", "--pool=threads", f"--concurrency={THREADS[queue]}"]

@@ -21,6 +21,7 @@ from personas.statements import insert, prepared
 
 LONGEST_BURST = timedelta(seconds=12)
 _MINUTE = timedelta(minutes=1)
+_LONGEST_QUEUE = timedelta(hours=1)  # spares reading all that someone has ever asked
 
 
 def on_messages_stored(channel: Channel, messages: Sequence[Message], **_: Any) -> None:
@@ -92,11 +93,11 @@ def _next_turn_allowed(sender: Person, turns_per_minute: int) -> datetime:
     now = timezone.now()
     if not turns_per_minute:
         return now
-    starts = _turns_caused(sender.pk, now - _MINUTE)
+    starts = _turns_caused(sender.pk, now - _MINUTE, now - _LONGEST_QUEUE)
     return starts[turns_per_minute - 1] + _MINUTE if len(starts) >= turns_per_minute else now
 
 
 @prepared
-def _turns_caused(person_id: int, since: datetime) -> QuerySet[Turn, datetime]:
-    turns = Turn.objects.filter(stimuli__person=person_id, started_at__gt=since).order_by("-started_at")
-    return turns.values_list("started_at", flat=True).distinct()
+def _turns_caused(person_id: int, since: datetime, due_since: datetime) -> QuerySet[Turn, datetime]:
+    turns = Turn.objects.filter(stimuli__person=person_id, stimuli__due_at__gt=due_since, started_at__gt=since)
+    return turns.order_by("-started_at").values_list("started_at", flat=True).distinct()

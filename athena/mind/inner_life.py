@@ -26,12 +26,14 @@ def plans(audience: Audience, zone: tzinfo) -> list[tuple[Memory, Plan]]:
 
 @prepared
 def _timers(audience: Audience) -> QuerySet[Timer]:
-    return audience.narrow(Timer.objects.filter(~Q(due_at=None))).order_by("due_at")[:PLANS_SHOWN]
+    return audience.narrow(Timer.objects.filter(~Q(due_at=None), kind=Memory.Kind.TIMER)).order_by("due_at")[
+        :PLANS_SHOWN
+    ]
 
 
 @prepared
 def _goals(audience: Audience) -> QuerySet[Goal]:
-    return audience.narrow(Goal.objects.order_by("-pk"))[:PLANS_SHOWN]
+    return audience.narrow(Goal.objects.filter(kind=Memory.Kind.GOAL).order_by("-pk"))[:PLANS_SHOWN]
 
 
 def contacts(audience: Audience, zone: tzinfo) -> tuple[Contact, ...]:

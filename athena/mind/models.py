@@ -47,7 +47,7 @@ class Turn(models.Model):
         UNKNOWN = "unknown"  # cut off after an effect, and not repeated
 
     persona = models.ForeignKey(Persona, models.CASCADE, related_name="turns")
-    channel = models.ForeignKey(Channel, models.CASCADE, null=True, related_name="turns")
+    channel = models.ForeignKey(Channel, models.CASCADE, null=True, related_name="turns", db_index=False)
     position = models.PositiveBigIntegerField(default=0, help_text="The last message of the channel that it saw.")
     role = models.CharField(max_length=8, choices=Role, blank=True, help_text="Empty when no sender woke her.")
     requester = models.ForeignKey(Person, models.SET_NULL, null=True, related_name="+")
@@ -68,7 +68,10 @@ class Turn(models.Model):
 
     class Meta:
         ordering = ["-id"]
-        indexes = [models.Index(fields=["persona"], condition=Q(state="running"), name="running_turns")]
+        indexes = [
+            models.Index(fields=["persona"], condition=Q(state="running"), name="running_turns"),
+            models.Index(fields=["channel", "id"], name="turns_in_order"),
+        ]
 
     def __str__(self) -> str:
         return f"Turn {self.pk}"
@@ -105,7 +108,7 @@ class Stimulus(models.Model):
     message = models.ForeignKey(Message, models.CASCADE, null=True, related_name="stimuli")
     confirmation = models.ForeignKey(Confirmation, models.CASCADE, null=True, related_name="+")
     memory = models.ForeignKey(Memory, models.SET_NULL, null=True, related_name="+")  # the timer, or the interest
-    person = models.ForeignKey(Person, models.CASCADE, null=True, related_name="+")  # on whose behalf
+    person = models.ForeignKey(Person, models.CASCADE, null=True, related_name="+", db_index=False)  # on whose behalf
     role = models.CharField(max_length=8, choices=Role, blank=True)  # where no person is behind it
     turn = models.ForeignKey(Turn, models.CASCADE, null=True, related_name="stimuli")
     interruptions = models.PositiveSmallIntegerField(default=0)
@@ -115,7 +118,10 @@ class Stimulus(models.Model):
     class Meta:
         ordering = ["id"]
         verbose_name_plural = "stimuli"
-        indexes = [models.Index(fields=["channel", "due_at"], condition=Q(turn=None), name="waiting_stimuli")]
+        indexes = [
+            models.Index(fields=["channel", "due_at"], condition=Q(turn=None), name="waiting_stimuli"),
+            models.Index(fields=["person", "due_at"], name="stimuli_by_person"),
+        ]
 
     def __str__(self) -> str:
         return f"{self.kind} {self.pk}"

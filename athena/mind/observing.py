@@ -26,6 +26,7 @@ from personas.statements import prepared
 from personas.text import clip, quoted
 
 TOOL_CALLS_KEPT = 2
+TURNS_LOOKED_AT = 60
 PEOPLE_SHOWN = 8
 MEMORIES_RECALLED = 16
 LINES_OF_CONTEXT = 3
@@ -163,10 +164,11 @@ def _latest_calls(messages: Sequence[Message], audience: Audience, seen: Seen) -
 
 @prepared
 def _calls_since(audience: Audience, channel_id: int, since: datetime) -> QuerySet[ToolCall]:
-    calls = ToolCall.objects.filter(turn__channel=channel_id, created_at__gte=since)
-    calls = calls.exclude(name__in=[SEND_MESSAGE, DECIDE]).exclude(state=ToolCall.State.INVALID)
+    recent = Turn.objects.filter(channel=channel_id).order_by("-pk").values("pk")[:TURNS_LOOKED_AT]
     # A result may hold memories that this chat was allowed then and is not now.
-    calls = calls.filter(turn__in=audience.narrow(Turn.objects.filter(is_scrubbed=False, is_delegated=False)))
+    turns = audience.narrow(Turn.objects.filter(pk__in=recent, is_scrubbed=False, is_delegated=False))
+    calls = ToolCall.objects.filter(turn__in=turns, created_at__gte=since)
+    calls = calls.exclude(name__in=[SEND_MESSAGE, DECIDE]).exclude(state=ToolCall.State.INVALID)
     return calls.select_related("turn").order_by("-created_at", "-id")[:TOOL_CALLS_KEPT]
 
 

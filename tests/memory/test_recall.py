@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 import pytest
+from django.db import connection
 from django.utils import timezone
 
 from athena.mind import traces
@@ -200,7 +201,11 @@ def test_a_broken_embedder_is_shown_and_keywords_carry_on(operate, model, remote
     assert (bool(VectorSpace.objects.get().error), vectors.personas_with_work()) == (True, [])
 
 
-def test_a_small_private_chat_is_found_beside_a_channel_too_big_to_read(persona, group, remote, recalled, monkeypatch):
+@pytest.mark.parametrize("step_cost", [0, 1000], ids=["by the graph", "by a scan"])
+def test_a_small_private_chat_is_found_beside_a_channel_too_big_to_read(
+    persona, group, remote, recalled, monkeypatch, step_cost
+):
+    monkeypatch.setattr(candidates, "STEP_COST", step_cost)
     monkeypatch.setattr(candidates, "POSTINGS", 20)
     monkeypatch.setattr(candidates, "EXACT_VECTORS", 20)
     for number in range(80):
@@ -209,6 +214,7 @@ def test_a_small_private_chat_is_found_beside_a_channel_too_big_to_read(persona,
     Chat(persona, "qq:ann", "private").post("cat", id="small")
     assert "small" in ids(recalled("qq:ann", "cat"))
     vectors.embed_missing(persona.pk)
+    connection.cursor().execute("ANALYZE memory_vector")
     assert ids(recalled("qq:ann", "feline", limit=2)) in (["small", "big"], ["big", "small"])
 
 

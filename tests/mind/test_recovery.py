@@ -86,6 +86,24 @@ def test_a_worker_that_lost_its_lease_cannot_speak(private, model, monkeypatch):
 
 
 @pytest.mark.django_db(transaction=True)
+def test_a_worker_that_freezes_in_a_transaction_does_not_keep_its_lane(private, model, monkeypatch):
+    frozen, thawed = threading.Event(), threading.Event()
+    private.post("Hi")
+    with ThreadPoolExecutor() as pool, monkeypatch.context() as patch:
+        patch.setattr(leases, "DURATION", timedelta(seconds=1))
+        patch.setattr(leases, "RENEW_SECONDS", 600)
+        patch.setattr("athena.mind.moods.feel", lambda *_, **__: frozen.set() or thawed.wait(60))
+        model.will(says("From the frozen worker."))
+        stalled = pool.submit(in_thread, private.work)
+        assert frozen.wait(60)
+        patch.undo()
+        eventually(lambda: private.work() or len(model.requests) == 2)
+        thawed.set()
+        assert stalled.exception()
+    assert private.deliver() == ["Hello."]
+
+
+@pytest.mark.django_db(transaction=True)
 def test_racing_copies_of_a_first_message_are_stored_answered_and_claimed_once(private, model):
     with ThreadPoolExecutor(8) as pool:
         replies = list(pool.map(in_thread, [lambda: private.say("Hi", id="same")] * 8))
