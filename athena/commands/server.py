@@ -48,6 +48,7 @@ def status(slug: str | None) -> None:
     """Print the state of the server and of each persona."""
     with installation.opened() as servers:
         from athena.upkeep import cluster, health
+        from athena.upkeep.backups import schedule
         from athena.upkeep.status import persona_status, safety_problem
         from personas.services import chosen_personas
 
@@ -61,6 +62,7 @@ def status(slug: str | None) -> None:
                 "healthy": all(health.checks().values()),
                 "home": str(servers.home.path),
                 "safety_problem": safety_problem() or None,
+                "backup_problem": failed.error if (failed := schedule.failure()) else None,
                 "personas": [persona_status(each) for each in chosen_personas(slug)],
             }
         )

@@ -13,6 +13,7 @@ from redis import RedisError
 from athena.mind import stimuli
 from athena.mind.models import Turn
 from athena.upkeep import cluster, health, tallies
+from athena.upkeep.backups import schedule
 from athena.upkeep.models import Operation
 from channels_app.models import Delivery
 from personas.llm import usage
@@ -40,6 +41,8 @@ def _parts() -> Iterator[Metric]:
     up = {"redis": checks["redis"], "turns": checks["worker"], "background": "background" not in silent}
     yield _gauges("up", "Whether it answers. For workers, whether any does.", "part", up)
     yield _gauges("processes", "Processes started by `athena run`.", "role", cluster.running())
+    has_failed = float(schedule.failure() is not None)
+    yield GaugeMetricFamily("athena_backup_failed", "Whether the server's last backup failed.", has_failed)
 
 
 def _backlog() -> Iterator[Metric]:
