@@ -1,7 +1,10 @@
 import json
+import time
+from types import SimpleNamespace
 
 import pytest
 
+from athena.logs import JsonLines
 from athena.mind import stimuli
 from athena.mind.models import PromptText, ToolCall, Turn
 from athena.safety.models import Confirmation
@@ -59,7 +62,8 @@ def test_a_worker_has_no_more_rights_than_the_asker(start, private, workspace, m
     def operator_approves(seconds):
         stimuli.decide_as_operator(Confirmation.objects.get(requester=None), approve=True, operator="op")
 
-    monkeypatch.setattr(worker.time, "sleep", lambda seconds: seconds and operator_approves(seconds))
+    # Not time.sleep itself, which other threads use too.
+    monkeypatch.setattr(worker, "time", SimpleNamespace(monotonic=time.monotonic, sleep=operator_approves))
     private.give_role("ann", role)
     task = start(
         calls("send_message", {"text": "Psst."}), calls("file_write", {"path": "a", "content": "x"}), says("Done.")
@@ -112,3 +116,11 @@ def test_forgetting_the_request_erases_the_whole_archive(start, private, persona
     assert not PromptText.objects.filter(text__icontains="varroa").exists()
     assert not ToolCall.objects.filter(arguments__icontains="varroa").exists()
     assert Turn.objects.get(is_delegated=True).is_scrubbed
+
+
+def test_a_workers_failure_is_logged_under_its_turn(start, monkeypatch, caplog):
+    caplog.handler.setFormatter(JsonLines())
+    monkeypatch.setattr(worker.Worker, "run", lambda self: 1 / 0)
+    task = start()
+    line = json.loads(caplog.text.splitlines()[-1])
+    assert (line["turn"], "ZeroDivisionError" in line["traceback"]) == (task.turn_id, True)
