@@ -12,6 +12,7 @@ SMALL_BODY = 128 << 10
 ROOM_FOR_BODIES = 2 * MAX_BULK_BODY
 SECONDS_FOR_ROOM = 60
 ROOM_FOR_FRAMES = 4 << 20  # of one socket, which is not read while it is full
+ROOM_FOR_UNSENT = 8 << 20  # of one socket or streamed answer, which then waits for its reader
 
 # (for one token or browser, in all)
 AT_ONCE = {"http": (500, 2000), "websocket": (2000, 10_000)}

@@ -1,6 +1,7 @@
-"""Daphne, made to hold no more of what a caller sends than limits.py allows. Import it before Twisted's reactor."""
+"""Daphne, made to hold no more for a caller than limits.py allows. Import it before Twisted's reactor."""
 
 import asyncio
+import gc
 import io
 import socket
 from collections.abc import Callable
@@ -18,13 +19,14 @@ from channels_app.consumers import TOO_BIG
 # Closing with bytes unread resets the connection, and a caller who is still sending would never see the answer.
 LINGER_SECONDS = 5
 _FRAME_OVERHEAD = 256
+_BYTES_BETWEEN_COLLECTIONS = 8 << 20
 
 
 class BoundedRequest(WebRequest):  # type: ignore[misc]
     """Twisted would take a body of any size, and Daphne would then copy all of it to memory."""
 
     is_refused = False
-    size = 0
+    size = unsent = 0
     spooled: IO[bytes] | None = None
 
     def __init__(self, *arguments: Any) -> None:
@@ -79,7 +81,7 @@ class BoundedRequest(WebRequest):  # type: ignore[misc]
 class BoundedSocket(WebSocketProtocol):  # type: ignore[misc]
     """Daphne would queue frames without end for a consumer that is slower than its caller."""
 
-    unread = 0
+    unread = unsent = 0
 
     def onConnect(self, request: Any) -> Any:
         self.maxMessagePayloadSize = self.maxFramePayloadSize = limits.largest_frame(request.path)
@@ -114,8 +116,14 @@ class BoundedServer(Server):  # type: ignore[misc]
     def __init__(self, application: Any, listener: socket.socket, on_ready: Callable[[], object]) -> None:
         async def fed(scope: Event, receive: Receive, send: Any) -> None:
             source = scope.pop("athena.source")
+
+            async def next_event() -> Event:
+                event: Event = await source.next_event(receive)
+                self._count_garbage(_size_of(event))
+                return event
+
             try:
-                await application(scope, lambda: source.next_event(receive), send)
+                await application(scope, next_event, send)
             finally:
                 source.release()
 
@@ -123,9 +131,30 @@ class BoundedServer(Server):  # type: ignore[misc]
         super().__init__(fed, endpoints=["the listener"], ready_callable=self._listen, websocket_timeout=-1)
         self.endpoints: list[str] = []  # Daphne wants one to be named, and would open it
         self.listener, self.on_ready = listener, on_ready
+        self.uncollected = 0
 
     def create_application(self, protocol: Any, scope: Event) -> "asyncio.Queue[Event] | None":
         return super().create_application(protocol, scope | {"athena.source": protocol})  # type: ignore[no-any-return]
+
+    async def handle_reply(self, protocol: Any, message: Event) -> None:
+        """Daphne buffers all that it is given, so a backup or a replay for a slow reader would fill the memory."""
+        transport = protocol.transport
+        await super().handle_reply(protocol, message)
+        if not (transport and transport.producerPaused):  # Twisted's sign that its buffer has not yet drained
+            protocol.unsent = 0
+        elif message.get("more_body") or message["type"] == "websocket.send":
+            protocol.unsent += _size_of(message)
+            if protocol.unsent > limits.ROOM_FOR_UNSENT:
+                while transport.producerPaused and transport.connected:
+                    await asyncio.sleep(0.01)
+                protocol.unsent = 0
+
+    def _count_garbage(self, size: int) -> None:
+        """Requests and serializers end in reference cycles, and Python's collector counts objects, not their bytes."""
+        self.uncollected += size
+        if self.uncollected > _BYTES_BETWEEN_COLLECTIONS:
+            self.uncollected = 0
+            gc.collect()
 
     def _listen(self) -> None:
         build = self.http_factory.buildProtocol
@@ -139,3 +168,7 @@ class BoundedServer(Server):  # type: ignore[misc]
         self.listener.setblocking(False)
         reactor.adoptStreamPort(self.listener.fileno(), self.listener.family, self.http_factory)
         self.on_ready()
+
+
+def _size_of(event: Event) -> int:
+    return len(event.get("body") or event.get("text") or event.get("bytes") or "")

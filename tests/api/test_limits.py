@@ -2,11 +2,16 @@
 
 import asyncio
 import json
+import os
+import subprocess
+import sys
 from types import SimpleNamespace
 
+import httpx2
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from websockets.sync.client import connect
 
 from athena.api import limits
 from athena.api.doorway import Doorway
@@ -15,6 +20,7 @@ from channels_app.models import Message
 from channels_app.tokens import Access
 from personas.text import has_more_values
 from tests.api.test_rest import post
+from tests.support.installation import ROOT
 
 
 @pytest.fixture
@@ -157,3 +163,18 @@ def test_large_bodies_wait_for_room_and_small_ones_pass_them(monkeypatch):
         assert (len(crowd.inside), crowd.answers) == (4, [503])
 
     asyncio.run(scene())
+
+
+@pytest.mark.heavy("it reads 400 MiB")
+def test_a_long_answer_waits_for_its_reader():
+    environment = os.environ | {"DJANGO_SETTINGS_MODULE": "athena.settings"}
+    command = [sys.executable, "-m", "tests.api.endless_server"]
+    with subprocess.Popen(command, cwd=ROOT, env=environment, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            place = f"127.0.0.1:{int(server.stdout.readline())}"
+            with httpx2.stream("GET", f"http://{place}/", trust_env=False, timeout=60) as answer:
+                assert int(b"".join(block.strip() for block in answer.iter_bytes())) < 60
+            with connect(f"ws://{place}/", proxy=None) as frames:
+                assert int(next(frame for frame in frames if not frame.isspace())) < 60
+        finally:
+            server.kill()
