@@ -2438,6 +2438,10 @@ paths:
               schema:
                 type: string
                 format: binary
+            application/json:
+              schema:
+                type: object
+                additionalProperties: {}
           description: ''
         4XX:
           description: A refusal that names its cause.

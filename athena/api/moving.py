@@ -59,7 +59,7 @@ class ExportWish(Serializer):
 
 
 class Export(APIView):
-    @extend_schema(parameters=[ExportWish], responses=BYTES)
+    @extend_schema(parameters=[ExportWish], responses=BYTES | {(200, "application/json"): OpenApiTypes.OBJECT})
     def get(self, request: Request, slug: str) -> HttpResponse:
         wish = validated(ExportWish, request.query_params)
         file = moving.export(access_of(request).get_persona(slug), wish["to"], with_memories=wish["with_memories"])

@@ -1,3 +1,5 @@
+import base64
+
 import pytest
 from django.core.management import call_command
 
@@ -77,6 +79,13 @@ def test_unknown_things_are_404_in_the_same_shape(api):
     responses = [post(api, persona="nobody"), api.get("/api/v1/nothing/"), api.get("/api/v1/turns/x/")]
     responses.append(api.post("/api/v1/outbox/5/receipt/", {"status": "failed"}))
     assert [(each.status_code, each.json()["error"]["code"]) for each in responses] == [(404, "not_found")] * 4
+
+
+@pytest.mark.parametrize("route", ["turns/", "operations/", "personas/iris/revisions/"])
+@pytest.mark.parametrize("position", [b"abc", b"%00", b"0001-01-01T00:00%2B23:59"])
+def test_a_forged_cursor_is_no_crash(api, route, position):
+    response = api.get(f"/api/v1/{route}", {"cursor": base64.b64encode(b"p=" + position).decode()})
+    assert (response.status_code, response.json()["error"]["message"]) == (404, "Invalid cursor")
 
 
 def test_tokens_are_hashed_and_reach_only_their_scope(client, client_for, persona, private):
