@@ -74,6 +74,7 @@ def cluster(tmp_path_factory, s3):
             port=port,
             machine=machine,
             query=query,
+            database_url=servers.database_url,
         )
     for each in everyone:
         assert [line for line in each.lines() if re.search("hunter2|Traceback|Zanzibar", str(line))][:1] == []
@@ -165,9 +166,12 @@ def test_the_budget_stays_exact(cluster, model):
     budget = before + 4 * reserved + 150
     cluster.desk.output("config", json.dumps({"daily_token_budget": budget}))
     try:
-        with ThreadPoolExecutor(16) as pool:
+        with psycopg.connect(cluster.database_url) as database, ThreadPoolExecutor(16) as pool:
+            # Turns can read what is spent and cannot add to it, so that they all come to the brink together.
+            database.execute("LOCK TABLE personas_modelcall IN SHARE MODE")
             list(pool.map(say, range(1, 17)))
-        eventually(lambda: len(turns("failed")) + len(model.requests) == 17)
+            eventually(lambda: len(cluster.query("SELECT 1 FROM pg_locks WHERE NOT granted")) >= 6)
+        eventually(lambda: len(turns("failed")) + len(model.requests) >= 17)
         assert len(model.requests) == 4
         assert budget - reserved < spent() <= budget
     finally:
