@@ -16,7 +16,7 @@ from athena.mind.attention.topics import Moment
 from athena.mind.models import Attention, Stimulus
 from channels_app import events
 from channels_app.models import Channel, Message
-from memory.audience import audience_in
+from memory.audience import Audience, audience_in
 from memory.briefing import standings
 from memory.models import Interest, Vector
 from memory.search import vectors
@@ -47,7 +47,8 @@ def consider(channel: Channel) -> None:
     talk = [each for each in messages if each.sender and each.entry.vector.embedding is not None][
         -topics.LINES_OF_TALK :
     ]
-    interests = audience_in(channel.persona_id, channel).narrow(Interest.objects.all())
+    audience = audience_in(channel.persona_id, channel)
+    interests = audience.narrow(Interest.objects.all())
     known = list(
         Vector.objects.filter(entry__memory__in=interests, embedding__isnull=False).select_related("entry__memory")
     )
@@ -59,7 +60,7 @@ def consider(channel: Channel) -> None:
     if not common.shape[1] == said.shape[1] == liked.shape[1]:
         return
     nearest, closeness = topics.nearest_interest(said, liked, common)
-    _decide(channel, talk[-1], known[nearest].entry.memory, closeness, sum(each.is_hers for each in messages))
+    _decide(channel, audience, talk[-1], known[nearest].entry.memory, closeness, sum(each.is_hers for each in messages))
 
 
 @lru_cache(maxsize=32)
@@ -79,13 +80,15 @@ def _is_open_to_her(latest: Message, messages: Sequence[Message]) -> bool:
 
 
 @transaction.atomic
-def _decide(channel: Channel, latest: Message, interest: Any, closeness: float, her_messages: int) -> None:
+def _decide(
+    channel: Channel, audience: Audience, latest: Message, interest: Any, closeness: float, her_messages: int
+) -> None:
     assert latest.sender is not None
     Channel.objects.select_for_update(no_key=True).get(pk=channel.pk)
     if stimuli.waiting(channel.persona_id, channel.pk).exists():
         return  # she is about to look anyway
     persona, person = channel.persona, latest.sender.person_id
-    standing = standings(audience_in(persona.pk, channel), [person]).get(person)
+    standing = standings(audience, [person]).get(person)
     here = Stimulus.objects.filter(channel=channel, created_at__gt=timezone.now() - IGNORED_FOR)
     last_taken_up = here.filter(kind=Stimulus.MESSAGE).values_list("pk", flat=True).last() or 0
     ignored = here.filter(kind=Stimulus.TOPIC, pk__gt=last_taken_up).count()

@@ -1,4 +1,4 @@
-"""The entries worth ranking, from PostgreSQL. Every step reads a bounded number of rows, however much is stored."""
+"""The entries worth ranking, from PostgreSQL, without reading all that is stored."""
 
 import math
 from collections import defaultdict
@@ -8,23 +8,19 @@ from datetime import date, datetime, time, timedelta, tzinfo
 from heapq import nlargest
 from typing import Any, NamedTuple
 
-from django.db import connection, transaction
 from django.db.models import BinaryField, F, Func, Q, QuerySet
 from django.db.models.expressions import RawSQL
 
 from memory.audience import Audience
 from memory.models import Entry, Memory
-from memory.search import index
+from memory.search import index, nearest
 from memory.search.dates import Span
 from memory.search.index import ANY_TERM, SITTING
 from memory.search.query import Query
-from memory.search.vectors import literal
 from personas.llm.embedders import Vectors
 from personas.statements import prepared, run
 
 POSTINGS = 3000  # keyword matches read, rarest terms first
-EXACT_VECTORS = 2000  # the smallest channels are compared one by one, so that big ones cannot crowd them out
-STEP_COST = 12  # of passing one vector in the graph, against comparing one in a plain scan
 BY_KEYWORD, BY_MEANING, BY_DATE = 40, 40, 60
 NEIGHBOURS = 2
 YEARS_BACK = 10
@@ -35,25 +31,6 @@ _POSTINGS = """
 SELECT wanted.key, entry.id, entry.message_id, entry.channel_id, entry.place, cardinality(entry.keys)
 FROM unnest($1::bigint[]) wanted(key),
 LATERAL (SELECT * FROM memory_entry WHERE keys @> ARRAY[wanted.key] OFFSET 0) entry
-"""
-_SKIPPED = "SELECT id FROM memory_entry WHERE message_id = ANY({}::bigint[])"
-_NEAREST_EXACTLY = f"""
-WITH distances AS MATERIALIZED (
-    SELECT entry_id, embedding <#> (SELECT $1::text::halfvec) AS one, embedding <#> (SELECT $2::text::halfvec) AS other
-    FROM memory_vector WHERE scope = ANY($3::bigint[]) AND vector_dims(embedding) = $4::int
-    AND entry_id NOT IN ({_SKIPPED.format("$5")})
-) (SELECT entry_id FROM distances ORDER BY one LIMIT $6::int)
-UNION (SELECT entry_id FROM distances ORDER BY other LIMIT $6::int)
-"""
-_ALL_VECTORS = "SELECT greatest(reltuples, 0) FROM pg_class WHERE oid = to_regclass('memory_vector')"
-# Go on until enough rows pass the filter, and do not let the planner sort them all instead.
-_WALK_THE_GRAPH = """
-SELECT set_config('hnsw.iterative_scan', 'relaxed_order', true), set_config('enable_sort', 'off', true)
-"""
-_NEAREST_BY_INDEX = f"""
-SELECT entry_id FROM memory_vector WHERE scope + 0 = ANY(%s) AND vector_dims(embedding) = {{width}}
-AND entry_id NOT IN ({_SKIPPED.format("%s")})
-ORDER BY embedding::halfvec({{width}}) <#> %s::halfvec({{width}}) LIMIT %s
 """
 _WITH_NEIGHBOURS = f"""
 SELECT unnest($1::bigint[]) UNION
@@ -125,7 +102,7 @@ def gather(query: Query, vectors: Vectors | None, audience: Audience, zone: tzin
     seeds, sittings = _by_keyword({key: keys[key] for key in _affordable(counts)}, weights, limits)
     scope = _Scope(list(limits.skip_messages), list(limits.kinds or _RECALLED))
     if vectors is not None:
-        seeds += _by_meaning(vectors, sizes, scope.skipped, BY_MEANING + extra)
+        seeds += nearest.entries(vectors, sizes, scope.skipped, BY_MEANING + extra)
     years = range(query.spans[0].first.year - YEARS_BACK, query.spans[0].first.year + 1) if query.spans else range(0)
     spans = [each for span in query.spans[:3] for each in span.in_years(years)]
     if spans:
@@ -166,31 +143,6 @@ def _by_keyword(
     ], sittings
 
 
-def _by_meaning(vectors: Vectors, sizes: dict[int, int], skipped: list[int], count: int) -> list[int]:
-    small: list[int] = []
-    large: list[int] = []
-    left = EXACT_VECTORS
-    for scope in sorted(sizes, key=sizes.__getitem__):
-        left -= sizes[scope]
-        (small if left >= 0 else large).append(scope)
-    width, written = vectors.shape[1], list(map(literal, vectors))
-
-    def exactly(scopes: list[int]) -> list[tuple[Any, ...]]:
-        return run(_NEAREST_EXACTLY, written[0], written[-1], scopes, width, skipped, count) if scopes else []
-
-    found, size = exactly(small), sum(sizes[scope] for scope in large)
-    # The graph holds every channel, so the smaller this audience's share of it, the longer the walk.
-    if not large or size < STEP_COST * count * run(_ALL_VECTORS)[0][0] / size:
-        found += exactly(large)
-    else:
-        with transaction.atomic():
-            _rows(_WALK_THE_GRAPH)
-            for vector in written:
-                found += _rows(_NEAREST_BY_INDEX.format(width=width), large, skipped, vector, count)
-            _rows("SELECT set_config('enable_sort', 'on', true)")
-    return [entry_id for (entry_id,) in found]
-
-
 def _by_date(spans: Sequence[Span], entries: QuerySet[Entry], zone: tzinfo) -> list[int]:
     within = Q(pk=None)
     for span in spans:
@@ -222,9 +174,3 @@ def _load(seeds: list[int], audience: Audience, scope: _Scope) -> QuerySet[Entry
     entries = _visible(audience, scope).filter(pk__any=RawSQL(f"ARRAY({_WITH_NEIGHBOURS})", [])).order_by("pk")
     embedding = Func(F("vector__embedding"), function="halfvec_send", output_field=BinaryField())
     return entries.values_list(*Candidate._fields[:-1], embedding)
-
-
-def _rows(sql: str, *parameters: Any) -> list[tuple[Any, ...]]:
-    with connection.cursor() as cursor:
-        cursor.execute(sql, parameters)
-        return list(cursor.fetchall())

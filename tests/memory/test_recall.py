@@ -14,7 +14,7 @@ from athena.mind.models import Turn
 from athena.upkeep import persona_files, status
 from channels_app.models import Message
 from memory.models import VectorSpace
-from memory.search import candidates, vectors
+from memory.search import candidates, nearest, vectors
 from personas.llm import local_embedder
 from personas.llm.models import Endpoint, ModelCall, Route
 from tests.conftest import FILES
@@ -205,9 +205,9 @@ def test_a_broken_embedder_is_shown_and_keywords_carry_on(operate, model, remote
 def test_a_small_private_chat_is_found_beside_a_channel_too_big_to_read(
     persona, group, remote, recalled, monkeypatch, step_cost
 ):
-    monkeypatch.setattr(candidates, "STEP_COST", step_cost)
+    monkeypatch.setattr(nearest, "STEP_COST", step_cost)
     monkeypatch.setattr(candidates, "POSTINGS", 20)
-    monkeypatch.setattr(candidates, "EXACT_VECTORS", 20)
+    monkeypatch.setattr(nearest, "EXACT_VECTORS", 20)
     for number in range(80):
         group.post(f"cat picture {number}")
     group.post("a rare feline", id="big")
