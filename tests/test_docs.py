@@ -4,7 +4,7 @@ import re
 from personas.options import Options
 from tests.support.installation import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*ROOT.glob("README*.md"), *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def options_table():
