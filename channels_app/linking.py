@@ -51,6 +51,10 @@ def new_code(identity: Identity) -> str:
     return code
 
 
+def holds_a_code(text: str) -> bool:
+    return bool(_CODE.search(text))
+
+
 def redeem_code(message: Message) -> Identity | None:
     """Link the sender to the identity whose code they sent, and return that identity."""
     written = _CODE.search(message.text)

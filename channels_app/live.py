@@ -78,7 +78,7 @@ def delivery_bell(platform: str) -> Iterator[Callable[[float], None]]:
 
 @cache
 def _redis() -> Redis:
-    return Redis.from_url(settings.REDIS_URL, socket_connect_timeout=2, max_connections=10_000)
+    return Redis.from_url(settings.REDIS_URL, socket_connect_timeout=2, socket_timeout=10, max_connections=10_000)
 
 
 def _group_of(channel: Channel) -> str:

@@ -117,7 +117,14 @@ def take_receipt(delivery: Delivery, *, status: str, message_id: str = "", detai
     message = delivery.message
     if delivery.state == State.DELIVERED and status != State.DELIVERED:
         raise Conflict("This delivery was already reported as delivered.")
-    update(delivery, state=status, detail=detail, receipt_at=timezone.now(), encrypted_context="")
+    update(
+        delivery,
+        state=status,
+        detail=detail,
+        receipt_at=timezone.now(),
+        encrypted_context="",
+        may_have_arrived=delivery.may_have_arrived,
+    )
     events.record(events.Kind.DELIVERY, message.channel.persona_id, delivery.pk)
     # Under the platform's id, a quote of her is recognised and an echo of her is a duplicate.
     if 0 < len(message_id) <= MAX_ID:

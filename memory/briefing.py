@@ -51,7 +51,7 @@ def brief(search: Search, channel: Channel | None, people: Sequence[int]) -> Bri
     hits = recall(search, relevant_only=True) if search.text.strip() else []  # last: its text is being embedded
     deep = [hit.item for hit in hits if isinstance(hit.item, Memory) and hit.kind == Kind.DEEP]
     recalled = {each.pk for each in deep}
-    deep += [each for each in latest_deep if each.pk not in recalled]
+    deep += [each for each in latest_deep if each.pk not in recalled][:DEEP_SHOWN]
     return Briefing([hit for hit in hits if hit.kind != Kind.DEEP], summary, elsewhere, deep, habits, bonds)
 
 
@@ -92,7 +92,7 @@ def _news(audience: Audience, channel_id: int | None, since: datetime) -> QueryS
 
 @prepared
 def _deep(audience: Audience) -> QuerySet[Memory]:
-    return _visible(audience).filter(kind=Kind.DEEP)[:DEEP_SHOWN]
+    return _visible(audience).filter(kind=Kind.DEEP)[: 3 * DEEP_SHOWN]  # some may turn out to be recalled
 
 
 @prepared

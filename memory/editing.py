@@ -30,7 +30,10 @@ def add_memories(persona: Persona, channel: Channel | None, written: Any) -> lis
     people = {str(each.key): Someone(each.person_id, each.person.name) for each in identities}
     editable = persona.memories.filter(is_authored=False).filter(kind__in=store.CONSOLIDATED)
     labels = [*chosen.let_go, *(label for change in chosen.changes() for label in change.replaces)]
-    memories = {str(each.pk): each for each in editable.filter(pk__in=[label for label in labels if label.isdecimal()])}
+    memories = {
+        str(each.pk): each
+        for each in editable.filter(pk__in=[label for label in labels if label.isdecimal() and len(label) < 19])
+    }
     return apply(chosen, Shown(persona.pk, channel, messages, people, memories, needs_sources=False))
 
 

@@ -120,7 +120,7 @@ class Actor:
         with self.lease.fence():
             if record.confirmation and not confirmations.use(record.confirmation):
                 return self._store(record, State.INVALID, _failure("INVALID_CALL", tool.name, "It has already run."))
-            if tool.is_transactional and not tool.prepare:
+            if tool.is_transactional and not (tool.prepare and tool.needs_preparing(arguments)):
                 return self._complete(record, tool, arguments)
             record.save()
         release_connection()

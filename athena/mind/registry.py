@@ -93,6 +93,7 @@ class Tool:
     is_transactional: bool = False  # its whole effect is in the database, so it commits with its record
     # Slow work for a transactional tool, done first and outside the transaction. `run` is given what it returns.
     prepare: Callable[[Scene, Any], Any] | None = None
+    needs_preparing: Callable[[Any], bool] = lambda arguments: True
     users: Users = Users.HER
     schema: dict[str, Any] | None = None  # offered as it is, instead of that of `arguments`
     applies: Callable[[Scene], bool] = lambda scene: True

@@ -27,14 +27,18 @@ class Speech(WithFeeling):
     channel: str | None = Field(None, description="Only to write to another chat, as platform:id.")
     quote: bool | None = Field(None, description="Quote the message that you answer, where that would be unclear.")
     attach: str | None = Field(None, max_length=1000, description="A picture or sound in your workspace.")
+    _file: Attachment | None = None
+
+
+def _with_its_file(scene: Scene, speech: Speech) -> Speech:
+    path = speech.attach or ""
+    speech._file = media.to_send(read_bytes(scene, path, most=pictures.MAX_BYTES + 1), note=path)
+    return speech
 
 
 def send_message(scene: Scene, speech: Speech) -> Result:
     text = words_to_say(speech.text) if speech.text.strip() or not speech.attach else ""
-    file = None
-    if speech.attach:
-        file = media.to_send(read_bytes(scene, speech.attach, most=pictures.MAX_BYTES + 1), note=speech.attach)
-    result = speak(scene, text, channel=_destination(scene, speech), quotes=bool(speech.quote), file=file)
+    result = speak(scene, text, channel=_destination(scene, speech), quotes=bool(speech.quote), file=speech._file)
     moods.feel(scene.turn, valence=speech.valence, arousal=speech.arousal)
     return result
 
@@ -110,6 +114,8 @@ def tools() -> list[Tool]:
             send_message,
             level=Level.SAFE,
             is_transactional=True,
+            prepare=_with_its_file,
+            needs_preparing=lambda speech: bool(speech.attach),
             idle_arguments=_idle_arguments,
             refine=_refine,
         )

@@ -10,8 +10,9 @@ from itertools import groupby
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import aiohttp
-from django.db import DataError, InterfaceError, OperationalError
+from django.db import DataError, IntegrityError, InterfaceError, OperationalError
 
+from channels_app import linking
 from channels_app.connections import arrivals, holding
 from channels_app.connections.sealing import seal, unseal
 from channels_app.connections.services import all_settings
@@ -46,6 +47,11 @@ async def patiently(function: Callable[..., Any], *arguments: Any, **options: An
             await asyncio.sleep(1)
 
 
+def _is_plain(event: Event) -> bool:
+    """A link code reaches across chats, so its place among all of them matters."""
+    return isinstance(event, Said) and not event.media and not linking.holds_a_code(str(event.text))
+
+
 class Link:
     def __init__(self, connection: Connection, socket: "Socket | None" = None) -> None:
         self.connection, self.socket = connection, socket
@@ -78,7 +84,7 @@ class Link:
         for raw in raws:
             with self._passing_over():
                 events += list(read(raw))
-        for is_plain, run in groupby(events, lambda event: isinstance(event, Said) and not event.media):
+        for is_plain, run in groupby(events, _is_plain):
             by_chat: dict[str, list[Any]] = {}
             for event in run:
                 by_chat.setdefault(event.chat if is_plain else "", []).append(event)
@@ -90,7 +96,7 @@ class Link:
 
     async def _hear_together(self, messages: list[Said]) -> bool:
         """False if one of them is at fault, and then none is stored."""
-        with suppress(*_UNREADABLE):
+        with suppress(*_UNREADABLE, IntegrityError):
             heard = [(arrivals.tidied(self.connection, said), ()) for said in messages]
             await patiently(arrivals.store_messages, self.connection.pk, heard)
             return True

@@ -2,12 +2,13 @@
 
 import asyncio
 import random
+from dataclasses import replace
 
 import pytest
 from django.db import connection
 
 from athena.mind.models import Stimulus
-from channels_app import chats, outbox, tombstones
+from channels_app import chats, linking, outbox, people, tombstones
 from channels_app.connections import admissions, arrivals, services
 from channels_app.gateway.link import Link
 from channels_app.keys import Key
@@ -71,3 +72,13 @@ def test_a_bad_event_in_a_backlog_costs_only_itself_and_a_recall_keeps_its_place
     stored = Message.objects.order_by("channel__external_id", "position")
     assert list(stored.values_list("channel__external_id", "external_id")) == [("a", "2"), ("a", "3"), ("b", "1")]
     assert caplog.text.count("could not be read") == 2
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_code_that_was_pasted_in_a_group_is_burnt_before_a_later_message_can_use_it(persona):
+    bridge = services.connect(persona, "onebot11", is_open=True)
+    ann = people.meet(persona_id=persona.pk, key=Key("qq", "ann"))
+    code = linking.new_code(ann)
+    hello, theft = (replace(said("eve", id, text, "eve"), is_private=True) for id, text in enumerate(["hi", code]))
+    asyncio.run(Link(bridge).take_each(lambda event: [event], [hello, said("g", 1, code), theft]))
+    assert (Message.objects.count(), persona.people.count()) == (3, 2)

@@ -2,8 +2,10 @@ import shutil
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
+from django.db import connection
 
 from athena.tools.services import configuring
+from athena.tools.shell import sandbox
 from memory.models import WrittenFile
 from personas.llm.models import ModelCall
 from tests.support.chat import Chat
@@ -125,3 +127,12 @@ def test_processes_memory_and_disk_are_bounded(sh, monkeypatch):
     assert "No space" in sh("head -c 70M /dev/zero >/tmp/a")["output"]
     monkeypatch.setattr("athena.tools.shell.sandbox.MEMORY_BYTES", 50 << 20)
     assert "of memory" in sh("(head -c 200M /dev/zero; sleep 5) | tail")["problem"]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_no_connection_is_held_while_a_command_runs(allow, configure, use, monkeypatch):
+    allow("shell_execute")
+    configure(shell_enabled=True)
+    monkeypatch.setattr(sandbox, "is_installed", lambda: True)
+    monkeypatch.setattr(sandbox, "run", lambda *_, **__: sandbox.Ran(f"held: {connection.connection}", stopped="Over."))
+    assert use("shell_execute", {"command": "true"})["output"] == "held: None"

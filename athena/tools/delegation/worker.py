@@ -1,12 +1,10 @@
 """A worker on a task: its own prompt, model and budget, her safety layer, and none of her persona."""
 
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import replace
 from typing import Any
 
-from django.db import transaction
 from django.db.models import F, Sum
 
 from athena import logs
@@ -155,9 +153,5 @@ class Worker(gateway.Observer):
             raise AthenaError("The model gave no report.")
         return {"report": reply.text}
 
-    @contextmanager
-    def _fence(self) -> Iterator[None]:
-        with transaction.atomic():
-            hold_off_forgetting(self.task.persona_id)
-            with self.held.fence():
-                yield
+    def _fence(self) -> AbstractContextManager[None]:
+        return self.held.fence(first_of_all=lambda: hold_off_forgetting(self.task.persona_id))

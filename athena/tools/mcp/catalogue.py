@@ -7,6 +7,7 @@ from concurrent import futures
 from dataclasses import dataclass
 from typing import Any
 
+from django.db import connection
 from django.utils import timezone
 
 from athena.tools.mcp import config, sessions
@@ -66,9 +67,11 @@ def refresh(*, may_wait: bool) -> None:
         if may_wait and each.is_pending and not each.tools:
             release_connection()
             futures.wait([asking.answer], max(asking.started + FIRST_WAIT_SECONDS - time.monotonic(), 0))
-        with _lock:
-            if asking.answer.done() and not asking.is_stored:
-                _store(each.server, asking)
+        if asking.answer.done() and not asking.is_stored:
+            connection.ensure_connection()  # first: those who wait for the lock may hold all the others
+            with _lock:
+                if not asking.is_stored:
+                    _store(each.server, asking)
 
 
 def ask_again(name: str) -> None:

@@ -19,6 +19,7 @@ from athena.tools import workspace
 from athena.tools.file_records import Files
 from athena.tools.shell import sandbox
 from athena.tools.workspace import Place
+from personas.database import release_connection
 from personas.errors import Invalid
 from personas.text import clip, storable
 
@@ -35,6 +36,7 @@ def shell_execute(scene: Scene, wish: Command) -> Result:
         seen.add(record)
     before = {place: entry for place, entry in files.contents.items() if place not in files.hidden}
     room = workspace.MAX_WORKSPACE_BYTES - sum(files.contents[place].size for place in files.contents.keys() - before)
+    release_connection()
     with tempfile.TemporaryFile() as packed:
         digests = _pack(files.root, before, packed)
         ran = sandbox.run(wish.command, packed, seconds=scene.options.shell_seconds, room=max(room, 4096))
