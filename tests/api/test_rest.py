@@ -88,6 +88,10 @@ def test_a_forged_cursor_is_no_crash(api, route, position):
     assert (response.status_code, response.json()["error"]["message"]) == (404, "Invalid cursor")
 
 
+def test_a_memorys_id_of_any_length_is_no_crash(api):
+    assert api.post("/api/v1/memories/", {"persona": "iris", "changes": {"let_go": ["9" * 5000]}}).status_code == 400
+
+
 def test_tokens_are_hashed_and_reach_only_their_scope(client, client_for, persona, private):
     private.say("Hi")
     twin = persona_files.create(slug="twin", files=FILES, author="tests")

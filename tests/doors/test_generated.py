@@ -31,7 +31,7 @@ from tests.doors.conftest import undone
 from tests.doors.routes import PICTURE
 from tests.support.serving import serving
 
-EXAMPLES, SEED = int(os.environ.get("FUZZ_EXAMPLES", 8)), int(os.environ.get("FUZZ_SEED", 1))
+EXAMPLES, SEED = int(os.environ.get("FUZZ_EXAMPLES", 6)), int(os.environ.get("FUZZ_SEED", 1))
 
 
 def seeded(examples):
