@@ -91,7 +91,7 @@ class Options(BaseModel):
         ge=0,
         le=100_000,
         title="Deep memories in a prompt (tokens)",
-        description="Of those, the most for deep memories.",
+        description="Of the tokens for all memory, the most for deep memories.",
     )
     summary_tokens: int = Field(
         400, ge=50, le=4000, title="Summary (tokens)", description="The size of a channel's summary."
