@@ -3,7 +3,7 @@ FROM python:3.11-slim-bookworm
 # bubblewrap is the shell tool's sandbox.
 RUN apt-get update && apt-get install -y --no-install-recommends bubblewrap && rm -rf /var/lib/apt/lists/*
 RUN python -m venv /opt/athena
-ENV PATH=/opt/athena/bin:$PATH ATHENA_HOME=/var/lib/athena ATHENA_CACHE=/var/cache/athena MALLOC_ARENA_MAX=2
+ENV PATH=/opt/athena/bin:$PATH ATHENA_HOME=/var/lib/athena ATHENA_CACHE=/var/cache/athena MALLOC_ARENA_MAX=2 OPENBLAS_NUM_THREADS=1
 
 COPY requirements.txt /src/
 RUN pip install --no-cache-dir -r /src/requirements.txt

@@ -48,7 +48,8 @@ class Child(processes.Recorded):
         sockets = [listener.fileno()] if self.name == "web" else []
         command = [sys.executable, "-P", "-m", "athena.launch.roles", self.name, *map(str, sockets)]
         # Each of glibc's arenas keeps what it once held, and Python's threads take turns anyway.
-        environment = {"MALLOC_ARENA_MAX": "2", **os.environ}
+        # Our matrices are too small to be worth numpy's threads.
+        environment = {"MALLOC_ARENA_MAX": "2", "OPENBLAS_NUM_THREADS": "1", **os.environ}
         # Its stdin is a lifeline: when we die, however we die, it reads the end and leaves.
         self.start(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, pass_fds=sockets, env=environment)
 

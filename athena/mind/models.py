@@ -71,6 +71,7 @@ class Turn(models.Model):
         indexes = [
             models.Index(fields=["persona"], condition=Q(state="running"), name="running_turns"),
             models.Index(fields=["channel", "id"], name="turns_in_order"),
+            models.Index(fields=["started_at"], condition=Q(state__in=["failed", "unknown"]), name="troubled_turns"),
         ]
 
     def __str__(self) -> str:

@@ -16,6 +16,7 @@ from personas.statements import insert, prepared, run
 
 SLOW_SECONDS = 1
 MESSAGES_THAT_MOVE_THE_TALK = 2
+_ARRIVALS_READ = 1000  # with no bound, the planner expects a third of the channel
 _ASSIGN = "UPDATE mind_stimulus SET turn_id = $1::bigint WHERE id = ANY($2::bigint[])"
 
 
@@ -32,7 +33,7 @@ def has_moved_on(turn: Turn, *, seconds_thinking: float) -> bool:
     """A new call to her from the same person would cost a model call anyway. Other talk counts only if she was slow."""
     if turn.channel is None:
         return False
-    arrivals = _arrivals(turn.channel.pk, turn.position)
+    arrivals = _arrivals(turn.channel.pk, turn.position, turn.position + _ARRIVALS_READ)
     theirs = [wakes for person, wakes in arrivals if person == turn.requester_id]
     return any(theirs) or (
         seconds_thinking >= SLOW_SECONDS and (bool(theirs) or len(arrivals) >= MESSAGES_THAT_MOVE_THE_TALK)
@@ -78,8 +79,8 @@ def _waiting(persona_id: int, channel_id: int | None) -> QuerySet[Stimulus]:
 
 
 @prepared
-def _arrivals(channel_id: int, position: int) -> QuerySet[Message, tuple[int | None, bool | None]]:
-    newer = Message.objects.filter(channel=channel_id, position__gt=position, sender__is_bot=False)
+def _arrivals(channel_id: int, position: int, upto: int) -> QuerySet[Message, tuple[int | None, bool | None]]:
+    newer = Message.objects.filter(channel=channel_id, position__gt=position, position__lte=upto, sender__is_bot=False)
     return newer.values_list("sender__person", "attention__wake")
 
 

@@ -204,7 +204,8 @@ class Delivery(models.Model):
     class Meta:
         verbose_name_plural = "deliveries"
         indexes = [
-            models.Index(fields=["state"], condition=Q(state__in=["waiting", "claimed"]), name="open_deliveries")
+            models.Index(fields=["state"], condition=Q(state__in=["waiting", "claimed"]), name="open_deliveries"),
+            models.Index(fields=["message"], condition=Q(state__in=["failed", "unknown"]), name="troubled_deliveries"),
         ]
 
     def __str__(self) -> str:

@@ -46,7 +46,10 @@ class Memory(models.Model):
 
     class Meta:
         verbose_name_plural = "memories"
-        indexes = [models.Index(fields=["persona", "kind"], name="memories_by_kind")]
+        indexes = [
+            models.Index(fields=["persona", "kind"], name="memories_by_kind"),
+            models.Index(fields=["persona", "is_authored", "-happened_at", "-id"], name="memories_in_time"),
+        ]
 
     def __str__(self) -> str:
         return self.text[:80]

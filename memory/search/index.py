@@ -117,6 +117,12 @@ def remove(persona_id: int, entries: QuerySet[Entry]) -> None:
     entries.delete()
 
 
+def size_of(persona_id: int) -> int:
+    """How many entries she has, without counting them."""
+    channels = [None, *Channel.objects.filter(persona=persona_id).values_list("pk", flat=True)]
+    return sum(counts_of(term_hash(ANY_TERM) ^ scope_hash(scope_of(persona_id, each)) for each in channels).values())
+
+
 def counts_of(keys: Iterable[int]) -> dict[int, int]:
     return dict(run("SELECT key, count FROM memory_term WHERE key = ANY($1::bigint[])", list(keys)))
 

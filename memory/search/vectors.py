@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from memory.guard import hold_off_forgetting
 from memory.models import Vector, VectorSpace
+from memory.search import index
 from personas.database import lock_until_commit
 from personas.errors import AthenaError
 from personas.llm import local_embedder
@@ -122,7 +123,7 @@ def _space(persona_id: int) -> QuerySet[VectorSpace]:
 
 def progress(persona_id: int) -> dict[str, Any]:
     space = space_of(persona_id)
-    total, left = Vector.objects.filter(persona=persona_id).count(), missing(persona_id).count()
+    total, left = index.size_of(persona_id), missing(persona_id).count()
     return {
         "embedder": space.embedder,
         "width": space.width,

@@ -36,7 +36,7 @@ def editor(request: HttpRequest, persona: Persona) -> HttpResponse:
         theirs = [each for each in differences(opened, persona.files) if each[0] in changes]
 
     chosen, offered = number_in(request, "rehearse"), rehearsable(persona)
-    turns = offered.filter(pk=chosen) | offered.filter(pk__in=offered.values("pk")[:TURNS_OFFERED])
+    turns = offered.filter(pk__in=[chosen, *offered.values_list("pk", flat=True)[:TURNS_OFFERED]])
     return page(
         request,
         "create/editor.html",

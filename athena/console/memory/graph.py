@@ -35,7 +35,9 @@ def graph(request: HttpRequest, persona: Persona) -> HttpResponse:
 
     hers = Relationship.objects.filter(persona=persona)
     latest = hers.exclude(person=None).order_by("person", "-pk").distinct("person").values("pk")
-    closest = hers.filter(pk__in=latest) | hers.filter(is_authored=True).exclude(key__iexact=NEWCOMER)
+    authored = hers.filter(is_authored=True, channel=None).exclude(key__iexact=NEWCOMER)
+    met = Relationship.objects.filter(pk__in=latest).order_by("-closeness", "-pk").values_list("pk", flat=True)
+    closest = hers.filter(pk__in=[*met[:MOST_PEOPLE], *authored.values_list("pk", flat=True)])
     nodes = {}
     for row in closest.select_related("person").order_by("-closeness", "-pk")[:MOST_PEOPLE]:
         name, url = (

@@ -37,7 +37,9 @@ _DONE = {
 @persona_page
 def now(request: HttpRequest, persona: Persona) -> HttpResponse:
     days = days if (days := number_in(request, "days")) in MOOD_DAYS else MOOD_DAYS[0]
-    plans = persona.memories.filter(Q(kind=Memory.Kind.GOAL) | Q(timer__due_at__isnull=False))
+    plans = persona.memories.filter(
+        Q(kind=Memory.Kind.GOAL) | Q(timer__due_at__isnull=False), kind__in=[Memory.Kind.GOAL, Memory.Kind.TIMER]
+    )
     model_state, model = routing.describe(Task.REPLY, persona.pk)
     return page(
         request,
