@@ -5,7 +5,6 @@ Building a queryset costs several times as much as running it. Everything else u
 
 import inspect
 import json
-import sys
 from collections.abc import Callable, Sequence
 from dataclasses import fields, is_dataclass
 from datetime import datetime
@@ -14,12 +13,12 @@ from itertools import count
 from typing import Any, ParamSpec, TypeVar
 from uuid import UUID
 
-from django.db import DEFAULT_DB_ALIAS, connections
+from django.db import DEFAULT_DB_ALIAS
 from django.db.models import Expression, Field, ForeignObject, Lookup, Model, QuerySet
 from django.db.models.base import ModelState
 from django.db.models.query import FlatValuesListIterable, ModelIterable
-from psycopg import RawCursor, adapters
-from psycopg.pq import Format
+
+from personas.postgres.running import run as run
 
 Arguments = ParamSpec("Arguments")
 Row = TypeVar("Row")
@@ -28,20 +27,6 @@ Stored = TypeVar("Stored", bound=Model)
 _as_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
 _TYPES: dict[Any, str] = {int: "bigint", str: "text", datetime: "timestamptz", UUID: "uuid"}
 _TYPES |= {list[int]: "bigint[]", list[str]: "text[]"}
-
-
-def run(sql: str, *values: Any) -> list[tuple[Any, ...]]:
-    """Values are $1, $2 and so on, each with a cast."""
-    database: Any = connections[DEFAULT_DB_ALIAS]
-    if database.connection is None:
-        database.ensure_connection()
-    # A cursor that runs the same statement again keeps what it worked out about the columns.
-    cursors = vars(database.connection).setdefault("kept_cursors", {})
-    cursor = cursors.get(sql) or cursors.setdefault(sql, _new_cursor(database.connection))
-    database._prepare_cursor(cursor).execute(sys.intern(sql), values)
-    rows = cursor.fetchall() if cursor.pgresult.ntuples else []
-    cursor.pgresult.clear()
-    return rows
 
 
 def prepared(build: Callable[Arguments, QuerySet[Any, Row]]) -> Callable[Arguments, list[Row]]:
@@ -112,13 +97,6 @@ class _Slot(Expression):
 
     def as_sql(self, compiler: Any, connection: Any) -> tuple[str, tuple[()]]:
         return self.sql, ()
-
-
-def _new_cursor(connection: Any) -> RawCursor[Any]:
-    """Django reads times in Python, for the sake of time zones that we do not use. psycopg's own reader is C."""
-    cursor, moment = RawCursor(connection), adapters.types["timestamptz"].oid
-    cursor.adapters.register_loader(moment, adapters.get_loader(moment, Format.TEXT))  # type: ignore[arg-type]
-    return cursor
 
 
 def _slot(kind: Any, numbers: "count[int]") -> Any:

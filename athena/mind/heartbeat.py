@@ -53,10 +53,9 @@ class Heartbeat(gateway.Observer):
         self.actor = Actor(self.scene, lease)
         plugins.call("turn_starting", self.scene)
         self.overrides = read_overrides(self.scene.options)
-        self.tools = [tool.definition(self.scene) for tool in toolbox.offered(self.scene, policy.in_force().rules)]
         self.exchanges: list[Exchange] = []
         self.stimuli, self.results = stimuli, self._run_confirmed_calls(stimuli)
-        self.world, self.seen = observe(self.scene, stimuli, self.results)
+        self.world, self.seen = observe(self.scene, stimuli, self.results, meanwhile=self._gather_tools)
         self.calls_left, self.second_thoughts_left = self.scene.options.max_model_calls, SECOND_THOUGHTS
 
     def run(self, profiles: list[Profile]) -> None:
@@ -81,6 +80,9 @@ class Heartbeat(gateway.Observer):
 
     def progressed(self, so_far: Reply, profile: Profile) -> None:
         self.drafts.update(so_far, profile)
+
+    def _gather_tools(self) -> None:
+        self.tools = [tool.definition(self.scene) for tool in toolbox.offered(self.scene, policy.in_force().rules)]
 
     def _run_confirmed_calls(self, stimuli: Sequence[Stimulus]) -> dict[int, str]:
         return {

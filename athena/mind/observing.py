@@ -32,8 +32,13 @@ MEMORIES_RECALLED = 16
 LINES_OF_CONTEXT = 3
 
 
-def observe(scene: Scene, stimuli: Sequence[Stimulus], results: Mapping[int, str]) -> tuple[World, Seen]:
-    """`results` holds, by stimulus, what came of the confirmed calls that have just run."""
+def observe(
+    scene: Scene, stimuli: Sequence[Stimulus], results: Mapping[int, str], meanwhile: Callable[[], None] = lambda: None
+) -> tuple[World, Seen]:
+    """`results` holds, by stimulus, what came of the confirmed calls that have just run.
+
+    `meanwhile` is called while another core embeds the talk for recall.
+    """
     channel, options, now, audience = scene.channel, scene.options, scene.now(), scene.audience()
     zone, seen = now.tzinfo or UTC, Seen(origins={channel.pk} if channel else set())
     messages = (
@@ -62,6 +67,7 @@ def observe(scene: Scene, stimuli: Sequence[Stimulus], results: Mapping[int, str
         scene.persona, audience, _dialogue(messages, stimuli, notes.values()), now, scene.turn.requester_id, limits
     )
     search.get_ready()
+    meanwhile()
 
     def told(items: Iterable[Message | Memory], *, used: bool = False) -> tuple[Recollection, ...]:
         items = list(items)

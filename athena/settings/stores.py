@@ -12,7 +12,6 @@ def _database(url: str) -> dict[str, Any]:
     options: dict[str, Any] = conninfo_to_dict(url)
     names = {"NAME": "dbname", "USER": "user", "PASSWORD": "password", "HOST": "host", "PORT": "port"}
     place = {ours: options.pop(theirs, "") for ours, theirs in names.items()}
-    options["prepare_threshold"] = 0  # for personas/statements.py; the ORM's own cursors never prepare
     options["pool"] = {"min_size": 1, "max_size": 10, "max_idle": 60, "timeout": 20}
     return {"ENGINE": "personas.postgres", "OPTIONS": options, **place}
 

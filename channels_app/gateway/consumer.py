@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import parse_qs
 
+from channels.consumer import get_handler_name
 from channels.generic.websocket import AsyncWebsocketConsumer
 
 from channels_app.connections import holding
@@ -65,6 +66,10 @@ class BridgeConsumer(AsyncWebsocketConsumer):
         self.socket = Socket(self, headers)
         _serving.add(task := asyncio.create_task(serve(connection, self.socket)))
         task.add_done_callback(_serving.discard)
+
+    async def dispatch(self, message: Any) -> None:
+        """Channels would first visit a thread to tidy database connections, of which this loop has none."""
+        await getattr(self, get_handler_name(message))(message)
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
         if self.socket:

@@ -73,8 +73,10 @@ def embed_missing(persona_id: int, on_progress: Callable[[], object] = lambda: N
     if not row.filter(Q(busy_until=None) | Q(busy_until__lt=timezone.now())).update(busy_until=timezone.now() + _CLAIM):
         return
     try:
-        while _embed_batch(persona_id, note):
+        while size := _embed_batch(persona_id, note):
             note(error="", failures=0, retry_at=None)
+            if size < BATCH:  # what came meanwhile waits for the next sweep, since a batch of one costs as much as ten
+                break
     except (AthenaError, OSError) as error:
         failures = row.get().failures + 1
         logger.warning("Recall goes on by keyword alone. %s", error)
@@ -141,7 +143,7 @@ def _has_changed(space: VectorSpace, persona_id: int) -> bool:
         return True  # so that the worker records why
 
 
-def _embed_batch(persona_id: int, note: Callable[..., None]) -> bool:
+def _embed_batch(persona_id: int, note: Callable[..., None]) -> int:
     embedder = embedder_for(persona_id)
     if VectorSpace.objects.get(pk=persona_id).embedder != embedder.name:
         _move_to(embedder, 0)
@@ -149,7 +151,7 @@ def _embed_batch(persona_id: int, note: Callable[..., None]) -> bool:
     fields = ("pk", "entry__message__sender_name", "entry__message__text", "entry__memory__text")
     batch = list(missing(persona_id).order_by("-pk").values_list(*fields)[:BATCH])
     if not batch:
-        return False
+        return 0
     if embedder.profile is None and not local_embedder.is_installed():
         local_embedder.install(lambda line: _report(line, note))
         note(note="")
@@ -161,7 +163,7 @@ def _embed_batch(persona_id: int, note: Callable[..., None]) -> bool:
     if is_rebuild:  # pausing here keeps an endpoint whose width flaps from being called in a tight loop
         raise AthenaError(f"The embedder's width changed to {vectors.shape[1]}, so all vectors are being made again.")
     embedded.send_robust(Vector, persona_id=persona_id, entry_ids=[row[0] for row in batch])
-    return True
+    return len(batch)
 
 
 def _report(line: str, note: Callable[..., None]) -> None:

@@ -3,9 +3,10 @@
 import hashlib
 from contextlib import suppress
 from dataclasses import fields, replace
+from functools import cache
 from typing import Any
 
-from django.core.cache import cache
+from django.core.cache import BaseCache, caches
 from redis import RedisError
 
 from personas.llm.quirks import Quirks
@@ -22,13 +23,19 @@ def apply(profile: Profile, lessons: dict[str, Any]) -> Profile:
 
 def recall(configured: Profile) -> dict[str, Any]:
     with suppress(RedisError):
-        return dict(cache.get(_key(configured), {}))
+        return dict(_shared().get(_key(configured), {}))
     return {}
 
 
 def remember(configured: Profile, lessons: dict[str, Any]) -> None:
     with suppress(RedisError):
-        cache.set(_key(configured), lessons, REMEMBER_SECONDS)
+        _shared().set(_key(configured), lessons, REMEMBER_SECONDS)
+
+
+@cache
+def _shared() -> BaseCache:
+    """Django's `cache` would connect again in each of a worker's threads."""
+    return caches["default"]
 
 
 def _key(configured: Profile) -> str:

@@ -1,7 +1,9 @@
+from contextlib import suppress
 from typing import Any
 
 import psycopg
 from django.db.backends.postgresql import base
+from psycopg.pq import ExecStatus
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
@@ -11,16 +13,14 @@ class DatabaseWrapper(base.DatabaseWrapper):
             connection = super().get_new_connection(conn_params)
             if not self.pool:
                 return connection
-            try:
-                self.pool.check_connection(connection)
-            except psycopg.OperationalError:
-                connection.close()
-                self.pool.putconn(connection)
-            else:
-                return connection
+            with suppress(psycopg.OperationalError):
+                if connection.pgconn.exec_(b"").status == ExecStatus.EMPTY_QUERY:
+                    return connection
+            connection.close()
+            self.pool.putconn(connection)
 
     def _configure_connection(self, connection: Any) -> bool:
         # Or each prepared statement would be planned six times on every connection.
-        connection.execute("SET plan_cache_mode = force_generic_plan", prepare=False)
+        connection.execute("SET plan_cache_mode = force_generic_plan")
         super()._configure_connection(connection)  # type: ignore[misc]
         return True
