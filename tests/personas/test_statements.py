@@ -11,7 +11,6 @@ from athena.mind.models import Stimulus
 from channels_app.models import Message
 from personas.statements import insert, prepared, update
 from personas.text import storable
-from tests.support.installation import eventually
 
 texts = st.text().map(storable) | st.sampled_from(["$1", "%s", "'); --", '\\"', "{a,b}", "NULL", "null"])
 values = st.recursive(st.none() | st.booleans() | st.integers() | texts, lambda inner: st.dictionaries(texts, inner))
@@ -68,7 +67,7 @@ def test_connections_that_died_in_the_pool_are_passed_over():
         cursor.execute("SELECT pg_terminate_backend(pid, 5000) FROM unnest(%s::int[]) pid", [pids])
     for each in held:
         connection.pool.putconn(each)
-    for _ in held:
+    for _ in range(connection.pool.max_size):
         connection.close()
         assert not Message.objects.exists()
-    eventually(lambda: connection.pool.get_stats()["returns_bad"] >= len(held))
+    assert all(each.closed for each in held)
