@@ -48,9 +48,9 @@ def called_for(
     # Her name is all over her lore, and calling her by it says nothing of the subject.
     names = "|".join(map(re.escape, sorted(persona.names, key=len, reverse=True)))
     asked = re.sub(f"(?<![a-z])(?:{names})(?![a-z])", "", "\n".join(talk[-max(unread, 1) :]), flags=re.I)
-    related = list[int]()
-    votes = Counter(at for term in telling_terms(asked[:4000]) for at in shelf.words.get(term, ()))
-    if shelf.vectors and telling_terms(asked[:4000]):
+    related, terms = list[int](), telling_terms(asked[:4000])
+    votes = Counter(at for term in terms for at in shelf.words.get(term, ()))
+    if shelf.vectors and terms:
         with suppress(AthenaError, ValueError):  # with no embedder, keys and words still work
             wanted = embedder.embed([asked], seconds=5)[0] - embedder.mean_of(small_talk)
             leads = Counter({at: float(vector @ wanted) for at, vector in shelf.vectors.items()})

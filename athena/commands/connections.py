@@ -6,7 +6,7 @@ import click
 
 from athena.commands import print_json
 from athena.launch import installation
-from athena.launch.locks import is_held
+from athena.locks import is_held
 from personas.errors import Invalid
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@ import click
 from athena.commands import print_json
 from athena.home import DEFAULT_PORT, Home
 from athena.launch import alone, installation, supervisor
-from athena.launch.locks import is_held
+from athena.locks import is_held
 from personas.text import parse_json
 
 

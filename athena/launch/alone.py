@@ -18,7 +18,7 @@ from django.db import Error, connection
 from athena.home import Home
 from athena.launch import installation, listening
 from athena.launch.installation import report
-from athena.launch.locks import is_held, locked
+from athena.locks import is_held, locked
 from athena.storage import copies
 from athena.storage.base import StoreFailed
 from personas.errors import AthenaError, Conflict

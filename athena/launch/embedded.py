@@ -7,9 +7,9 @@ from types import TracebackType
 from typing import Self
 
 from athena.home import Home
-from athena.launch.locks import locked, try_lock
 from athena.launch.programs import Report
 from athena.launch.servers import Postgres, RedisServer, Server
+from athena.locks import locked, try_lock
 
 
 class EmbeddedServers:

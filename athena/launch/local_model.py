@@ -16,7 +16,7 @@ from django.conf import settings
 
 from athena.launch import programs
 from athena.launch.installation import report
-from athena.launch.locks import locked
+from athena.locks import locked
 from personas.errors import AthenaError
 from personas.llm import gguf_conversion, hub, local
 from personas.llm.local import Status

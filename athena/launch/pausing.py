@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from django.conf import settings
 
 from athena.home import Home
-from athena.launch.locks import is_held, try_lock
+from athena.locks import is_held, try_lock
 from athena.storage import store
 from personas.errors import AthenaError
 

@@ -11,7 +11,7 @@ from os import umask
 from pathlib import Path
 from typing import Any
 
-from athena.launch.locks import locked
+from athena.locks import locked
 from personas.errors import AthenaError
 
 Report = Callable[[str], None]

@@ -16,7 +16,7 @@ from athena.home import Home
 from athena.launch import installation, listening, pausing, processes, standing_by
 from athena.launch.embedded import EmbeddedServers
 from athena.launch.installation import report
-from athena.launch.locks import try_lock
+from athena.locks import lock_soon
 from personas.errors import AthenaError
 
 ALWAYS_RUNNING = ("web", "turns", "background")
@@ -157,7 +157,6 @@ def _check_safety_file() -> None:
 @contextmanager
 def _sole_server(home: Home) -> Iterator[None]:
     with (home.run / "serve.lock").open("a") as lock:
-        # `athena status` holds the lock for an instant to see whether it is free.
-        if not any(try_lock(lock) or time.sleep(0.1) for _ in range(5)):  # type: ignore[func-returns-value]
+        if not lock_soon(lock):
             raise AthenaError(f"Athena is already running for {home.path}, at {home.address}.")
         yield

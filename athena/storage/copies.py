@@ -1,6 +1,5 @@
 """A bucket's files on this machine, for what can only read from a disk, or must not wait for a network."""
 
-import fcntl
 import json
 import logging
 import shutil
@@ -14,6 +13,7 @@ from django.conf import settings
 from django.core.files import File
 from django.core.files.base import ContentFile
 
+from athena.locks import locked
 from athena.storage import folder, store
 from athena.storage.base import StoreFailed, check_name
 from athena.storage.disk import write_whole
@@ -30,7 +30,7 @@ def refresh() -> None:
     """Make `folder()` hold the operator's files as the bucket has them now."""
     if not settings.ATHENA_FILES_ARE_REMOTE:
         return
-    with _sole_copier():
+    with locked(_record().with_suffix(".lock")):
         _record().touch()
         had = json.loads(_record().read_text() or "{}")
         has = _versions(OPERATORS_FOLDERS)
@@ -116,10 +116,3 @@ def _names_in(top: Path) -> set[str]:
 
 def _record() -> Path:
     return Path(settings.ATHENA_HOME, "run", "copies.json")
-
-
-@contextmanager
-def _sole_copier() -> Iterator[None]:
-    with _record().with_suffix(".lock").open("a") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        yield

@@ -73,6 +73,11 @@ def scope_hash(scope: int) -> int:
     return term_hash(f" scope {scope}")
 
 
+def size_key(scope: int) -> int:
+    """Its count is how many entries the scope holds."""
+    return term_hash(ANY_TERM) ^ scope_hash(scope)
+
+
 def on_messages_stored(channel: Channel, messages: Sequence[Message], **_: Any) -> None:
     add_messages(channel, messages)
 
@@ -111,7 +116,7 @@ def remove(persona_id: int, entries: QuerySet[Entry]) -> None:
     """A count that reaches zero goes too: a hash of a rare word is as good as the word."""
     counts: Counter[int] = Counter()
     for channel_id, keys in entries.values_list("channel", "keys").iterator():
-        counts.subtract([*keys, term_hash(ANY_TERM) ^ scope_hash(scope_of(persona_id, channel_id))])
+        counts.subtract([*keys, size_key(scope_of(persona_id, channel_id))])
     _count(persona_id, counts)
     run("DELETE FROM memory_term WHERE key = ANY($1::bigint[]) AND count <= 0", list(counts))
     entries.delete()
@@ -120,7 +125,7 @@ def remove(persona_id: int, entries: QuerySet[Entry]) -> None:
 def size_of(persona_id: int) -> int:
     """How many entries she has, without counting them."""
     channels = [None, *Channel.objects.filter(persona=persona_id).values_list("pk", flat=True)]
-    return sum(counts_of(term_hash(ANY_TERM) ^ scope_hash(scope_of(persona_id, each)) for each in channels).values())
+    return sum(counts_of(size_key(scope_of(persona_id, each)) for each in channels).values())
 
 
 def counts_of(keys: Iterable[int]) -> dict[int, int]:
@@ -138,7 +143,7 @@ def _place_after(before: tuple[int, datetime] | None, time: datetime) -> int:
 def _add(persona_id: int, channel_id: int | None, entries: list[tuple[Entry, str]]) -> None:
     scope = scope_of(persona_id, channel_id)
     mask = scope_hash(scope)
-    counts = Counter({term_hash(ANY_TERM) ^ mask: len(entries)})
+    counts = Counter({size_key(scope): len(entries)})
     for entry, text in entries:
         entry.persona_id, entry.channel_id, entry.traits = persona_id, channel_id, traits_of(text)
         entry.keys = [term_hash(term) ^ mask for term in terms_of(text)]

@@ -9,7 +9,7 @@ from pathlib import Path
 import httpx2
 
 from athena.home import Home
-from athena.launch.locks import locked
+from athena.locks import locked
 from tests.support.installation import eventually
 
 HERE = Path(__file__).parent

@@ -1,6 +1,7 @@
 """Joining in on a topic: functions of plain values."""
 
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -25,6 +26,7 @@ class Moment:
     ignored_attempts: int  # lately, here
 
 
+@cache
 def everyday_lines() -> list[str]:
     return Path(__file__).with_name("everyday.txt").read_text(encoding="utf-8").splitlines()
 

@@ -104,7 +104,12 @@ def build_system(
     her: Character, profile: Profile, tools: list[dict[str, Any]], overrides: Overrides, added: Sequence[Added] = ()
 ) -> list[Part]:
     """Nothing here depends on the turn, so the bytes repeat and providers can cache them."""
-    tools = fit_tools(tools, profile)
+    return _system(her, profile, fit_tools(tools, profile), overrides, added)
+
+
+def _system(
+    her: Character, profile: Profile, tools: list[dict[str, Any]], overrides: Overrides, added: Sequence[Added]
+) -> list[Part]:
     context = _context(her, profile, tools) | {"notes": overrides.notes.strip()}
     if overrides.whole is not None:
         texts = {"prompt_file": overrides.whole, "notes": render("notes", overrides, context)}
@@ -129,8 +134,8 @@ def build_prompt(
     is_last: bool = False,
 ) -> Prompt:
     """The soul and the stimulus always stay. This turn's tool results come next, then memory, then history."""
-    system = build_system(world.character, profile, tools, overrides, world.added)
     tools = fit_tools(tools, profile)
+    system = _system(world.character, profile, tools, overrides, world.added)
     context: dict[str, Any] = _context(world.character, profile, tools) | {"world": world, "is_last": is_last}
     room = _Room(profile.prompt_tokens - estimate_tokens(join(system, "system") + quoted(tools)))
 

@@ -3,18 +3,17 @@
 The note is a file, since the database is being replaced. The process holds a lock for as long as it lives.
 """
 
-import fcntl
 import os
 import subprocess
 import sys
-import time
 from pathlib import Path
-from typing import IO, Literal
+from typing import Literal
 
 from django.utils import timezone
 from pydantic import AwareDatetime, BaseModel, ValidationError
 
 from athena.home import Home
+from athena.locks import is_held, lock_soon
 from athena.upkeep import program
 from personas.errors import Conflict
 
@@ -30,7 +29,7 @@ class Attempt(BaseModel):
 
 
 def last(home: Home) -> Attempt | None:
-    is_alive = _is_held(_lock_file(home))  # first: the note is written before the lock is let go
+    is_alive = is_held(_lock_file(home))  # first: the note is written before the lock is let go
     try:
         attempt = Attempt.model_validate_json(_note_file(home).read_bytes())
     except (FileNotFoundError, ValidationError):
@@ -41,11 +40,11 @@ def last(home: Home) -> Attempt | None:
 
 
 def is_under_way(home: Home) -> bool:
-    return _is_held(_lock_file(home)) or _is_held(home.run / "restore.lock")
+    return is_held(_lock_file(home)) or is_held(home.run / "restore.lock")
 
 
 def check_possible(home: Home) -> None:
-    if not _is_held(home.run / "serve.lock"):
+    if not is_held(home.run / "serve.lock"):
         raise Conflict("These processes were started one by one. Stop them all, and use the command instead.")
     if is_under_way(home):
         raise Conflict("Another restore is under way.")
@@ -53,8 +52,7 @@ def check_possible(home: Home) -> None:
 
 def begin(home: Home, *, operator: str, file: Path | None) -> None:
     with _lock_file(home).open("a") as lock:
-        # A page that looks whether the lock is free holds it for an instant.
-        if not any(_take(lock, fcntl.LOCK_EX) or time.sleep(0.05) for _ in range(5)):  # type: ignore[func-returns-value]
+        if not lock_soon(lock):
             raise Conflict("Another restore is under way.")
         _write(home, Attempt(file=file.name if file else "", operator=operator, started_at=timezone.now()))
         nowhere = subprocess.DEVNULL
@@ -99,19 +97,6 @@ def _note_file(home: Home) -> Path:
 
 def _lock_file(home: Home) -> Path:
     return home.run / "attended.lock"
-
-
-def _is_held(path: Path) -> bool:
-    with path.open("a") as file:
-        return not _take(file, fcntl.LOCK_SH)
-
-
-def _take(file: IO[str], kind: int) -> bool:
-    try:
-        fcntl.flock(file, kind | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
 
 
 if __name__ == "__main__" and not os.fork():  # the parent leaves: the supervisor ends whatever descends from web

@@ -61,7 +61,7 @@ def prune(persona_id: int, ids: list[int]) -> None:
 
 
 def _drop_unused(digests: list[str]) -> None:
-    """A turn that finds its text already stored does not lock it, so writers are held off for this one statement."""
+    """Writers are held off for this one statement, so that no turn stores a text just as it goes."""
     texts, parts = PromptText._meta.db_table, PromptPart._meta.db_table
     connection.check_constraints()  # now, and not under the lock
     with connection.cursor() as cursor:
