@@ -12,6 +12,7 @@ from botocore.exceptions import BotoCoreError, ClientError  # type: ignore[impor
 from storages.backends.s3 import S3Storage  # type: ignore[import-untyped]
 
 from athena.storage.base import Entry, Store, StoreFailed, check_name
+from personas.network import proxies
 
 
 @contextmanager
@@ -27,7 +28,10 @@ def _reaching() -> Iterator[None]:
 
 class Bucket(Store, S3Storage):  # type: ignore[misc]
     def __init__(self, **options: Any) -> None:
+        proxy = proxies.http_proxy_for(options["endpoint_url"])
         config = Config(
+            # Given None, boto would read the environment by its own rule.
+            proxies={"http": proxy, "https": proxy} if proxy else {},
             connect_timeout=3,
             read_timeout=20,
             retries={"total_max_attempts": 2},

@@ -11,11 +11,12 @@ from django.db import transaction
 from channels_app import tokens
 from channels_app.connections.sealing import seal, unseal
 from channels_app.models import Connection, Token
-from channels_app.platforms.description import Ability, Platform, Setting
+from channels_app.platforms.description import PROXY, Ability, Platform, Setting
 from channels_app.platforms.registry import described, platform_named
 from personas.database import lock_until_commit
 from personas.errors import AthenaError, Conflict, Invalid, NotFound
 from personas.models import Persona
+from personas.network import proxies
 
 State = Connection.State
 _URL = re.compile(r"https?://[^\s/?#]+(/[^\s#]*)?")
@@ -164,9 +165,18 @@ def _checked(setting: Setting, value: Any) -> str | int | bool:
         return int(written)
     if not (written.isascii() and written.isprintable() and len(written) <= 2000):
         raise Invalid("Holds a line break or a character that is not ASCII.", field=setting.name)
+    if setting == PROXY:
+        return _checked_proxy(written)
     if setting.is_url and not _URL.fullmatch(written):
         raise Invalid("Must be an http(s) address.", field=setting.name)
     return written.rstrip("/") if setting.is_url and setting.default else written
+
+
+def _checked_proxy(written: str) -> str:
+    try:
+        return proxies.parsed(written, "This")
+    except proxies.UnusableProxy as error:
+        raise Invalid(str(error), field=PROXY.name) from None
 
 
 def _has_moved(platform: Platform, before: Mapping[str, Any], after: Mapping[str, Any]) -> bool:

@@ -1,9 +1,7 @@
 """Fetching an address that came from a chat, which anyone may have written."""
 
 import base64
-import ipaddress
 import re
-import socket
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -14,36 +12,6 @@ from channels_app.platforms.http import read_at_most
 from channels_app.platforms.interface import Refused
 
 MOST_REDIRECTS = 4
-_NAT64 = ipaddress.ip_network("64:ff9b::/96")
-
-
-class PrivateAddress(OSError):
-    pass
-
-
-def is_public(host: str) -> bool:
-    address = ipaddress.ip_address(host.partition("%")[0])
-    if isinstance(address, ipaddress.IPv6Address):  # these carry an IPv4 address inside
-        inner = (
-            ipaddress.IPv4Address(int(address) & 0xFFFFFFFF)
-            if address in _NAT64
-            else address.ipv4_mapped or address.sixtofour
-        )
-        address = inner or address
-    return address.is_global and not address.is_multicast
-
-
-def public_session() -> aiohttp.ClientSession:
-    """It looks at each address as the socket opens, so no name, spelling or second lookup gets around it."""
-
-    def open_socket(place: aiohttp.AddrInfoType) -> socket.socket:
-        if not is_public(str(place[4][0])):
-            raise PrivateAddress(0, "it is a private address")
-        return socket.socket(*place[:3])
-
-    return aiohttp.ClientSession(
-        connector=aiohttp.TCPConnector(socket_factory=open_socket), cookie_jar=aiohttp.DummyCookieJar()
-    )
 
 
 def place_of(url: str) -> str:

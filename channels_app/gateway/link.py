@@ -24,6 +24,7 @@ from channels_app.platforms.interface import Event, Media, PlatformError, Said
 from channels_app.platforms.registry import described
 from personas import pictures
 from personas.errors import AthenaError
+from personas.network import sessions
 from personas.text import storable
 
 if TYPE_CHECKING:
@@ -66,8 +67,9 @@ class Link:
 
     async def __aenter__(self) -> Self:
         timeout = aiohttp.ClientTimeout(total=60, connect=10)
-        self.session = aiohttp.ClientSession(proxy=self.settings.get("proxy") or None, timeout=timeout)
-        self._outside = downloads.public_session()
+        proxy = self.settings.get("proxy", "")
+        self.session = sessions.session(proxy=proxy, timeout=timeout)
+        self._outside = sessions.public_session(proxy=proxy)
         return self
 
     async def __aexit__(self, *error: object) -> None:
@@ -170,8 +172,8 @@ class Link:
         return f"@{self.connection.persona.name if is_her else name.removeprefix('@')} "
 
     async def download(self, url: str) -> bytes:
-        sessions = {"inside": self.session, "outside": self._outside}
-        return (await downloads.download(url, limit=pictures.MAX_BYTES, trusted=self.trusted, **sessions)).content
+        both = {"inside": self.session, "outside": self._outside}
+        return (await downloads.download(url, limit=pictures.MAX_BYTES, trusted=self.trusted, **both)).content
 
     def fetcher(self, url: str | None) -> Callable[[], Awaitable[bytes]] | None:
         return partial(self.download, url) if url else None

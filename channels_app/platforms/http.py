@@ -11,7 +11,7 @@ from channels_app.platforms.interface import PlatformError, Refused, SignInRefus
 from personas.llm.failures import retry_after
 
 MAX_ANSWER_BYTES = 16 * 1024 * 1024
-NEVER_SENT = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError, aiohttp.ClientHttpProxyError)
+NEVER_SENT = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError)
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from channels_app.gateway import downloads
 from channels_app.platforms.interface import PlatformError
 from personas import pictures
 from personas.errors import Invalid
+from personas.network import hosts, sessions
 from tests.support.pictures import picture_of
 from tests.support.serving import serving
 
@@ -16,7 +17,7 @@ MIB = 1 << 20
 
 def fetch(url, *trusted):
     async def run():
-        async with aiohttp.ClientSession() as inside, downloads.public_session() as outside:
+        async with sessions.session() as inside, sessions.public_session() as outside:
             places = [downloads.place_of(each.url) for each in trusted]
             return await downloads.download(url, limit=MIB, trusted=places, inside=inside, outside=outside)
 
@@ -61,8 +62,8 @@ def test_a_bad_download_names_its_cause(answer, cause):
 def test_addresses_are_judged_by_what_they_carry():
     private = ["10.0.0.1", "192.168.1.1", "100.64.0.1", "169.254.0.1", "0.0.0.0", "224.0.0.1", "::1", "fe80::1%eth0"]
     private += ["fd00::1", "::ffff:10.0.0.1", "64:ff9b::a00:1", "2002:a00:1::"]
-    assert [each for each in private if downloads.is_public(each)] == []
-    assert all(map(downloads.is_public, ["93.184.216.34", "2606:2800:220:1::1", "64:ff9b::5db8:d822"]))
+    assert [each for each in private if hosts.fetchable([each]) or not hosts.is_local(each)] == []
+    assert not any(map(hosts.is_local, ["93.184.216.34", "2606:2800:220:1::1", "64:ff9b::5db8:d822"]))
 
 
 def test_only_a_picture_of_a_sane_size_is_redrawn(monkeypatch):

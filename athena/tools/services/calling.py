@@ -11,6 +11,7 @@ import httpx2
 
 from athena.tools.models import Service
 from channels_app.models import Channel
+from personas import network
 from personas.database import release_connection
 from personas.errors import AthenaError, Invalid, OutcomeUnknown
 from personas.llm import usage
@@ -26,6 +27,10 @@ class ServiceFailed(AthenaError):
     """It was not done."""
 
     code = "service_error"
+
+
+class NoSuchRoute(ServiceFailed):
+    """It answered 404 or 405."""
 
 
 @dataclass(frozen=True)
@@ -81,7 +86,7 @@ def request(
             key: each if isinstance(each, str) else json.dumps(each) for key, each in options["data"].items()
         }
     try:
-        with httpx2.stream(method, service.base_url + path, **options) as response:
+        with network.client() as client, client.stream(method, service.base_url + path, **options) as response:
             for block in response.iter_bytes():
                 body += block
                 if len(body) > most or time.monotonic() > deadline:
@@ -92,6 +97,7 @@ def request(
         raise OutcomeUnknown(f"The service gave no whole answer ({type(error).__name__}).") from None
     if not response.is_success:
         cause = CallFailed(body[:2000].decode(errors="replace"), profile).cause  # with the key taken out
-        kind = OutcomeUnknown if response.is_server_error else ServiceFailed
+        refusal = NoSuchRoute if response.status_code in (404, 405) else ServiceFailed
+        kind = OutcomeUnknown if response.is_server_error else refusal
         raise kind(f"The service answered {response.status_code}: {cause}")
     return Answer(bytes(body))

@@ -23,9 +23,10 @@ def fetch(url: str, *, trusted: str, limit: int = MOST_BYTES, seconds: float = S
 
     from channels_app.gateway import downloads
     from channels_app.platforms.interface import PlatformError
+    from personas.network import sessions
 
     async def get(places: Collection[str]) -> "Download":
-        async with asyncio.timeout(seconds), aiohttp.ClientSession() as inside, downloads.public_session() as outside:
+        async with asyncio.timeout(seconds), sessions.session() as inside, sessions.public_session() as outside:
             return await downloads.download(url, limit=limit, trusted=places, inside=inside, outside=outside)
 
     try:
@@ -33,7 +34,7 @@ def fetch(url: str, *, trusted: str, limit: int = MOST_BYTES, seconds: float = S
     except TimeoutError:
         raise AthenaError(f"It did not come in {seconds:g} seconds.") from None
     except (aiohttp.ClientError, PlatformError, ValueError) as error:
-        is_private = isinstance(getattr(error, "os_error", None), downloads.PrivateAddress)
+        is_private = isinstance(getattr(error, "os_error", None), sessions.PrivateAddress)
         raise AthenaError("It is a private address." if is_private else f"It could not be fetched: {error}") from None
 
 

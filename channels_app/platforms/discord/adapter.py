@@ -36,7 +36,7 @@ class Discord(Adapter):
     client: Client
 
     async def run(self) -> None:
-        self.link.trusted.update(_CDN)  # so that they go through the proxy
+        self.link.trusted.update(_CDN)  # where Discord is blocked, only the proxy can look them up
         async with Client(self.link.settings) as self.client:
             hearing = asyncio.create_task(self._hear())
             session = asyncio.create_task(self.client.start(self.link.settings["token"]))

@@ -8,6 +8,8 @@ import discord
 from discord.gateway import DiscordWebSocket
 from discord.http import Route
 
+from personas.network.sessions import Connector
+
 _EVENTS = {
     "connect",
     "disconnect",
@@ -25,7 +27,7 @@ class Client(discord.Client):
         super().__init__(
             intents=discord.Intents(guilds=True, messages=True, message_content=True, members=True),
             allowed_mentions=discord.AllowedMentions.none(),
-            proxy=settings["proxy"] or None,
+            connector=Connector(settings["proxy"], limit=0),
             chunk_guilds_at_startup=False,
             guild_ready_timeout=0.5,
             max_messages=None,
