@@ -2,12 +2,13 @@
 
 import asyncio
 import hashlib
+import os
+import re
 import shutil
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from os import umask
 from pathlib import Path
 from typing import Any
 
@@ -53,27 +54,37 @@ def install(bundle: Bundle, cache: Path, report: Report) -> Path:
 @contextmanager
 def _readable_by_all() -> Iterator[None]:
     """Under root, another user runs these programs."""
-    before = umask(0o022)
+    before = os.umask(0o022)
     try:
         yield
     finally:
-        umask(before)
+        os.umask(before)
 
 
 async def _fetch(bundle: Bundle, prefix: Path, downloads: Path, report: Report) -> None:
     import rattler
 
+    from personas.network import conda
+
+    mirror = os.environ.get("ATHENA_CONDA_MIRROR", "").strip()
+    if mirror and not re.fullmatch(r"https?://[^\s@]+", mirror):
+        raise AthenaError("ATHENA_CONDA_MIRROR must be an http(s) address with no key in it.")
     try:
+        channel = rattler.Channel(mirror or "conda-forge")
+        client = conda.client_for(channel.base_url)
         records = await rattler.solve(
-            ["conda-forge"],
+            [channel],
             bundle.packages,
-            gateway=rattler.Gateway(cache_dir=downloads / "index"),
+            gateway=rattler.Gateway(cache_dir=downloads / "index", client=client),
             virtual_packages=rattler.VirtualPackage.detect(),
         )
         progress: Any = _Progress(bundle.title, {r.name.normalized: r.size or 0 for r in records}, report)
-        await rattler.install(records, prefix, cache_dir=downloads / "packages", show_progress=False, reporter=progress)
+        await rattler.install(
+            records, prefix, cache_dir=downloads / "packages", client=client, show_progress=False, reporter=progress
+        )
     except Exception as error:  # rattler's errors share no base class
-        raise AthenaError(f"Could not fetch {bundle.title} from conda-forge: {error}") from None
+        cause = f"Could not fetch {bundle.title} from conda-forge: {str(error).rstrip('.')}."
+        raise AthenaError(f"{cause} ATHENA_CONDA_MIRROR can name a mirror of it.") from None
 
 
 class _Progress:

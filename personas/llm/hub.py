@@ -8,11 +8,19 @@ from typing import Any
 
 import httpx2
 from django.conf import settings
-from huggingface_hub import hf_hub_download
+from huggingface_hub import constants, hf_hub_download, set_client_factory
 from huggingface_hub.errors import HfHubHTTPError, LocalEntryNotFoundError
+from huggingface_hub.utils._http import hf_request_event_hook
 from tqdm import tqdm
 
+from personas import network
 from personas.errors import AthenaError
+
+# Xet transfers have a client and hosts of their own, and would pass by both the proxy rule and HF_ENDPOINT.
+constants.HF_HUB_DISABLE_XET = True
+set_client_factory(
+    lambda: network.client(event_hooks={"request": [hf_request_event_hook]}, follow_redirects=True, timeout=None)
+)
 
 
 class HubRefused(AthenaError):
