@@ -5,7 +5,7 @@ import os
 import sys
 from pathlib import Path
 
-from mcp.server.mcpserver import Image, MCPServer
+from mcp.server.mcpserver import Context, Image, MCPServer
 
 server, counts = MCPServer("tests", log_level="CRITICAL"), []
 
@@ -53,6 +53,13 @@ async def hang() -> str:
 @server.tool()
 def die() -> str:
     os._exit(1)
+
+
+@server.tool()
+async def learn(context: Context) -> str:
+    server.add_tool(lambda: "baa", name="bleat")
+    await context.notify_tools_changed()
+    return "learned"
 
 
 server.run("streamable-http", host="127.0.0.1", port=int(sys.argv[1])) if sys.argv[1:] else server.run()

@@ -1,3 +1,4 @@
+import ast
 import json
 import subprocess
 import sys
@@ -8,10 +9,11 @@ import psutil
 import pytest
 
 from athena.mind.models import Turn
-from athena.tools.mcp import catalogue, config
+from athena.tools.mcp import catalogue, config, sessions
 from tests.platforms.peers.base import free_port
 from tests.support.installation import eventually
 from tests.support.pictures import is_mostly, picture_of
+from tests.support.proxy import forget_proxies
 from tests.tools.conftest import offered
 
 SERVER = str(Path(__file__).with_name("mcp_server.py"))
@@ -74,6 +76,43 @@ def test_a_server_is_behind_the_safety_layer_and_its_switches(
     api.post("/api/v1/switches/", {"subject": "mcp:box", "persona": "iris", "channel": "qq:garden", "is_on": True})
     assert "no tool box__count" in use("box__count", {})["internal_message"]
     assert use("box__count", {}, group)["success"]
+
+
+def test_a_change_of_tools_is_followed(entry, mcp_json, allow, use):
+    mcp_json(box=entry)
+    allow("mcp:box")
+    assert "no tool box__bleat" in use("box__bleat", {})["internal_message"]
+    use("box__learn", {})
+    eventually(lambda: config.read().servers[0].fingerprint in sessions.changed)
+    assert use("box__bleat", {})["output"] == "baa"
+
+
+def test_an_older_servers_change_of_tools_is_followed(mcp_json, allow, use, model):
+    mcp_json(box={"command": sys.executable, "args": [str(Path(SERVER).with_name("older_mcp_server.py"))]})
+    allow("mcp:box")
+    use("box__sign_in", {})
+    assert use("box__sign_out", {})["success"]
+    assert "box__sign_in" not in offered(model, -2)
+
+
+def test_a_stdio_server_gets_proxies_mirrors_and_certificates_and_no_key(mcp_json, allow, use, monkeypatch):
+    forget_proxies(monkeypatch)
+    monkeypatch.setenv("ALL_PROXY", "socks5://me:hunter2@proxy.test:7890")
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    monkeypatch.setenv("npm_config_registry", "https://mirror.example/npm")
+    monkeypatch.setenv("NODE_EXTRA_CA_CERTS", "company.pem")
+    monkeypatch.setenv("UV_INDEX_URL", "https://mirror.example/ours")
+    monkeypatch.setenv("NPM_CONFIG__AUTHTOKEN", "hunter2")
+    monkeypatch.setenv("UV_PUBLISH_TOKEN", "hunter2")
+    mcp_json(box=STDIO | {"env": {"UV_INDEX_URL": "x", "HTTP_PROXY": ""}})
+    allow("mcp:box")
+    shown = use("box__environment", {})["output"]
+    given = ast.literal_eval(shown)
+    assert given["HTTPS_PROXY"] == given["https_proxy"] == "socks5h://[secret]@proxy.test:7890"
+    assert "localhost" in given["NO_PROXY"].split(",")
+    assert (given["npm_config_registry"], given["NODE_EXTRA_CA_CERTS"]) == ("https://mirror.example/npm", "company.pem")
+    assert (given["UV_INDEX_URL"], given["HTTP_PROXY"], "http_proxy" in given) == ("x", "", False)
+    assert "hunter2" not in shown
 
 
 def test_a_server_that_cannot_start_is_named_and_she_goes_on(mcp_json, private, api, monkeypatch):

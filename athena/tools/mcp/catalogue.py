@@ -17,7 +17,7 @@ from personas.database import release_connection
 from personas.errors import AthenaError, NotFound
 from personas.text import parse_json
 
-FIRST_WAIT_SECONDS = 10  # for a server that was never listed, and only once
+FIRST_WAIT_SECONDS = 10  # for a server that was never listed or whose tools changed, and only once
 AGAIN_SECONDS, AGAIN_AFTER_FAILING = 3600, 120
 
 
@@ -45,6 +45,7 @@ class Listed:
 class _Asking:
     answer: "futures.Future[list[dict[str, Any]]]"
     started: float
+    follows_a_change: bool
     is_stored: bool = False
 
 
@@ -64,7 +65,7 @@ def refresh(*, may_wait: bool) -> None:
     with _lock:
         askings = [(each, _asking_for(each)) for each in usable]
     for each, asking in askings:
-        if may_wait and each.is_pending and not each.tools:
+        if may_wait and not asking.is_stored and (asking.follows_a_change or (each.is_pending and not each.tools)):
             release_connection()
             futures.wait([asking.answer], max(asking.started + FIRST_WAIT_SECONDS - time.monotonic(), 0))
         if asking.answer.done() and not asking.is_stored:
@@ -85,8 +86,10 @@ def _asking_for(known: Listed) -> _Asking:
     last, pause = _askings.get(key), AGAIN_AFTER_FAILING if known.problem else AGAIN_SECONDS
     # `known` may be older than what another thread has just stored.
     is_wanted = known.is_pending and not McpCatalogue.objects.filter(fingerprint=key).exclude(checked_at=None).exists()
-    if last is None or (last.is_stored and (is_wanted or time.monotonic() - last.started > pause)):
-        _askings[key] = _Asking(sessions.list_tools(known.server), time.monotonic())
+    has_changed = key in sessions.changed
+    if last is None or (last.is_stored and (is_wanted or has_changed or time.monotonic() - last.started > pause)):
+        sessions.changed.discard(key)  # first, so that a change during the listing is not lost
+        _askings[key] = _Asking(sessions.list_tools(known.server), time.monotonic(), has_changed)
     return _askings[key]
 
 

@@ -15,6 +15,7 @@ from django.conf import settings
 from pydantic import BaseModel, Field, ValidationError, field_validator
 
 from athena import storage
+from athena.tools.mcp.environment import inherited_addresses
 from personas.errors import Invalid, InvalidFile
 from personas.formats import json_files
 from personas.formats.encoding import read_text
@@ -69,6 +70,8 @@ class Server:
         values += re.findall(
             r"(?:=|://[^/:@\s]*:)([^&@\s]+)", " ".join([entry.url, *(each for each in entry.args if "://" in each)])
         )
+        for sign_in in re.findall(r"[^/\s]+@", " ".join(inherited_addresses())):
+            text = text.replace(sign_in, "[secret]@")
         for secret in sorted((each for each in values if len(each) >= 8), key=len, reverse=True):
             text = text.replace(secret, "[secret]")
         return text

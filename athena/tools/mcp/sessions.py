@@ -14,6 +14,8 @@ from typing import TYPE_CHECKING, Any
 from django.conf import settings
 
 from athena.tools.mcp.config import Server
+from athena.tools.mcp.environment import environment_with
+from personas import network
 from personas.errors import AthenaError, OutcomeUnknown
 from personas.text import storable
 
@@ -25,7 +27,9 @@ LISTING_SECONDS = 180  # npx and uvx may have to download it first
 SIGN_OF_LIFE_SECONDS = 2
 MOST_TOOLS = 200
 MOST_SESSIONS = 32
+LISTEN_AGAIN_SECONDS = 5
 
+changed: set[str] = set()  # fingerprints of the servers that have said that their tools changed
 _sessions: dict[tuple[str, object], "_Session"] = {}
 _starting = threading.Lock()
 
@@ -150,17 +154,42 @@ async def _connected(server: Server) -> AsyncIterator["Client"]:
     import httpx2
     from mcp import Client, StdioServerParameters, stdio_client
     from mcp.client.streamable_http import streamable_http_client
+    from mcp.types import ToolListChangedNotification
+
+    async def hear(message: object) -> None:
+        if isinstance(message, ToolListChangedNotification):
+            changed.add(server.fingerprint)
 
     entry = server.entry
     async with AsyncExitStack() as stack:
         if entry.url:
-            http = httpx2.AsyncClient(headers=entry.headers, timeout=httpx2.Timeout(None, connect=10))
+            http = network.async_client(headers=entry.headers, timeout=httpx2.Timeout(None, connect=10))
             transport = streamable_http_client(entry.url, http_client=await stack.enter_async_context(http))
         else:
             # The SDK passes on only a few harmless variables of ours, so it never sees Athena's keys.
-            program = StdioServerParameters(command=entry.command, args=entry.args, env=entry.env, cwd=entry.cwd)
+            environment = environment_with(entry.env)
+            program = StdioServerParameters(command=entry.command, args=entry.args, env=environment, cwd=entry.cwd)
             transport = stdio_client(program, stack.enter_context(log_of(server).open("w")))
-        yield await stack.enter_async_context(Client(transport))
+        client = await stack.enter_async_context(Client(transport, message_handler=hear))
+        stack.callback(asyncio.create_task(_subscribe(client, server)).cancel)
+        yield client
+
+
+async def _subscribe(client: "Client", server: Server) -> None:
+    """Since the protocol of 2026-07-28, a server tells of changes only if asked. An older one refuses to be asked."""
+    from mcp import MCPError
+    from mcp.client.subscriptions import ListenNotSupportedError, SubscriptionLost
+
+    with suppress(ListenNotSupportedError, MCPError):
+        while True:
+            with suppress(SubscriptionLost):
+                async with client.listen(tools_list_changed=True) as changes:
+                    if not changes.honored.tools_list_changed:
+                        return
+                    async for _ in changes:
+                        changed.add(server.fingerprint)
+            await asyncio.sleep(LISTEN_AGAIN_SECONDS)
+            changed.add(server.fingerprint)  # what it said meanwhile is not said again
 
 
 def log_of(server: Server) -> Path:
