@@ -2,8 +2,10 @@ import base64
 import hashlib
 import json
 from datetime import timedelta
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.utils import timezone
 
 from athena.mind import lanes
@@ -70,6 +72,35 @@ def test_a_picture_of_her_is_made_later_and_sent_under_a_receipt_of_its_own(pers
     assert bytes(Work.objects.get().deliveries.get().message.attachments.get().content) == MADE
     group.post("hello")
     assert api.post(f"/api/v1/works/{card['id']}/send/", {"channel": "qq:garden"}).status_code == 409
+
+
+@pytest.mark.parametrize("listed_in", ["images", "data"], ids=["SiliconFlow", "Volcengine"])
+def test_a_provider_with_no_route_for_edits_gets_her_picture_in_the_body(persona, use_on_socket, listed_in):
+    def answer(request):
+        return {
+            "/images/generations": (200, {}, {listed_in: [{"url": f"{service.url}/made.png"}]}),
+            "/made.png": (200, {}, MADE),
+        }.get(request.path, (404, {}, b"404 page not found"))
+
+    look = appearance.revise(persona, description="Red braids.", reference=picture_of("red"), author="op")
+    with serving(answer) as service:
+        configuring.save("image", base_url=service.url, is_enabled=True, price=1)
+        use_on_socket("persona_media", {"action": "image", "prompt": "At the hive", "shows_you": True})
+        making.run(Work.objects.get().pk)
+    assert bytes(Work.objects.get().content) == MADE
+    sent = json.loads(service.seen[1].body)
+    assert sent["image"] == f"data:image/jpeg;base64,{base64.b64encode(look.reference).decode()}"
+    assert ModelCall.objects.get(task="image").cost == 1
+
+
+@pytest.mark.parametrize(
+    ("base_url", "expected"),
+    [("https://api.openai.com/v1", "gpt-image-2"), ("https://relay.example/v1", "gpt-image-1")],
+)
+def test_a_stored_service_leaves_the_model_that_openai_shut_down(db, base_url, expected):
+    configuring.save("image", base_url=base_url, model="gpt-image-1")
+    import_module("athena.tools.migrations.0003_image_model").replace_the_shut_down_model(apps, None)
+    assert configuring.stored("image").model == expected
 
 
 @pytest.mark.parametrize(

@@ -2,13 +2,14 @@
 
 import base64
 import hashlib
+from contextlib import suppress
 from typing import Any
 
 from athena.mind.leases import Held
 from athena.tools import jobs
 from athena.tools.models import Service, Work
 from athena.tools.pictures import comfyui
-from athena.tools.services.calling import counted, request
+from athena.tools.services.calling import Answer, NoSuchRoute, counted, request
 from athena.tools.web.fetching import fetch
 from channels_app import media
 from personas import pictures
@@ -55,14 +56,23 @@ def _make(work: Work, held: Held) -> dict[str, Any]:
     }
 
 
-def _from_openai(service: Service, prompt: str, reference: bytes | None) -> bytes:
+def _order(service: Service, prompt: str, reference: bytes | None) -> Answer:
     fields = service.extra_body | {"model": service.model, "prompt": prompt, "n": 1}
     if reference:
         file = {"image": ("reference.jpg", reference, "image/jpeg")}
-        answer = request(service, "POST", "/images/edits", data=fields, files=file, seconds=SECONDS)
-    else:
-        answer = request(service, "POST", "/images/generations", json=fields, seconds=SECONDS)
-    made = answer.at("data", 0)
+        with suppress(NoSuchRoute):
+            return request(service, "POST", "/images/edits", data=fields, files=file, seconds=SECONDS)
+        # Nothing was made. SiliconFlow and Volcengine have only the other route, and take the picture in its body.
+        fields["image"] = f"data:image/jpeg;base64,{base64.b64encode(reference).decode()}"
+    return request(service, "POST", "/images/generations", json=fields, seconds=SECONDS)
+
+
+def _from_openai(service: Service, prompt: str, reference: bytes | None) -> bytes:
+    answer = _order(service, prompt, reference)
+    try:
+        made = answer.at("images", 0)  # SiliconFlow's
+    except OutcomeUnknown:
+        made = answer.at("data", 0)
     try:
         if made.get("b64_json"):
             return base64.b64decode(made["b64_json"])

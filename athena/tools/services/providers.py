@@ -32,6 +32,6 @@ PROVIDERS: dict[str, dict[str, Provider]] = {
         "openai": Provider("OpenAI-compatible", _REMOTE, _OPENAI, "whisper-1"),
         "whisper": Provider("Whisper, on this machine", ("model",), model="openai/whisper-small"),
     },
-    Errand.IMAGE: {"openai": Provider("OpenAI-compatible", _REMOTE, _OPENAI, "gpt-image-1"), "comfyui": _COMFYUI},
+    Errand.IMAGE: {"openai": Provider("OpenAI-compatible", _REMOTE, _OPENAI, "gpt-image-2"), "comfyui": _COMFYUI},
     Errand.VIDEO: {"comfyui": _COMFYUI},
 }
