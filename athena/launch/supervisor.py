@@ -5,6 +5,7 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -16,7 +17,7 @@ from athena.home import Home
 from athena.launch import installation, listening, pausing, processes, standing_by
 from athena.launch.embedded import EmbeddedServers
 from athena.launch.installation import report
-from athena.locks import lock_soon
+from athena.locks import is_held, lock_soon
 from personas.errors import AthenaError
 
 ALWAYS_RUNNING = ("web", "turns", "background")
@@ -35,7 +36,7 @@ class Child(processes.Recorded):
         self.started_at = 0.0
         self.pause = 0.0
 
-    def keep_running(self, listener: socket.socket) -> None:
+    def keep_running(self, listener: socket.socket | None = None) -> None:
         if self.child and self.child.poll() is None:
             return
         age = time.monotonic() - self.started_at
@@ -45,7 +46,7 @@ class Child(processes.Recorded):
             report(f"The {self.name} process ended with status {self.child.returncode}. Starting it again.")
             self.pause = 1 if age > 120 else min(self.pause * 2 + 1, 30)
         self.started_at = time.monotonic()
-        sockets = [listener.fileno()] if self.name == "web" else []
+        sockets = [listener.fileno()] if listener and self.name == "web" else []
         command = [sys.executable, "-P", "-m", "athena.launch.roles", self.name, *map(str, sockets)]
         # Each of glibc's arenas keeps what it once held, and Python's threads take turns anyway.
         # Our matrices are too small to be worth numpy's threads.
@@ -76,6 +77,34 @@ def serve(*, host: str, port: int, on_ready: Callable[[Home], None]) -> None:
                     processes.stop(children[-1:], seconds=STOP_SECONDS)
     except Stop:
         report("Athena has stopped.")
+
+
+@contextmanager
+def local_model_on_demand(home: Home) -> Iterator[None]:
+    """For a command that may call the model. While `athena serve` runs, that looks after it instead."""
+    from personas.llm import local
+
+    child, finished = Child(home, LOCAL_MODEL), threading.Event()
+
+    def is_unattended() -> bool:
+        return not (is_held(home.run / "serve.lock") or child.find())
+
+    def watch() -> None:
+        while not finished.wait(0.5):
+            if local.is_wanted() and is_unattended():
+                child.keep_running()
+
+    if is_unattended():
+        local.reset()
+    (watcher := threading.Thread(target=watch, name=LOCAL_MODEL, daemon=True)).start()
+    try:
+        yield
+    finally:
+        finished.set()
+        watcher.join()
+        if child.child and child.child.poll() is None:
+            processes.stop([child], seconds=STOP_SECONDS)
+            local.reset()
 
 
 def _supervise(

@@ -66,6 +66,7 @@ _endpoint: dict[str, Any] = {
     "context_window": int(env("ATHENA_CONTEXT_WINDOW") or 0),
 }
 ATHENA_ENVIRONMENT_ENDPOINT: dict[str, Any] | None = _endpoint if _base_url or _model else None
+ATHENA_LOCAL_MODEL = env("ATHENA_LOCAL_MODEL")
 
 SECRET_KEY = env("ATHENA_SECRET_KEY") or home.secret_key()
 installation = hashlib.sha256(f"installation {SECRET_KEY}".encode()).hexdigest()[:8]

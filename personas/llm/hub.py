@@ -2,14 +2,15 @@
 
 import io
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import httpx2
 from django.conf import settings
 from huggingface_hub import constants, hf_hub_download, set_client_factory
-from huggingface_hub.errors import HfHubHTTPError, LocalEntryNotFoundError
+from huggingface_hub.errors import HfHubHTTPError, HFValidationError, LocalEntryNotFoundError
 from huggingface_hub.utils._http import hf_request_event_hook
 from tqdm import tqdm
 
@@ -27,13 +28,14 @@ class HubRefused(AthenaError):
     """The hub answered, and the answer was no."""
 
 
-def fetch(repository: str, name: str, report: Callable[[str], None]) -> Path:
-    cache = Path(settings.ATHENA_CACHE, "hub")
-    try:
-        return Path(hf_hub_download(repository, name, cache_dir=cache, local_files_only=True))
-    except LocalEntryNotFoundError:
-        pass
+def bytes_to_fetch(repository: str, names: Iterable[str]) -> int:
+    """The size of those that are not here yet."""
+    with _explained(repository):
+        missing = (name for name in names if _cached(repository, name) is None)
+        return sum(hf_hub_download(repository, name, cache_dir=_cache(), dry_run=True).file_size for name in missing)
 
+
+def fetch(repository: str, name: str, report: Callable[[str], None]) -> Path:
     class Progress(tqdm):  # type: ignore[type-arg]
         reported_at = 0.0
 
@@ -47,8 +49,29 @@ def fetch(repository: str, name: str, report: Callable[[str], None]) -> Path:
                 self.reported_at = time.monotonic()
                 report(f"Fetching {repository} ({self.total / 1e6:,.0f} MB): {self.n / self.total:.0%}")
 
+    with _explained(repository):
+        return _cached(repository, name) or Path(
+            hf_hub_download(repository, name, cache_dir=_cache(), tqdm_class=Progress)
+        )
+
+
+def _cache() -> Path:
+    return Path(settings.ATHENA_CACHE, "hub")
+
+
+def _cached(repository: str, name: str) -> Path | None:
     try:
-        return Path(hf_hub_download(repository, name, cache_dir=cache, tqdm_class=Progress))
+        return Path(hf_hub_download(repository, name, cache_dir=_cache(), local_files_only=True))
+    except LocalEntryNotFoundError:
+        return None
+
+
+@contextmanager
+def _explained(repository: str) -> Iterator[None]:
+    try:
+        yield
+    except HFValidationError:
+        raise AthenaError(f"{repository!r} is not the name of a repository on the model hub.") from None
     except (HfHubHTTPError, httpx2.HTTPError, OSError) as error:
         answer = getattr(error, "response", None) or getattr(error.__cause__, "response", None)
         if answer is not None and answer.status_code in (401, 403, 404):

@@ -9,17 +9,21 @@ from django.conf import settings
 
 from personas.llm.types import ModelError, ModelNotReady, Profile
 
+_DEFAULT = (
+    "The local model is fetched when it is first needed. Qwen3 1.7B is a download of 1.8 GB; where the hub refuses it, "
+    "SmolLM3 3B is one of 6.2 GB. Either needs about 3.5 GB of memory. On two cores it writes about 6 tokens a second, "
+    "and a first reply takes minutes."
+)
+
 
 @dataclass(frozen=True)
 class Status:
     state: Literal["idle", "preparing", "ready", "failed"] = "idle"
-    detail: str = "The local model is fetched and started when it is first needed."
+    detail: str = ""
     model: str = ""
     port: int = 0
     api_key: str = ""
     context_window: int = 0
-    max_output_tokens: int = 0
-    has_tools: bool = False
 
 
 def _file(name: str) -> Path:
@@ -30,7 +34,8 @@ def status() -> Status:
     try:
         return Status(**json.loads(_file("json").read_text()))
     except FileNotFoundError:
-        return Status()
+        named = settings.ATHENA_LOCAL_MODEL
+        return Status(detail=f"The local model, {named}, is started when it is first needed." if named else _DEFAULT)
 
 
 def report(new: Status) -> None:
@@ -62,9 +67,8 @@ def profile() -> Profile:
         model=now.model,
         api_key=now.api_key,
         context_window=now.context_window,
-        max_output_tokens=now.max_output_tokens,
+        max_output_tokens=1024,
         timeout_seconds=900,  # a first prompt takes minutes on two slow cores
-        has_tools=now.has_tools,
         has_inline_reasoning=False,
         can_see=False,
     )

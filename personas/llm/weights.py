@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+import ml_dtypes  # noqa: F401  (it teaches numpy bfloat16)
 import numpy as np
-import safetensors
 from numpy.typing import NDArray
+from safetensors import safe_open
 
 Weight = NDArray[np.float32]
 
 
 def read_weights(file: Path) -> Iterator[tuple[str, Weight]]:
-    for name, stored in safetensors.deserialize(file.read_bytes()):  # type: ignore[no-untyped-call]
-        if stored["dtype"] == "BF16":  # the upper half of a float32
-            yield name, (np.frombuffer(stored["data"], "<u2").astype("<u4") << 16).view("<f4").reshape(stored["shape"])
-        elif stored["dtype"] == "F32":
-            yield name, np.frombuffer(stored["data"], "<f4").reshape(stored["shape"])
+    """One at a time, since a file can be larger than the machine's memory."""
+    with safe_open(file, "numpy") as weights:  # type: ignore[no-untyped-call]
+        for name in weights.offset_keys():
+            yield name, weights.get_tensor(name).astype(np.float32)

@@ -1,0 +1,94 @@
+"""Choosing the local model, and getting its GGUF file: from the hub, by converting, or from the operator's disk."""
+
+import subprocess
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from django.conf import settings
+
+from athena.locks import locked
+from personas.errors import AthenaError
+from personas.llm import gguf_conversion, hub
+
+QWEN = "Qwen/Qwen3-1.7B-GGUF/Qwen3-1.7B-Q8_0.gguf"
+SMOLLM = "HuggingFaceTB/SmolLM3-3B"
+QUANTISATION = "Q4_K_M"
+CONVERTED_SHARE = 0.31  # of the size of 16-bit weights
+WORKING_MEMORY_GB = 1.6  # the window's cache, and the prompts that are kept
+GB_A_SECOND = 12  # on two cores. Each token that it writes reads all the weights.
+
+Report = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class ModelFile:
+    name: str
+    path: Path
+
+
+def choose(programs: Path, report: Report) -> ModelFile:
+    """`programs` is llama.cpp's folder. A model that the operator named has no fallback."""
+    if settings.ATHENA_LOCAL_MODEL:
+        return _get(settings.ATHENA_LOCAL_MODEL, programs, report)
+    try:
+        return _get(QWEN, programs, report)
+    except AthenaError as error:
+        if not (isinstance(error, hub.HubRefused) or _converted(SMOLLM).exists()):
+            raise
+        report(f"{error} Falling back to {SMOLLM}.")
+    return _get(SMOLLM, programs, report)
+
+
+def needs(name: str, *, download_gb: float, file_gb: float) -> str:
+    return (
+        f"{name} is a download of {download_gb:.1f} GB and needs about {file_gb + WORKING_MEMORY_GB:.1f} GB of memory. "
+        f"On two cores it writes about {GB_A_SECOND / file_gb:.0f} tokens a second, and a first reply takes minutes."
+    )
+
+
+def _get(source: str, programs: Path, report: Report) -> ModelFile:
+    path, parts = Path(source).expanduser(), source.split("/")
+    if path.is_file():
+        return ModelFile(path.stem, path)
+    if source.startswith(("/", ".", "~")) or len(parts) < 2 or (len(parts) > 2) != source.endswith(".gguf"):
+        raise AthenaError(
+            f"ATHENA_LOCAL_MODEL is {source!r}, which is neither a file nor OWNER/REPOSITORY[/FILE.gguf]."
+        )
+    if len(parts) == 2:
+        return ModelFile(parts[1], _convert(source, programs, report))
+    repository, file = "/".join(parts[:2]), "/".join(parts[2:])
+    if size := hub.bytes_to_fetch(repository, [file]) / 1e9:
+        report(needs(path.stem, download_gb=size, file_gb=size))
+    return ModelFile(path.stem, hub.fetch(repository, file, report))
+
+
+def _converted(repository: str) -> Path:
+    return Path(settings.ATHENA_CACHE, "models", f"{repository.replace('/', '--')}-{QUANTISATION}.gguf")
+
+
+def _convert(repository: str, programs: Path, report: Report) -> Path:
+    def fetch(name: str) -> Path:
+        return hub.fetch(repository, name, report)
+
+    target = _converted(repository)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with locked(target.with_suffix(".lock")):
+        if target.exists():
+            return target
+        names = gguf_conversion.weight_files(fetch)
+        if size := hub.bytes_to_fetch(repository, names) / 1e9:
+            report(needs(repository, download_gb=size, file_gb=size * CONVERTED_SHARE))
+        for name in names:
+            fetch(name)
+        report(f"Converting {repository} for llama-server")
+        wide, draft = target.with_suffix(".wide"), target.with_suffix(".part")
+        try:
+            gguf_conversion.convert(fetch, wide)
+            command = [programs / "llama-quantize", "--allow-requantize", wide, draft, QUANTISATION]
+            if (done := subprocess.run(command, capture_output=True, check=False)).returncode:
+                raise AthenaError(f"llama-quantize ended with status {done.returncode}. Is the disk full?")
+            return draft.rename(target)
+        finally:
+            wide.unlink(missing_ok=True)
+            draft.unlink(missing_ok=True)
