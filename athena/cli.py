@@ -6,7 +6,7 @@ import click
 from django.core.management import execute_from_command_line, get_commands
 from django.db import Error as DatabaseError
 
-from athena.commands import access, connections, controls, personas, server, upkeep
+from athena.commands import access, connections, controls, evaluation, personas, server, upkeep
 from athena.launch import installation
 from personas.errors import AthenaError
 from personas.text import storable
@@ -32,7 +32,11 @@ class Program(click.Group):
 
 program = Program(
     "athena",
-    commands=[each for module in (server, access, personas, connections, controls, upkeep) for each in module.COMMANDS],
+    commands=[
+        each
+        for module in (server, access, personas, connections, controls, evaluation, upkeep)
+        for each in module.COMMANDS
+    ],
     help="AI personas who live in group chats and private chats.",
     context_settings={"help_option_names": ["-h", "--help"]},
 )

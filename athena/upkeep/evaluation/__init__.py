@@ -1,0 +1,1 @@
+"""The persona benchmark: short scenes, played through the real turn and scored by code."""
