@@ -80,7 +80,8 @@ def append(channel: Channel, said: Sequence[tuple[Message, Sequence[Attachment]]
 
 def recent_messages(channel: Channel, *, upto: int, at_least: int) -> list[Message]:
     """Oldest first. The start moves in blocks, so that consecutive prompts share a prefix that providers can cache."""
-    start = max(upto // at_least - 1, 0) * at_least
+    block = max(at_least * 2 // 3, 1)
+    start = max(upto - at_least, 0) // block * block
     imported = _imported(channel.pk, most=at_least) if start == 0 else []
     return [*reversed(imported), *_between(channel.pk, start, upto)]
 

@@ -11,6 +11,7 @@ from personas.config import options_for
 from personas.errors import Conflict, Invalid
 from personas.evolution import soul_diff
 from personas.formats import native
+from personas.language import tr
 from personas.models import Persona
 from personas.services import save_files
 
@@ -22,7 +23,7 @@ def changed_soul(soul: str, proposal: SoulProposal) -> str:
     if not proposal.old:
         return f"{soul.rstrip()}\n\n{proposal.new}\n"
     if soul.count(proposal.old) != 1:
-        raise Invalid("The passage to replace must stand in the soul exactly once, word for word.", field="old")
+        raise Invalid(tr("The passage to replace must stand in the soul exactly once, word for word."), field="old")
     return soul.replace(proposal.old, proposal.new)
 
 
@@ -39,10 +40,10 @@ def propose(
     """A soul is shown everywhere, so she applies a change herself only if all that it draws on is open."""
     persona = Persona.objects.get(pk=proposal.persona_id)
     if proposal.old == proposal.new:
-        raise Invalid("It changes nothing.", field="new")
+        raise Invalid(tr("It changes nothing."), field="new")
     native.parse(persona.files | {native.SOUL: changed_soul(persona.soul, proposal)}, fallback_name=persona.name)
     if SoulProposal.objects.filter(persona=persona, state=State.WAITING).count() >= MOST_WAITING:
-        raise Conflict(f"{MOST_WAITING} proposals are waiting for your operator already.")
+        raise Conflict(tr("{} proposals are waiting for your operator already.", MOST_WAITING))
     store.keep(proposal, sources=sources, drawn_from=list(drawn_from))
     if may_apply and is_open(proposal) and options_for(persona.pk).soul_changes == "open":
         decide(proposal, approve=True, by=persona.name)
@@ -56,7 +57,7 @@ def is_open(proposal: SoulProposal) -> bool:
 def decide(proposal: SoulProposal, *, approve: bool, by: str) -> None:
     state = State.APPROVED if approve else State.REJECTED
     if not SoulProposal.objects.filter(pk=proposal.pk, state=State.WAITING).update(state=state, decided_by=by):
-        raise Conflict("This proposal has been decided already.")
+        raise Conflict(tr("This proposal has been decided already."))
     if approve:
         persona = Persona.objects.select_for_update(no_key=True).get(pk=proposal.persona_id)
         files = persona.files | {native.SOUL: changed_soul(persona.soul, proposal)}

@@ -13,8 +13,8 @@ from personas.llm import gguf_conversion, hub
 
 QWEN = "Qwen/Qwen3-1.7B-GGUF/Qwen3-1.7B-Q8_0.gguf"
 SMOLLM = "HuggingFaceTB/SmolLM3-3B"
-QUANTISATION = "Q4_K_M"
-CONVERTED_SHARE = 0.31  # of the size of 16-bit weights
+QUANTISATION = "Q4_0"  # the K kinds take over ten minutes to make on two cores
+CONVERTED_SHARE = 0.3  # of the size of 16-bit weights
 WORKING_MEMORY_GB = 1.6  # the window's cache, and the prompts that are kept
 GB_A_SECOND = 12  # on two cores. Each token that it writes reads all the weights.
 

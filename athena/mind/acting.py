@@ -19,9 +19,11 @@ from athena.safety.models import Confirmation
 from athena.safety.verdicts import Call, Code, Verdict, judge
 from personas.database import release_connection
 from personas.errors import AthenaError, Invalid, OutcomeUnknown
+from personas.language import tr
 from personas.llm.markup import UNREADABLE_CALL
 from personas.statements import insert
 from personas.text import parse_json, quoted, storable
+from personas.validation import causes_of
 
 State = ToolCall.State
 logger = logging.getLogger(__name__)
@@ -44,6 +46,8 @@ class Outcome:
     result: str  # JSON, for the model
     ends_turn: bool = False
     pictures: Sequence[bytes] = ()
+    is_done: bool = False
+    is_as_expected: bool = False
 
 
 class Actor:
@@ -62,7 +66,9 @@ class Actor:
             verdict = self._judge(tool.as_call() if tool else Call(name))
             if verdict.code is Code.FORBIDDEN and name != registry.SEND_MESSAGE:
                 return self._refuse(record, verdict, _REFUSALS[verdict.code])
-            return self._store(record, State.INVALID, _failure("INVALID_CALL", name, f"{error} Nothing was run."))
+            return self._store(
+                record, State.INVALID, _failure("INVALID_CALL", name, f"{error} {tr('Nothing was run.')}")
+            )
         assert tool is not None
         verdict = self._judge(tool.refine(self.scene, arguments, tool.as_call(raw)))
         if verdict.code is Code.NEED_CONFIRMATION:
@@ -71,6 +77,12 @@ class Actor:
             return self._refuse(record, verdict, _REFUSALS[verdict.code])
         record.verdict, record.verdict_reason = verdict.code, verdict.reason
         return self._run(record, tool, arguments)
+
+    def withhold(self, step: Step, name: str, written: str) -> Outcome:
+        """For words that were written beside a decision which then failed. They may well claim it."""
+        record = ToolCall(turn=self.scene.turn, step=step, name=name, arguments=written)
+        cause = tr("It was not sent, because the call beside it did not go through. Say what fits now.")
+        return self._store(record, State.FAILED, _failure("FAILED", name, cause))
 
     def run_confirmed(self, confirmation: Confirmation) -> Outcome:
         """The stored call, exactly. It is judged again, as the rules or the person's role may have changed."""
@@ -109,17 +121,20 @@ class Actor:
                 seconds=self.scene.options.confirmation_seconds,
             )
             self.held_in = record.step
+            self.scene.said().clear()  # her question must go out, even in the words that she has just used
             return self._refuse(record, verdict, _REFUSALS[verdict.code] if requester else _OPERATOR_DECIDES)
 
     def _refuse(self, record: ToolCall, verdict: Verdict, message: str) -> Outcome:
         record.verdict, record.verdict_reason = verdict.code, verdict.reason
-        return self._store(record, State.REFUSED, _failure(verdict.code, record.name, message))
+        return self._store(record, State.REFUSED, _failure(verdict.code, record.name, tr(message)))
 
     def _run(self, record: ToolCall, tool: Tool, arguments: Any) -> Outcome:
         record.state, record.has_effect = State.RUNNING, not tool.is_read_only
         with self.lease.fence():
             if record.confirmation and not confirmations.use(record.confirmation):
-                return self._store(record, State.INVALID, _failure("INVALID_CALL", tool.name, "It has already run."))
+                return self._store(
+                    record, State.INVALID, _failure("INVALID_CALL", tool.name, tr("It has already run."))
+                )
             if tool.is_transactional and not (tool.prepare and tool.needs_preparing(arguments)):
                 return self._complete(record, tool, arguments)
             record.save()
@@ -135,7 +150,9 @@ class Actor:
 
     def _fail(self, record: ToolCall, tool: Tool, error: Exception) -> Outcome:
         if isinstance(error, OutcomeUnknown):
-            return self._store(record, State.UNKNOWN, _failure("UNKNOWN", tool.name, f"{error} {_MAY_HAVE_HAPPENED}"))
+            return self._store(
+                record, State.UNKNOWN, _failure("UNKNOWN", tool.name, f"{error} {tr(_MAY_HAVE_HAPPENED)}")
+            )
         record.has_effect = record.has_effect and not tool.is_transactional
         return self._store(record, State.FAILED, _failure("FAILED", tool.name, _explain(tool, error)))
 
@@ -159,7 +176,7 @@ class Actor:
             outcome = self._store(record, State.DONE, {"success": True, **result.data}, ends_turn=result.ends_turn)
             link = ToolCall.deliveries.through
             insert([link(toolcall=record, delivery=each) for each in result.deliveries], unless_there=True)
-        return replace(outcome, pictures=result.pictures)
+        return replace(outcome, pictures=result.pictures, is_done=True, is_as_expected=result.is_as_expected)
 
     def _note_question(self, record: ToolCall, result: Result) -> None:
         """Her question is the first thing that she says here after learning that the call was held."""
@@ -185,15 +202,15 @@ def verdict_on(scene: Scene, *, tool: str, arguments: Any, role: str) -> Verdict
 
 def _read_arguments(tool: Tool | None, name: str, written: str) -> tuple[dict[str, Any], Arguments]:
     if tool is None:
-        raise Invalid("The call could not be read." if name == UNREADABLE_CALL else f"There is no tool {name} here.")
+        is_unreadable = name == UNREADABLE_CALL
+        raise Invalid(tr("The call could not be read.") if is_unreadable else tr("There is no tool {} here.", name))
     raw = parse_json(written.strip() or "{}")
     if not isinstance(raw, dict):
-        raise Invalid("The arguments must be a JSON object.")
+        raise Invalid(tr("The arguments must be a JSON object."))
     try:
         return raw, tool.arguments.model_validate(raw)
     except ValidationError as error:
-        causes = (f"{'.'.join(map(str, item['loc'])) or 'arguments'}: {item['msg']}." for item in error.errors())
-        raise Invalid(" ".join(causes)) from None
+        raise Invalid(" ".join(causes_of(error))) from None
     except Exception as error:  # a plugin's own validator
         raise Invalid(_explain(tool, error)) from None
 
@@ -206,4 +223,4 @@ def _explain(tool: Tool, error: Exception) -> str:
     if isinstance(error, AthenaError):
         return str(error)
     logger.error("The tool %s failed", tool.name, exc_info=error)
-    return "The tool broke. It may or may not have had its effect."
+    return tr("The tool broke. It may or may not have had its effect.")

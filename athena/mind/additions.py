@@ -9,6 +9,7 @@ from athena.mind.hooks import Section
 from athena.mind.prompt.sections import SECTIONS, compiled
 from athena.mind.registry import Scene
 from athena.mind.world import Added, Character, Cue, World
+from personas.language import speaking
 
 
 def sections(scene: Scene | None = None) -> dict[str, tuple[str, Section]]:
@@ -35,7 +36,8 @@ def enriched(scene: Scene, world: World) -> World:
 
 
 def for_the_system_message(scene: Scene, her: Character | None) -> list[Added]:
-    return _rendered(scene, "system", {"her": her, "extras": _extras(scene)})
+    with speaking(her.language if her else scene.persona.language):
+        return _rendered(scene, "system", {"her": her, "extras": _extras(scene)})
 
 
 def _extras(scene: Scene) -> dict[str, Any]:

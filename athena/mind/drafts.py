@@ -6,6 +6,7 @@ from contextlib import suppress
 from pydantic_core import from_json
 
 from athena.mind.registry import SEND_MESSAGE
+from athena.mind.spoken import spoken_so_far
 from channels_app import live
 from channels_app.models import Channel
 from personas.llm.markup import safe_draft
@@ -18,10 +19,10 @@ def known_speech(so_far: Reply, profile: Profile) -> str:
     """Plain text from other endpoints may yet turn out to be reasoning, or a thought beside a tool call."""
     if not so_far.tool_requests:
         return safe_draft(so_far.text) if profile.plain_text_is_speech else ""
-    return spoken_so_far(so_far)
+    return sent_so_far(so_far)
 
 
-def spoken_so_far(so_far: Reply) -> str:
+def sent_so_far(so_far: Reply) -> str:
     for request in so_far.tool_requests:
         if request.name == SEND_MESSAGE:
             with suppress(ValueError):
@@ -42,9 +43,9 @@ class Drafts:
         self._show({"type": "typing", "on": on})
 
     def update(self, so_far: Reply, profile: Profile) -> None:
-        if time.monotonic() - self.shown_at < SECONDS_BETWEEN_DRAFTS:
+        if self.channel is None or time.monotonic() - self.shown_at < SECONDS_BETWEEN_DRAFTS:
             return
-        if (text := known_speech(so_far, profile)) != self.shown:
+        if (text := spoken_so_far(known_speech(so_far, profile), self.channel.persona.names)) != self.shown:
             self.shown, self.shown_at = text, time.monotonic()
             self._show({"type": "draft", "text": text})
 

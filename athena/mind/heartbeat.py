@@ -1,45 +1,50 @@
 """One turn: model call, tools, model call, until she has spoken or chosen silence."""
 
-import re
 import time
 from collections.abc import Sequence
 from dataclasses import replace
 
 from athena.mind import plugins, provenance, taking, toolbox, traces
 from athena.mind.acting import Actor, Outcome
-from athena.mind.drafts import Drafts, spoken_so_far
+from athena.mind.drafts import Drafts, sent_so_far
 from athena.mind.leases import Held
 from athena.mind.models import Step, Stimulus, Turn
 from athena.mind.observing import observe
 from athena.mind.prompt.builder import Prompt, build_prompt
 from athena.mind.prompt.overrides import read_overrides
-from athena.mind.registry import SEND_MESSAGE, Scene
+from athena.mind.registry import DECIDE, SEND_MESSAGE, Scene
+from athena.mind.spoken import spoken
 from athena.mind.world import Picture
 from athena.safety import policy
 from athena.safety.models import Confirmation
+from channels_app.models import Channel
 from personas.config import options_for
 from personas.errors import AthenaError
+from personas.language import speaking
 from personas.llm import gateway
 from personas.llm.models import ModelCall, Task
-from personas.llm.types import Exchange, ModelError, Profile, Reply, Request
+from personas.llm.types import Exchange, ModelError, Profile, Reply, Request, ToolRequest
 from personas.presence import presence_of
 from personas.text import quoted
 
 MAX_CALLS_IN_A_REPLY = 16
 SECOND_THOUGHTS = 2  # or in a lively chat she would never get a word in
-_SILENCE = re.compile(r"\W*\[(silent|silence|沉默)\]\W*", re.I)  # how a model with no tools says nothing
 
 
 def run(turn: Turn, stimuli: Sequence[Stimulus], lease: Held, profiles: list[Profile]) -> None:
     drafts = Drafts(turn.channel if turn.is_prompted or not presence_of(turn.persona_id).is_muted else None)
     try:
-        Heartbeat(turn, stimuli, lease, drafts).run(profiles)
+        with speaking(turn.persona.language):
+            Heartbeat(turn, stimuli, lease, drafts).run(profiles)
     finally:
         drafts.typing(on=False)
 
 
-def is_silence(text: str) -> bool:
-    return bool(_SILENCE.fullmatch(text))
+def speech_in(text: str, scene: Scene) -> str:
+    """Of a plain answer. In a group, words beside a marker of silence are her reason for it, and stay a thought."""
+    found = spoken(text, scene.persona.names)
+    is_in_a_group = scene.channel is not None and scene.channel.kind == Channel.Kind.GROUP
+    return "" if found.is_marked_silent and is_in_a_group else found.words
 
 
 class Heartbeat(gateway.Observer):
@@ -98,7 +103,7 @@ class Heartbeat(gateway.Observer):
 
     def _thinks_again(self, reply: Reply, seconds: float) -> bool:
         """If the talk has moved on, her reply is held: she sees the new messages beside what she wrote."""
-        unsent = spoken_so_far(reply) if reply.tool_requests else reply.text
+        unsent = sent_so_far(reply) if reply.tool_requests else reply.text
         if any(request.name != SEND_MESSAGE for request in reply.tool_requests):
             return False  # it tells of something that she is doing in the same breath
         # A question about a held call must go out, or the next yes would have nothing to answer.
@@ -119,20 +124,34 @@ class Heartbeat(gateway.Observer):
             self._speak(reply)
             return True
         del reply.tool_requests[MAX_CALLS_IN_A_REPLY:]
-        outcomes: list[Outcome] = [
-            self.actor.attempt(self.step, request.name, request.arguments) for request in reply.tool_requests
-        ]
+        outcomes = self._attempt(reply.tool_requests)
         self.exchanges.append(Exchange(reply, [outcome.result for outcome in outcomes]))
         shown = (Picture(None, content) for outcome in outcomes for content in outcome.pictures)
         self.world = replace(self.world, pictures=(*self.world.pictures, *shown))
-        return all(outcome.ends_turn for outcome in outcomes)
+        has_an_end = any(outcome.ends_turn for outcome in outcomes)
+        return has_an_end and all(outcome.ends_turn or outcome.is_as_expected for outcome in outcomes)
+
+    def _attempt(self, requests: Sequence[ToolRequest]) -> list[Outcome]:
+        """Her decisions come first, so that she never says that a reminder is set when it is not."""
+        decided = {
+            number: self.actor.attempt(self.step, request.name, request.arguments)
+            for number, request in enumerate(requests)
+            if request.name == DECIDE
+        }
+        may_speak = all(outcome.is_done for outcome in decided.values())
+
+        def run(request: ToolRequest) -> Outcome:
+            act = self.actor.attempt if may_speak or request.name != SEND_MESSAGE else self.actor.withhold
+            return act(self.step, request.name, request.arguments)
+
+        return [decided.get(number) or run(request) for number, request in enumerate(requests)]
 
     def _speak(self, reply: Reply) -> None:
         """Plain text is one `send_message`. With no channel to say it in, it stays a thought."""
         turn = self.scene.turn
         if not reply.text and turn.is_prompted and not turn.tool_calls.filter(has_effect=True).exists():
             raise ModelError(f"The model gave neither text nor a tool call (finish_reason: {reply.finish_reason}).")
-        if reply.text and self.scene.channel and not is_silence(reply.text):
-            outcome = self.actor.attempt(self.step, SEND_MESSAGE, quoted({"text": reply.text}))
+        if self.scene.channel and (words := speech_in(reply.text, self.scene)):
+            outcome = self.actor.attempt(self.step, SEND_MESSAGE, quoted({"text": words}))
             if not outcome.ends_turn:
                 raise AthenaError(f"Her reply could not be sent: {outcome.result}")

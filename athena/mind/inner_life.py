@@ -9,6 +9,7 @@ from channels_app.models import Channel, Identity
 from memory.audience import Audience
 from memory.briefing import standings
 from memory.models import Goal, Memory, Timer
+from personas.language import dated
 from personas.statements import prepared
 
 CONTACTS_SHOWN = 20
@@ -17,7 +18,7 @@ PLANS_SHOWN = 30
 
 def plans(audience: Audience, zone: tzinfo) -> list[tuple[Memory, Plan]]:
     found: list[tuple[Memory, Plan]] = [
-        (each, Plan(each.pk, each.purpose, each.text, f"{each.due_at.astimezone(zone):%a %Y-%m-%d %H:%M}", each.repeat))
+        (each, Plan(each.pk, each.purpose, each.text, dated(each.due_at.astimezone(zone), "%H:%M"), each.repeat))
         for each in _timers(audience)
         if each.due_at
     ]
@@ -49,7 +50,7 @@ def contacts(audience: Audience, zone: tzinfo) -> tuple[Contact, ...]:
         Contact(
             name,
             f"{platform}:{own_id}",
-            f"{last.astimezone(zone):%Y-%m-%d %H:%M}",
+            dated(last.astimezone(zone), "%H:%M"),
             bonds[person].closeness if person in bonds else 0,
         )
         for person, name, platform, own_id, last in rows

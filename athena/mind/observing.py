@@ -1,26 +1,31 @@
 """Reading the world state from the database."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta, tzinfo
 from functools import partial
+from typing import Any
 
 from django.db.models import QuerySet
 
 from athena.mind import additions, inner_life, knowing, moods, sight
 from athena.mind.knowing import character_of
-from athena.mind.models import Stimulus, ToolCall, Turn
+from athena.mind.models import Attention, Stimulus, ToolCall, Turn
 from athena.mind.provenance import Seen
 from athena.mind.recollecting import recollection_of
 from athena.mind.registry import DECIDE, SEND_MESSAGE, Scene
 from athena.mind.world import Acquaintance, Cue, Did, Picture, Place, Recollection, Said, World
 from channels_app import chats
-from channels_app.models import Attachment, Delivery, Message
+from channels_app.models import Attachment, Channel, Delivery, Message
 from memory.audience import Audience
 from memory.briefing import Standing, brief
 from memory.models import Memory
 from memory.search.candidates import Limits
 from memory.search.searching import Search
+from memory.search.terms import folded
 from personas import mood
+from personas.language import tr
 from personas.presence import presence_of
 from personas.statements import prepared
 from personas.text import clip, quoted
@@ -44,6 +49,7 @@ def observe(
     messages = (
         chats.recent_messages(channel, upto=scene.turn.position, at_least=options.history_messages) if channel else []
     )
+    attention = {each.pk: getattr(each.message, "attention", None) for each in stimuli}
     latest = {message.pk: message for message in messages}  # a voice message may just have been transcribed
     for stimulus in stimuli:
         stimulus.message = latest.get(stimulus.message_id or 0, stimulus.message)
@@ -77,7 +83,8 @@ def observe(
 
     plans = inner_life.plans(audience, zone)
     media = sight.media_of([*messages, *woke_her])
-    said = partial(_said, zone=zone, media=media)
+    namesakes = _namesakes([*messages, *woke_her], scene.persona.names)
+    said = partial(_said, zone=zone, media=media, namesakes=namesakes)
     pictures = sight.pictures_in(messages, woke_her, media)
     why_closed = (
         scene.reach.why_not(channel.kind, is_proactive=not scene.turn.is_prompted) if channel and scene.reach else ""
@@ -94,13 +101,16 @@ def observe(
         character=character,
         now=now,
         cues=tuple(
-            _cue(stimulus, notes.get(stimulus.memory_id, ""), results.get(stimulus.pk, ""), now, said)
+            replace(
+                _cue(stimulus, notes.get(stimulus.memory_id, ""), results.get(stimulus.pk, ""), now, said),
+                **_why_woken(scene, stimulus.message, attention[stimulus.pk]),
+            )
             for stimulus in stimuli
         ),
         place=Place(str(channel.key), channel.kind, channel.name, channel.topic, why_closed) if channel else None,
         history=history,
         pictures=tuple(Picture(said(message), content) for message, content in pictures),
-        people=tuple(_acquaintance(present[person], standing) for person, standing in briefing.standings.items()),
+        people=tuple(_acquaintance(said(present[person]), standing) for person, standing in briefing.standings.items()),
         summary=told(briefing.summary),
         lorebook=lorebook,
         asker=woke_her[-1].sender_name if woke_her else "",
@@ -110,7 +120,7 @@ def observe(
         elsewhere=told(briefing.elsewhere),
         plans=tuple(plan for _, plan in plans),
         contacts=() if channel else inner_life.contacts(audience, zone),
-        mood=mood.in_words(feeling),
+        mood=tr(mood.in_words(feeling)),
         is_asleep=is_asleep,
         memory_tokens=options.memory_tokens,
         deep_tokens=options.deep_tokens,
@@ -129,7 +139,28 @@ def _dialogue(messages: Sequence[Message], stimuli: Sequence[Stimulus], notes: I
     return "\n".join(" ".join(line.split()) for line in [*lines, clip(latest, 200)]) if latest.strip() else ""
 
 
-def _said(message: Message, *, zone: tzinfo, media: Mapping[int, list[Attachment]]) -> Said:
+def _namesakes(messages: Sequence[Message], her_names: Sequence[str]) -> set[int]:
+    """The senders whose name someone else here has too, or who have gone by more than one."""
+    pairs = {("".join(folded(each.sender_name).split()), each.sender_id) for each in messages if each.sender_id}
+    bearers = Counter([*(name for name, _ in pairs), *("".join(folded(name).split()) for name in her_names)])
+    names = Counter(sender for _, sender in pairs)
+    return {sender for name, sender in pairs if bearers[name] > 1 or names[sender] > 1}
+
+
+def _why_woken(scene: Scene, message: Message | None, attention: Attention | None) -> dict[str, Any]:
+    if message is None or scene.channel is None:
+        return {}
+    signs = {
+        "private": scene.channel.kind == Channel.Kind.PRIVATE,
+        "mention": message.mentions_persona,
+        "quote": message.reply_to is not None and message.reply_to.sender_id is None,
+        "name": any(folded(name) in folded(message.text) for name in scene.persona.names),
+    }
+    why = next((name for name, is_there in signs.items() if is_there), "guess")
+    return {"why": why, "chance": round(100 * attention.score) if attention else 100}
+
+
+def _said(message: Message, *, zone: tzinfo, media: Mapping[int, list[Attachment]], namesakes: set[int]) -> Said:
     sender = message.sender
     delivery = getattr(message, "delivery", None) if sender is None else None
     return Said(
@@ -143,6 +174,7 @@ def _said(message: Message, *, zone: tzinfo, media: Mapping[int, list[Attachment
         quotes=str(message.reply_to) if message.reply_to and sender else "",
         was_lost=bool(delivery and delivery.state in (Delivery.State.FAILED, Delivery.State.CANCELLED)),
         media=tuple((each.kind, each.note) for each in media.get(message.pk, [])),
+        has_namesake=message.sender_id in namesakes,
     )
 
 
@@ -184,7 +216,7 @@ def _history(
     entries: list[tuple[datetime, Said | Did]] = [(message.received_at, said(message)) for message in messages]
     for call in calls:
         later = (index for index, (moment, _) in enumerate(entries) if moment > call.created_at)
-        did = Did(call.name, call.arguments, call.result or "unknown: it was cut off")
+        did = Did(call.name, call.arguments, call.result or tr("unknown: it was cut off"))
         entries.insert(next(later, len(entries)), (call.created_at, did))
     return tuple(entry for _, entry in entries)
 
@@ -198,6 +230,8 @@ def _present(messages: Sequence[Message]) -> dict[int, Message]:
     return latest
 
 
-def _acquaintance(latest: Message, standing: Standing) -> Acquaintance:
-    sender_id = latest.sender.external_id if latest.sender else ""
-    return Acquaintance(latest.sender_name, sender_id, standing.feeling, standing.closeness, tuple(standing.notes))
+def _acquaintance(latest: Said, standing: Standing) -> Acquaintance:
+    notes = tuple(standing.notes)
+    return Acquaintance(
+        latest.speaker, latest.speaker_id, standing.feeling, standing.closeness, notes, latest.has_namesake
+    )

@@ -13,6 +13,7 @@ from channels_app.models import Message
 from memory.guard import hold_off_forgetting
 from memory.models import Memory
 from personas.errors import Conflict
+from personas.language import tr
 from personas.statements import run, update
 
 
@@ -74,5 +75,5 @@ def still_current(turn: Turn) -> Iterator[None]:
     with transaction.atomic():
         hold_off_forgetting(turn.persona_id)
         if Turn.objects.filter(pk=turn.pk, is_scrubbed=True).exists():
-            raise Conflict("Something that this drew on has been forgotten.")
+            raise Conflict(tr("Something that this drew on has been forgotten."))
         yield

@@ -1,31 +1,34 @@
 """Messages and memories as she is told of them: with who, where and when."""
 
 from datetime import tzinfo
+from typing import Any
 
 from athena.mind.world import Recollection
 from channels_app.models import Channel, Message
 from memory.models import Episode, Fact, Memory
 from memory.search.index import MESSAGE
+from personas.language import dated, tr
 
 
 def recollection_of(item: Message | Memory, here: Channel | None, zone: tzinfo) -> Recollection:
-    where = _where(item.channel, here)
+    place: dict[str, Any] = {"where": _where(item.channel, here), "is_from_here": bool(here) and item.channel == here}
     if isinstance(item, Message):
-        when = f"{item.time.astimezone(zone):%a %Y-%m-%d %H:%M}"
-        return Recollection(MESSAGE, item.text, when, item.sender_name, where, item.is_hers)
-    when = "" if item.is_authored else f"{item.happened_at.astimezone(zone):%Y-%m-%d}"
-    if isinstance(item, Episode):
-        when = item.date or when
+        when = dated(item.time.astimezone(zone), "%H:%M")
+        return Recollection(MESSAGE, item.text, when, item.sender_name, is_hers=item.is_hers, **place)
+    when = "" if item.is_authored else dated(item.happened_at.astimezone(zone))
+    if isinstance(item, Episode) and not when.endswith(item.date):
+        when = item.date
     if isinstance(item, Fact):
-        return Recollection(item.kind, item.text, f"since {item.true_from or when}", where=where, until=item.until)
-    return Recollection(item.kind, item.text, when, where=where)
+        since = dated(item.true_from) if item.true_from else when
+        return Recollection(item.kind, item.text, since and tr("since {}", since), until=tr(item.until), **place)
+    return Recollection(item.kind, item.text, when, **place)
 
 
 def _where(channel: Channel | None, here: Channel | None) -> str:
     if channel is None:
         return ""
     if channel == here:
-        return "this chat"
+        return tr("this chat")
     if channel.kind == Channel.Kind.PRIVATE:
-        return f"your private chat on {channel.platform}"
-    return f"the group {channel.name or channel.key}"
+        return tr("your private chat on {}", channel.platform)
+    return tr("the group {}", channel.name or channel.key)

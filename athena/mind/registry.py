@@ -19,6 +19,7 @@ from channels_app import chats
 from channels_app.connections.abilities import Reach, reach_of
 from channels_app.models import Channel, Delivery
 from memory.audience import Audience, audience_in
+from personas.language import tr
 from personas.models import Persona
 from personas.options import Options
 
@@ -56,6 +57,10 @@ class Scene:
         kept: Value = self._kept[name]
         return kept
 
+    def said(self) -> set[tuple[int, str, str]]:
+        """What she has sent in this turn: the channel, the words and the file."""
+        return self.once("said", set)
+
     def is_on(self, subject: str) -> bool:
         channel_id = self.channel.pk if self.channel else None
         return subject not in self.once("switches", lambda: switches.switched_off(self.persona.pk, channel_id))
@@ -76,6 +81,7 @@ class Scene:
 class Result:
     data: dict[str, Any] = field(default_factory=dict)
     ends_turn: bool = False  # she has nothing to learn from it, so the model need not be called again
+    is_as_expected: bool = False  # nor from this, but it is no reason to stop unless she has also spoken
     deliveries: list[Delivery] = field(default_factory=list)
     seen: Seen = field(default_factory=Seen)  # the messages and memories that `data` shows
     pictures: list[bytes] = field(default_factory=list)  # JPEG, for a model that can see
@@ -108,11 +114,16 @@ class Tool:
     def definition(self, scene: Scene) -> dict[str, Any]:
         idle, whole = self.idle_arguments(scene), self.schema or _schema_of(self.arguments)
         working = {name: each for name, each in whole.get("properties", {}).items() if name not in idle}
-        parameters = whole | {"properties": working}
+        parameters = whole | {"properties": {name: _translated(each) for name, each in working.items()}}
         return {
             "type": "function",
-            "function": {"name": self.name, "description": self.description, "parameters": parameters},
+            "function": {"name": self.name, "description": tr(self.description), "parameters": parameters},
         }
+
+
+def _translated(argument: Any) -> Any:
+    described = isinstance(argument, dict) and isinstance(argument.get("description"), str)
+    return argument | {"description": tr(argument["description"])} if described else argument
 
 
 @cache

@@ -8,13 +8,14 @@ from typing import Any
 from django.db.models import QuerySet
 
 from athena.mind import additions, traces
-from athena.mind.heartbeat import is_silence
+from athena.mind.heartbeat import speech_in
 from athena.mind.models import Step, ToolCall, Turn
 from athena.mind.prompt.builder import build_system, join
 from athena.mind.prompt.overrides import read_overrides
 from athena.mind.prompt.preview import character_from
 from athena.mind.prompt.transcript import LARGEST_RESULT, fit_exchanges
 from athena.mind.registry import DECIDE, SEND_MESSAGE, Scene
+from athena.mind.spoken import spoken
 from personas.config import options_for
 from personas.errors import Conflict, Invalid
 from personas.llm import gateway, routing
@@ -63,11 +64,12 @@ def rehearse(persona: Persona, turn_id: int, files: Mapping[str, str]) -> Rehear
     for _ in range(MOST_CALLS):
         reply = gateway.complete(job)
         if not reply.tool_requests:
-            result.speech = "" if is_silence(reply.text) else reply.text
+            result.speech = speech_in(reply.text, scene)
             return result
         asked = [request for request in reply.tool_requests if request.name != SEND_MESSAGE]
         result.tools += asked
-        result.speech = "\n\n".join(_argument(each, "text") for each in reply.tool_requests if each not in asked)
+        sent = (spoken(_argument(each, "text"), persona.names) for each in reply.tool_requests if each not in asked)
+        result.speech = "\n\n".join(dict.fromkeys(each.words for each in sent))
         if result.speech or all(map(_is_silence, reply.tool_requests)):
             return result
         results = [_old_result(request, old_calls) for request in reply.tool_requests]

@@ -75,7 +75,8 @@ def _locked(channel_id: int) -> QuerySet[Channel]:
 
 @prepared
 def _waiting(persona_id: int, channel_id: int | None) -> QuerySet[Stimulus]:
-    return stimuli.waiting(persona_id, channel_id).select_related("person", "message__sender", "confirmation", "memory")
+    related = ("person", "message__sender", "message__attention", "confirmation", "memory")
+    return stimuli.waiting(persona_id, channel_id).select_related(*related)
 
 
 @prepared

@@ -9,6 +9,7 @@ from athena.mind.registry import SEND_MESSAGE, Result, Scene, Tool, Users
 from athena.safety.rules import Level, Rules
 from athena.safety.verdicts import Call, level_of
 from personas.errors import AthenaError
+from personas.language import tr
 from personas.text import clip, quoted
 
 _NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")  # what providers accept
@@ -70,7 +71,7 @@ def _guarded(plugin: str, tool: Tool) -> Tool:
         return replace(call, minimum_level=Level.FORBIDDEN)
 
     def run(scene: Scene, arguments: Any) -> Result:
-        refusal = AthenaError("The tool broke. It may or may not have had its effect.")
+        refusal = AthenaError(tr("The tool broke. It may or may not have had its effect."))
         with plugins.isolated(plugin, tool.name):
             try:
                 result = tool.run(scene, tool.prepare(scene, arguments) if tool.prepare else arguments)

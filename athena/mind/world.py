@@ -40,6 +40,7 @@ class Said:
     quotes: str = ""  # the start of the message that it answers
     was_lost: bool = False  # hers, and the platform could not deliver it
     media: tuple[tuple[str, str], ...] = ()  # the kind of each, and its name or transcript
+    has_namesake: bool = False  # so only the id tells who it is
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,15 @@ class Acquaintance:
     feeling: str
     closeness: int
     notes: tuple[str, ...]
+    has_namesake: bool = False
+
+    @property
+    def standing(self) -> tuple[int, str, tuple[str, ...]]:
+        return -self.closeness, self.feeling, self.notes
+
+    @property
+    def is_known(self) -> bool:
+        return any(self.standing)
 
 
 @dataclass(frozen=True)
@@ -73,6 +83,7 @@ class Recollection:
     where: str = ""  # empty for her own files
     is_hers: bool = False
     until: str = ""  # for a fact that is no longer true
+    is_from_here: bool = False
 
 
 @dataclass(frozen=True)
@@ -103,6 +114,8 @@ class Cue:
     did: Did | None = None  # for a confirmation: the held call, with its result if it ran
     minutes_late: int = 0  # as when she was asleep
     wording: str = ""  # from a plugin, for a kind of its own
+    why: str = ""  # a message woke her: private, mention, quote, name or guess
+    chance: int = 100  # in percent, that it is meant for her
 
 
 @dataclass(frozen=True)

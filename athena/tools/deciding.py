@@ -22,17 +22,16 @@ from memory.consolidation import capacity, service
 from memory.models import Interest, SoulProposal, Timer
 from personas import mood, presence
 from personas.errors import Invalid
+from personas.language import dated, tr
 
 LONGEST_SLEEP = timedelta(hours=16)
 _NEAR_MISSES = dict.fromkeys(["silent", "stay_silent", "skip", "ignore", "none"], "silence") | {"remind": "schedule"}
-_ACTIONS = """silence: say nothing this time.
-schedule: be woken here with `note`, `at` or `in_minutes`, and maybe `repeat`.
-activity: be busy with `note` (a meal, a class) until then.
-reach_out: start a private chat with `person`, about `note`.
-goal: keep `note` as a goal. drop: end the timer or goal `id`.
-sleep: until then; messages will wait.
-consolidate, defer: think back over this chat now, or not before then.
-revise_soul: propose replacing the passage `old` of your soul with `new`, because `note`."""
+_ACTIONS = (
+    "silence: say nothing. schedule: set a reminder with note, and at or in_minutes. activity: be busy with note "
+    "until then. reach_out: write privately to person, about note. goal: keep note as a goal. drop: end the plan id. "
+    "sleep: until then. consolidate, defer: think back over this chat now, or later. revise_soul: propose replacing "
+    "old in your soul with new, because note."
+)
 
 
 class Decision(WithFeeling):
@@ -40,9 +39,11 @@ class Decision(WithFeeling):
         "silence", "schedule", "activity", "reach_out", "goal", "drop", "sleep", "consolidate", "defer", "revise_soul"
     ] = Field("silence", description=_ACTIONS)
     note: str | None = Field(None, max_length=1000)
-    at: str | None = Field(None, max_length=40, description='On this chat\'s clock: "23:50" or "2026-03-01 08:00".')
+    at: str | None = Field(
+        None, max_length=40, description="As 23:50, tomorrow 07:00, Friday 18:00 or 2026-03-01 08:00."
+    )
     in_minutes: float | None = Field(None, ge=0, le=5_000_000)  # some models fill unused fields with 0
-    repeat: str | None = Field(None, max_length=100, description="daily, weekdays, weekly, monthly, yearly, or cron.")
+    repeat: str | None = Field(None, max_length=100, description="daily, weekdays, weekly, monthly, yearly or cron.")
     person: str | None = Field(None, max_length=400)
     id: int | None = Field(None, ge=0, le=2**62)
     old: str | None = Field(None, max_length=2000)
@@ -58,7 +59,7 @@ class Decision(WithFeeling):
 
     def required_note(self) -> str:
         if not (self.note or "").strip():
-            raise Invalid(f"`{self.action}` needs one.", field="note")
+            raise Invalid(tr("`{}` needs one.", self.action), field="note")
         return (self.note or "").strip()
 
 
@@ -75,9 +76,9 @@ def _schedule(scene: Scene, decision: Decision) -> dict[str, Any]:
 def _sleep(scene: Scene, decision: Decision) -> dict[str, Any]:
     until = decision.time(scene)
     if until - scene.now() > LONGEST_SLEEP:
-        raise Invalid(f"You cannot sleep for more than {LONGEST_SLEEP // timedelta(hours=1)} hours at a time.")
+        raise Invalid(tr("You cannot sleep for more than {} hours at a time.", LONGEST_SLEEP // timedelta(hours=1)))
     presence.change(scene.persona.pk, asleep_until=until)
-    return {"asleep_until": f"{until:%a %H:%M}"}
+    return {"asleep_until": dated(until, "%H:%M")}
 
 
 def _consolidate(scene: Scene, decision: Decision) -> dict[str, Any]:
@@ -90,7 +91,8 @@ def _revise_soul(scene: Scene, decision: Decision) -> dict[str, Any]:
     proposal = SoulProposal(old=decision.old or "", new=decision.new or "", reason=decision.required_note())
     # Otherwise any stranger could talk her into a new soul.
     growth.propose(proposal, **planning.as_hers(scene, proposal), may_apply=scene.turn.role != Role.GUEST)
-    return {"state": "it waits for your operator" if proposal.state == SoulProposal.State.WAITING else "applied"}
+    is_waiting = proposal.state == SoulProposal.State.WAITING
+    return {"state": tr("it waits for your operator") if is_waiting else tr("applied")}
 
 
 _HANDLERS: dict[str, Callable[[Scene, Decision], dict[str, Any]]] = {
@@ -112,7 +114,7 @@ _HANDLERS: dict[str, Callable[[Scene, Decision], dict[str, Any]]] = {
 def decide(scene: Scene, decision: Decision) -> Result:
     data = _HANDLERS[decision.action](scene, decision)
     moods.feel(scene.turn, valence=decision.valence, arousal=decision.arousal)
-    return Result(data, ends_turn=decision.action == "silence")
+    return Result(data, ends_turn=decision.action == "silence", is_as_expected=decision.action != "revise_soul")
 
 
 def _refine(scene: Scene, decision: Decision, call: Call) -> Call:
@@ -128,14 +130,14 @@ def introspect(scene: Scene, arguments: Arguments) -> Result:
         seen.add(memory)
     peers = same_audience(scene.channel).channel_ids if scene.channel else []
     data = {
-        "mood": mood.in_words(moods.mood_of(scene.persona)),
+        "mood": tr(mood.in_words(moods.mood_of(scene.persona))),
         "traits": asdict(scene.persona.traits),
         "asleep": state.is_asleep,
         "may_make_contact_unasked": not state.is_muted,
         "plans": [{key: value for key, value in asdict(plan).items() if value} for _, plan in plans],
         "interests": [interest.text[:100] for interest in interests],
         "stores": {
-            each.name: f"{each.used} of {each.capacity}"
+            each.name: tr("{} of {}", each.used, each.capacity)
             for each in capacity.stores(scene.persona.pk, peers, scene.options)
         },
     }
@@ -147,7 +149,7 @@ def tools() -> list[Tool]:
     return [
         Tool(
             DECIDE,
-            "Decide something for yourself.",
+            "Stay silent, set a reminder, or plan.",
             Decision,
             decide,
             level=Level.SAFE,
@@ -156,7 +158,7 @@ def tools() -> list[Tool]:
         ),
         Tool(
             "persona_introspect",
-            "Read your own state: mood, plans, interests and how full your memory is.",
+            "Read your mood, plans and interests.",
             Arguments,
             introspect,
             level=Level.SAFE,

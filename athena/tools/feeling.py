@@ -9,8 +9,8 @@ from athena.mind.registry import Arguments
 class WithFeeling(Arguments):
     """She reports a feeling in the call that she is making anyway, so it costs no call of its own."""
 
-    valence: float | None = Field(None, description="How this exchange felt, -1 (awful) to 1 (lovely). Optional.")
-    arousal: float | None = Field(None, description="How stirring it was, 0 to 1. Optional.")
+    valence: float | None = Field(None, description="How this felt, -1 to 1.")
+    arousal: float | None = Field(None, description="How stirring, 0 to 1.")
 
     @field_validator("valence", "arousal", mode="before")
     @classmethod

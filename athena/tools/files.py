@@ -13,6 +13,7 @@ from athena.tools.paging import page_of
 from athena.tools.workspace import Place
 from personas.errors import Invalid
 from personas.formats.encoding import MAX_TEXT_BYTES, decode
+from personas.language import tr
 
 MAX_LISTED = 200
 
@@ -22,7 +23,7 @@ class FilePath(Arguments):
 
 
 class Reading(FilePath):
-    offset: int = Field(0, ge=0, description="Where to continue a long file.")
+    offset: int = Field(0, ge=0)
 
 
 class Writing(FilePath):
@@ -40,7 +41,7 @@ def _inside_workspace(scene: Scene, path: str) -> Iterator[tuple[Files, Place]]:
 
 def _require_file(files: Files, place: Place) -> None:
     if place in files.hidden or not workspace.is_file(place):
-        raise Invalid("There is no such file.", field="path")
+        raise Invalid(tr("There is no such file."), field="path")
 
 
 def read_bytes(scene: Scene, path: str, *, most: int) -> bytes:
@@ -70,7 +71,7 @@ def file_read(scene: Scene, reading: Reading) -> Result:
 def file_write(scene: Scene, writing: Writing) -> Result:
     with _inside_workspace(scene, writing.path) as (files, place):
         if place in files.hidden:
-            raise Invalid("That name cannot be used here. Choose another.", field="path")
+            raise Invalid(tr("That name cannot be used here. Choose another."), field="path")
         workspace.check_room(files.root, place, writing.content)
         # Recorded first: a file with no record would count as the operator's, and so as open.
         with still_current(scene.turn):
@@ -93,7 +94,7 @@ def tools() -> list[Tool]:
     return [
         Tool(
             "file_read",
-            'Read a text file in your workspace, or list a folder ("." is the top).',
+            "Read a file in your workspace, or list a folder (. is the top).",
             Reading,
             file_read,
             level=Level.SAFE,
@@ -102,7 +103,7 @@ def tools() -> list[Tool]:
         ),
         Tool(
             "file_write",
-            "Create or replace a text file in your workspace.",
+            "Write a text file.",
             Writing,
             file_write,
             level=Level.CONFIRM,
@@ -110,7 +111,7 @@ def tools() -> list[Tool]:
         ),
         Tool(
             "file_delete",
-            "Delete a file in your workspace.",
+            "Delete a file.",
             FilePath,
             file_delete,
             level=Level.CONFIRM,

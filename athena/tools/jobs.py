@@ -25,6 +25,7 @@ from memory import store
 from memory.guard import hold_off_forgetting
 from memory.models import Memory
 from personas.errors import AthenaError, Conflict, Invalid, OutcomeUnknown
+from personas.language import tr
 from personas.text import storable
 
 State = Job.State
@@ -49,7 +50,7 @@ def visible(model: type[AnyJob], scene: Scene) -> QuerySet[AnyJob]:
 def find(model: type[AnyJob], scene: Scene, pk: int | None) -> AnyJob:
     job = visible(model, scene).filter(pk=pk or 0).first()
     if job is None:
-        raise Invalid("You have none with this id.", field="id")
+        raise Invalid(tr("You have none with this id."), field="id")
     return job
 
 
@@ -81,16 +82,16 @@ def cancel(job: DelegatedTask | Work, *, by: Scene | None = None) -> None:
     """With no scene it is an operator's doing, of which she is told."""
     ranks = [Role(role).rank for role in (by.turn.role if by else "", job.role) if role]
     if len(ranks) == 2 and ranks[0] < ranks[1]:
-        raise Conflict("It was asked for by someone else, and this person cannot call it off.")
+        raise Conflict(tr("It was asked for by someone else, and this person cannot call it off."))
     row = type(job).objects.filter(pk=job.pk, state__in=Job.OPEN)
     if not _end(job, row, tells_her=by is None, state=State.CANCELLED):
-        raise Conflict("It has already ended.")
+        raise Conflict(tr("It has already ended."))
 
 
 @transaction.atomic
 def delete(job: DelegatedTask | Work) -> None:
     if type(job).objects.select_for_update().filter(pk=job.pk, state__in=Job.OPEN).exists():
-        raise Conflict("It has not ended. Cancel it first.")
+        raise Conflict(tr("It has not ended. Cancel it first."))
     if isinstance(job, DelegatedTask) and job.turn:
         traces.delete(Turn.objects.filter(pk=job.turn.pk))
     Stimulus.objects.filter(memory=job.brief_id, turn=None).delete()

@@ -11,6 +11,7 @@ from channels_app.models import Channel, Identity, Message
 from memory import store
 from memory.models import Goal, Memory, Timer
 from personas.errors import Conflict, Invalid
+from personas.language import dated, tr
 
 
 def as_hers(scene: Scene, memory: Memory) -> dict[str, Any]:
@@ -29,7 +30,7 @@ def set_timer(
     timer = Timer(text=note, purpose=purpose, due_at=due_at, repeat=repeat, channel=channel)
     timer.time_zone, timer.role = str(scene.now().tzinfo), scene.turn.role
     _keep(scene, timer, Timer.objects.exclude(due_at=None), scene.options.timer_capacity)
-    return {"id": timer.pk, "at": f"{due_at:%a %Y-%m-%d %H:%M %Z}"}
+    return {"id": timer.pk, "at": dated(due_at, "%H:%M %Z")}
 
 
 def keep_goal(scene: Scene, note: str) -> dict[str, Any]:
@@ -42,7 +43,7 @@ def drop(scene: Scene, plan_id: int | None) -> dict[str, Any]:
     audience = scene.audience()
     if not audience.narrow(Timer.objects.filter(pk=plan_id or 0).exclude(due_at=None)).update(due_at=None):
         if not audience.narrow(Goal.objects.filter(pk=plan_id or 0)).exists():
-            raise Invalid("You have no such timer or goal.", field="id")
+            raise Invalid(tr("You have no such timer or goal."), field="id")
         store.discard(scene.persona.pk, [plan_id or 0])
     return {"dropped": plan_id}
 
@@ -50,7 +51,7 @@ def drop(scene: Scene, plan_id: int | None) -> dict[str, Any]:
 def reach_out(scene: Scene, whom: str, note: str, when: datetime) -> dict[str, Any]:
     """It wakes her in their chat, where she decides what to say with what may be known there."""
     if not controls.may_make_contact(scene.persona.pk):
-        raise Conflict("Your operator has paused contact that nobody asked for.")
+        raise Conflict(tr("Your operator has paused contact that nobody asked for."))
     platform, _, own_id = whom.partition(":")
     known = Identity.objects.filter(
         Q(platform=platform, external_id=own_id) | Q(external_id=whom) | Q(person__name__iexact=whom)
@@ -58,20 +59,23 @@ def reach_out(scene: Scene, whom: str, note: str, when: datetime) -> dict[str, A
     known = known.filter(memberships__channel=scene.channel) if scene.channel else known.filter(persona=scene.persona)
     people = set(known.values_list("person", flat=True))
     if len(people) != 1:
-        raise Invalid(
-            "Give the id of one person" + (" in this chat." if scene.channel else " whom you know."), field="person"
+        cause = (
+            tr("Give the id of one person in this chat.")
+            if scene.channel
+            else tr("Give the id of one person whom you know.")
         )
+        raise Invalid(cause, field="person")
     theirs = scene.persona.channels.filter(kind=Channel.Kind.PRIVATE, memberships__identity__person=people.pop())
     channel = theirs.exclude(last_message_at=None).order_by("-last_message_at").first()
     if channel is None:
-        raise Conflict("You have no private chat with them. They would have to write to you first.")
+        raise Conflict(tr("You have no private chat with them. They would have to write to you first."))
     if channel == scene.channel and when <= scene.now():
-        raise Invalid("You are in their chat already. Just say it.")
+        raise Invalid(tr("You are in their chat already. Just say it."))
     return set_timer(scene, Timer.Purpose.REACH_OUT, note, when, channel=channel)
 
 
 def _keep(scene: Scene, memory: Memory, its_like: Any, capacity: int) -> None:
     provenance = as_hers(scene, memory)
     if its_like.filter(persona=scene.persona, channel=memory.channel).count() >= capacity:
-        raise Conflict(f"You have {capacity} of these here, which is all that there is room for. Drop one first.")
+        raise Conflict(tr("You have {} of these here, which is all that there is room for. Drop one first.", capacity))
     store.keep(memory, **provenance)

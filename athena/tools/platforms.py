@@ -12,6 +12,7 @@ from channels_app.connections.services import state_of
 from channels_app.models import Account, Connection
 from channels_app.platforms.description import Ability
 from channels_app.platforms.registry import described
+from personas.language import dated, tr
 from personas.statements import prepared
 
 
@@ -28,7 +29,7 @@ def read_platforms(scene: Scene, arguments: Arguments) -> Result:
     ]
     registered = [
         {"site": each.site, "handle": each.handle, "url": each.url, "note": each.note, "connected": False}
-        | {"can": [], "cannot": {"anything": "It is yours, but you cannot read or write there."}}
+        | {"can": [], "cannot": {"anything": tr("It is yours, but you cannot read or write there.")}}
         for each in scene.persona.accounts.all()
     ]
     data: dict[str, Any] = {"accounts": connected + registered}
@@ -36,7 +37,7 @@ def read_platforms(scene: Scene, arguments: Arguments) -> Result:
         data["here"] = _in_words(reach.abilities) | {"longest_message": reach.platform.longest}
         if reach.closes_at:
             until = reach.closes_at.astimezone(scene.now().tzinfo)
-            data["here"] |= {"replies_left": reach.replies_left, "replies_until": f"{until:%a %H:%M}"}
+            data["here"] |= {"replies_left": reach.replies_left, "replies_until": dated(until, "%H:%M")}
     elif scene.channel:
         data["here"] = {"can": ["text"]}
     return Result(data)
@@ -45,7 +46,7 @@ def read_platforms(scene: Scene, arguments: Arguments) -> Result:
 def _in_words(abilities: dict[Ability, Standing]) -> dict[str, Any]:
     return {
         "can": [ability for ability, standing in abilities.items() if standing.is_available],
-        "cannot": {ability: standing.reason for ability, standing in abilities.items() if standing.reason},
+        "cannot": {ability: tr(standing.reason) for ability, standing in abilities.items() if standing.reason},
     }
 
 

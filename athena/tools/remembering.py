@@ -22,6 +22,7 @@ from memory.search.candidates import Limits
 from memory.search.searching import Search
 from memory.search.terms import telling_terms
 from personas.errors import Invalid
+from personas.language import tr
 from personas.text import clip
 
 LONGEST_RESULT = 300
@@ -29,7 +30,7 @@ SHARE_OF_WORDS = 0.6
 
 
 class Digging(Arguments):
-    query: str = Field(max_length=2000, description="Keywords or a question. Names and dates help.")
+    query: str = Field(max_length=2000, description="Keywords, names, dates.")
     limit: int = Field(10, ge=1, le=30)
 
 
@@ -40,14 +41,15 @@ def memory_search(scene: Scene, digging: Digging) -> Result:
         seen.add(hit.item, used=True)
         told = asdict(recollection_of(hit.item, scene.channel, now.tzinfo or UTC))
         results.append(
-            {key: value for key, value in told.items() if value} | {"text": clip(told["text"], LONGEST_RESULT)}
+            {key: value for key, value in told.items() if value and key != "is_from_here"}
+            | {"text": clip(told["text"], LONGEST_RESULT)}
         )
     return Result({"results": results}, seen=seen)
 
 
 class Forgetting(Arguments):
-    query: str = Field("", max_length=2000, description="The key words of what they said, as they said them.")
-    everything: bool = Field(False, description="Only if they ask you to forget all that they ever said.")
+    query: str = Field("", max_length=2000, description="The key words, as they said them.")
+    everything: bool = Field(False, description="All that they ever said.")
 
 
 def memory_forget(scene: Scene, forgetting: Forgetting) -> Result:
@@ -55,7 +57,7 @@ def memory_forget(scene: Scene, forgetting: Forgetting) -> Result:
     waking = _waking(scene)
     askers = {message.sender.person_id for message in waking if message.sender}
     if len(askers) != 1:
-        raise Invalid("It is not clear who is asking. The person must ask you themselves, alone.")
+        raise Invalid(tr("It is not clear who is asking. The person must ask you themselves, alone."))
     theirs = Message.objects.filter(sender__person=(asker := askers.pop()))
     doomed = (
         set(theirs.values_list("pk", flat=True))
@@ -63,7 +65,9 @@ def memory_forget(scene: Scene, forgetting: Forgetting) -> Result:
         else _matching(scene, theirs, forgetting.query)
     )
     if not doomed:
-        raise Invalid("None of this person's own messages has those words. You cannot forget what someone else said.")
+        raise Invalid(
+            tr("None of this person's own messages has those words. You cannot forget what someone else said.")
+        )
     # The request goes too, as it often repeats the words.
     doomed |= {
         waking[-1].pk,
@@ -89,7 +93,7 @@ def _matching(scene: Scene, theirs: QuerySet[Message], query: str) -> set[int]:
     """By words, not meaning, since it cannot be undone. Asked in a group, it reveals nothing that is elsewhere."""
     wanted = telling_terms(query)
     if not wanted:
-        raise Invalid("Give the key words of what to forget.", field="query")
+        raise Invalid(tr("Give the key words of what to forget."), field="query")
     said = theirs.filter(channel__in=scene.audience().channel_ids).values_list("pk", "text").iterator()
     return {pk for pk, text in said if len(wanted & telling_terms(text)) >= SHARE_OF_WORDS * len(wanted)}
 
@@ -97,8 +101,8 @@ def _matching(scene: Scene, theirs: QuerySet[Message], query: str) -> set[int]:
 def person_link(scene: Scene, arguments: Arguments) -> Result:
     senders = {message.sender for message in _waking(scene) if message.sender}
     if len(senders) != 1:
-        raise Invalid("The person must ask you for this themselves.")
-    how = (
+        raise Invalid(tr("The person must ask you for this themselves."))
+    how = tr(
         "They send exactly this to you in a private chat from their other account, within ten minutes, and show nobody."
     )
     return Result({"code": linking.new_code(senders.pop()), "how": how})
@@ -109,7 +113,7 @@ def tools() -> list[Tool]:
     return [
         Tool(
             "memory_search",
-            "Dig in your memory for something that has not come to mind.",
+            "Dig for what has not come to mind.",
             Digging,
             memory_search,
             level=Level.SAFE,
@@ -118,7 +122,7 @@ def tools() -> list[Tool]:
         ),
         Tool(
             "memory_forget",
-            "Forget for good some of the asker's own words, when they ask you to.",
+            "Forget the asker's own words for good, if they ask.",
             Forgetting,
             memory_forget,
             level=Level.SAFE,
@@ -126,7 +130,7 @@ def tools() -> list[Tool]:
         ),
         Tool(
             "person_link",
-            "Get a code with which this person can show that an account on another platform is also theirs.",
+            "Get a code that links this person to their account on another platform.",
             Arguments,
             person_link,
             level=Level.SAFE,

@@ -16,12 +16,13 @@ from athena.tools.paging import page_of
 from personas.errors import Invalid, InvalidFile
 from personas.formats import yaml
 from personas.formats.encoding import read_text
+from personas.language import localised, tr
 
 MOST_LISTED = 200
 _FRONT_MATTER = re.compile(r"(\s*)---[ \t]*(\n.*?)\n---[ \t]*(?:\n|\Z)", re.S)
 _SECTION = """\
-# Skills
-Your operator wrote these guides. When one fits, load it with activate_skill and follow it.
+# [[Skills]]
+[[Your operator wrote these guides. When one fits, load it with activate_skill and follow it.]]
 {% for skill in extras.skills %}
 - {{ skill.name | quoted }}: {{ skill.description | one_line | clip(300) }}
 {% endfor %}"""
@@ -92,12 +93,12 @@ class Activation(Arguments):
 def activate_skill(scene: Scene, wish: Activation) -> Result:
     skill = next((each for each in _usable(scene) if each.name.lower() == wish.name.strip().lower()), None)
     if skill is None:
-        raise Invalid(f"Your skills are: {', '.join(each.name for each in _usable(scene))}.", field="name")
+        raise Invalid(tr("Your skills are: {}.", ", ".join(each.name for each in _usable(scene))), field="name")
     if not wish.file:
         return Result(page_of(skill.body, wish.offset) | {"files": skill.files()[:MOST_LISTED]})
     file = skill.folder / wish.file
     if wish.file.removeprefix("./") not in skill.files() or not file.resolve().is_relative_to(skill.folder.resolve()):
-        raise Invalid("The skill has no such file.", field="file")
+        raise Invalid(tr("The skill has no such file."), field="file")
     return Result(page_of(read_text(file, wish.file), wish.offset))
 
 
@@ -124,4 +125,4 @@ def enrich_world(scene: Scene) -> dict[str, Any]:
 
 @hook
 def prompt_sections() -> list[Section]:
-    return [Section("skills", _SECTION, "system", tokens=6000, for_tool="activate_skill")]
+    return [Section("skills", localised(_SECTION), "system", tokens=6000, for_tool="activate_skill")]

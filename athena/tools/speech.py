@@ -6,6 +6,7 @@ from pydantic import Field
 from athena.mind import controls, moods, taking
 from athena.mind.hooks import hook
 from athena.mind.registry import SEND_MESSAGE, Result, Scene, Tool
+from athena.mind.spoken import spoken
 from athena.safety.rules import Level
 from athena.safety.verdicts import Call
 from athena.tools.feeling import WithFeeling
@@ -18,14 +19,15 @@ from channels_app.platforms.description import Ability
 from channels_app.serializers import MAX_TEXT
 from personas import pictures
 from personas.errors import Conflict, Invalid
+from personas.language import tr
 from personas.llm.markup import has_tool_syntax, split_reasoning
 from personas.statements import first
 
 
 class Speech(WithFeeling):
     text: str = Field(max_length=MAX_TEXT)
-    channel: str | None = Field(None, description="Only to write to another chat, as platform:id.")
-    quote: bool | None = Field(None, description="Quote the message that you answer, where that would be unclear.")
+    channel: str | None = Field(None, description="Only for another chat: platform:id.")
+    quote: bool | None = Field(None, description="Quote what you answer, if that is unclear.")
     attach: str | None = Field(None, max_length=1000, description="A picture or sound in your workspace.")
     _file: Attachment | None = None
 
@@ -37,9 +39,14 @@ def _with_its_file(scene: Scene, speech: Speech) -> Speech:
 
 
 def send_message(scene: Scene, speech: Speech) -> Result:
-    text = words_to_say(speech.text) if speech.text.strip() or not speech.attach else ""
-    result = speak(scene, text, channel=_destination(scene, speech), quotes=bool(speech.quote), file=speech._file)
+    text = words_to_say(scene, speech.text) if speech.text.strip() or not speech.attach else ""
+    channel = _destination(scene, speech)
+    saying = channel.pk, " ".join(text.casefold().split()), speech.attach or ""
+    if saying in scene.said() or not (text or speech.attach):
+        return Result(ends_turn=True)
+    result = speak(scene, text, channel=channel, quotes=bool(speech.quote), file=speech._file)
     moods.feel(scene.turn, valence=speech.valence, arousal=speech.arousal)
+    scene.said().add(saying)
     return result
 
 
@@ -57,20 +64,21 @@ def speak(
     )
 
 
-def words_to_say(written: str) -> str:
+def words_to_say(scene: Scene, written: str) -> str:
+    """Empty if it was only a way of saying nothing."""
     text = split_reasoning(written)[0]
     if not text or has_tool_syntax(text):
-        raise Invalid("Give the words to say, and nothing else.", field="text")
-    return text
+        raise Invalid(tr("Give the words to say, and nothing else."), field="text")
+    return spoken(text, scene.persona.names).words
 
 
 def check_may_speak(scene: Scene, channel: Channel | None) -> bool:
     """Returns whether it would be proactive."""
     if channel is None:
-        raise Conflict("You are in no chat.")
+        raise Conflict(tr("You are in no chat."))
     is_proactive = not scene.turn.is_prompted or channel != scene.channel
     if is_proactive and not controls.may_make_contact(scene.persona.pk):
-        raise Conflict("Your operator has paused contact that nobody asked for.")
+        raise Conflict(tr("Your operator has paused contact that nobody asked for."))
     return is_proactive
 
 
@@ -92,7 +100,7 @@ def _destination(scene: Scene, speech: Speech) -> Channel:
     if not _is_for_here(scene, speech):
         return chats.get_channel(scene.persona, parse_key(speech.channel or "", field="channel"))
     if scene.channel is None:
-        raise Invalid("You are in no chat, so say which one.", field="channel")
+        raise Invalid(tr("You are in no chat, so say which one."), field="channel")
     return scene.channel
 
 

@@ -5,6 +5,7 @@ from pathlib import PurePosixPath
 from athena.storage import store
 from athena.storage.base import Entry, check_name
 from personas.errors import Invalid
+from personas.language import tr
 
 MAX_FILE_BYTES = 512 * 1024
 MAX_WORKSPACE_BYTES = 100 * 1024 * 1024
@@ -19,7 +20,7 @@ def top_of(slug: str) -> Place:
 def locate(root: Place, path: str) -> Place:
     """The real place that a path names, links followed, provided that it is inside the workspace."""
     if (name := store().locate(str(root), path)) is None:
-        raise Invalid("It is outside your workspace. Give a relative path, such as notes/today.md.", field="path")
+        raise Invalid(tr("It is outside your workspace. Give a relative path, such as notes/today.md."), field="path")
     return Place(name)
 
 
@@ -51,11 +52,11 @@ def check_room(root: Place, place: Place, content: str) -> None:
     check_name(str(place))
     size, there = len(content.encode()), contents(root)
     if size > MAX_FILE_BYTES:
-        raise Invalid(f"A file holds at most {MAX_FILE_BYTES // 1024} KiB.", field="content")
+        raise Invalid(tr("A file holds at most {} KiB.", MAX_FILE_BYTES // 1024), field="content")
     if place == root or store().is_folder(str(place)) or any(parent in there for parent in place.parents):
-        raise Invalid("It is a folder, or lies inside a file.", field="path")
+        raise Invalid(tr("It is a folder, or lies inside a file."), field="path")
     if sum(entry.size for other, entry in there.items() if other != place) + size > MAX_WORKSPACE_BYTES:
-        raise Invalid(f"Your workspace is full ({MAX_WORKSPACE_BYTES >> 20} MiB). Delete something first.")
+        raise Invalid(tr("Your workspace is full ({} MiB). Delete something first.", MAX_WORKSPACE_BYTES >> 20))
 
 
 def write(place: Place, content: bytes) -> None:

@@ -4,6 +4,7 @@ import re
 
 from personas.errors import Conflict
 from personas.formats import native
+from personas.language import speaking
 from personas.llm import gateway, routing
 from personas.llm.models import Task, Trial
 from personas.llm.types import ModelError, Profile, Request
@@ -15,7 +16,8 @@ REASON = "Rewritten in the first person"
 
 
 def rewritten(persona: Persona) -> str:
-    system = environment("tools").get_template("first_person.jinja").render(name=persona.name)
+    with speaking(persona.language):
+        system = environment("tools").get_template("first_person.jinja").render(name=persona.name)
 
     def compose(profile: Profile) -> Request:
         if estimate_tokens(system + persona.soul) > profile.prompt_tokens:

@@ -12,6 +12,7 @@ from channels_app.connections.services import plain_settings, state_of
 from channels_app.models import Channel, Connection, ReplyWindow, Transport
 from channels_app.platforms.description import Ability, Platform, Window
 from channels_app.platforms.registry import described
+from personas.language import tr
 from personas.presence import presence_of
 from personas.statements import first, prepared
 
@@ -47,7 +48,8 @@ class Reach:
     def why_not(self, kind: str, *, is_proactive: bool) -> str:
         """Why she cannot write at all; empty if she can."""
         here = self.abilities[Ability(kind)]
-        return (not here.may_queue and here.reason) or (is_proactive and self.abilities[Ability.PROACTIVE].reason) or ""
+        why = (not here.may_queue and here.reason) or (is_proactive and self.abilities[Ability.PROACTIVE].reason)
+        return tr(why or "")
 
 
 def abilities_of(connection: Connection, limits: dict[Ability, str] | None = None) -> dict[Ability, Standing]:
@@ -115,9 +117,9 @@ def reach_of(channel: Channel) -> Reach | None:
 
 def _why_closed(rule: Window, latest: ReplyWindow | None, now: datetime) -> str:
     if latest is None or now >= latest.opened_at + timedelta(minutes=rule.minutes):
-        return f"The platform allows a reply only within {rule.minutes} minutes of someone's message."
+        return tr("The platform allows a reply only within {} minutes of someone's message.", rule.minutes)
     return (
-        f"The platform allows only {rule.replies} replies until someone writes again."
+        tr("The platform allows only {} replies until someone writes again.", rule.replies)
         if latest.used >= rule.replies
         else ""
     )

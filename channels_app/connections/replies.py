@@ -9,6 +9,7 @@ from channels_app.connections.abilities import Reach, reach_of
 from channels_app.models import Attachment, Channel, Delivery, Message, ReplyWindow, Transport
 from channels_app.platforms.description import Ability
 from personas.errors import Conflict
+from personas.language import tr
 
 
 @transaction.atomic
@@ -26,9 +27,9 @@ def queue(
     channel = chats.lock_channel(channel.persona, channel.key, channel.kind)
     reach, most_bubbles = reach_of(channel), 1 if channel.is_turn_based else most_bubbles
     if reach and (why := reach.why_not(channel.kind, is_proactive=is_proactive)):
-        raise Conflict(f"It was not sent. {why}")
+        raise Conflict(tr("It was not sent. {}", why))
     if file and (why := why_no_file(channel, reach, file.kind)):
-        raise Conflict(f"It was not sent. {why}")
+        raise Conflict(tr("It was not sent. {}", why))
 
     spoken, text = (text, "") if file and file.is_transcribed else ("", text)
     bubbles = _fitted(text, most_bubbles, reach, files=file is not None) if reach else split_bubbles(text, most_bubbles)
@@ -53,8 +54,8 @@ def queue(
 def why_no_file(channel: Channel, reach: Reach | None, kind: str) -> str:
     """Empty if a file of that kind can be sent there."""
     if reach is None:
-        return "" if channel.transport == Transport.SOCKET else "This chat takes only text."
-    return "" if (standing := reach.abilities[Ability(kind)]).may_queue else standing.reason
+        return "" if channel.transport == Transport.SOCKET else tr("This chat takes only text.")
+    return "" if (standing := reach.abilities[Ability(kind)]).may_queue else tr(standing.reason)
 
 
 def _fitted(text: str, most: int, reach: Reach, *, files: int) -> list[str]:
@@ -69,6 +70,10 @@ def _fitted(text: str, most: int, reach: Reach, *, files: int) -> list[str]:
         if len(bubbles) <= room:
             return bubbles
     raise Conflict(
-        f"It was not sent: it is too much for the {reach.replies_left} messages of {platform.longest} characters "
-        "that the platform allows before someone writes again."
+        tr(
+            "It was not sent: it is too much for the {} messages of {} characters "
+            "that the platform allows before someone writes again.",
+            reach.replies_left,
+            platform.longest,
+        )
     )

@@ -40,6 +40,7 @@ from memory.search.terms import telling_terms
 from personas.config import options_for
 from personas.database import lock_until_commit
 from personas.errors import Invalid
+from personas.language import tr
 
 Item = TypeVar("Item")
 
@@ -75,7 +76,7 @@ def apply(proposal: Proposal, shown: Shown) -> list[Memory]:
     labels = [*proposal.let_go, *(label for change in proposal.changes() for label in change.replaces)]
     dropped = {_look_up(shown.memories, label, "memory").pk for label in labels}
     if Memory.objects.filter(pk__in=dropped).count() != len(dropped):
-        raise Invalid("One of the memories that you meant to replace is no longer there.")
+        raise Invalid(tr("One of the memories that you meant to replace is no longer there."))
     kept = [_keep(change, shown, audience, dropped) for change in proposal.changes()]
     store.discard(shown.persona_id, dropped)
     capacity.check_room(before, capacity.stores(shown.persona_id, audience.channel_ids, options))
@@ -93,7 +94,7 @@ def apply(proposal: Proposal, shown: Shown) -> list[Memory]:
 
 def _look_up(shown: Mapping[str, Item], label: str, what: str) -> Item:
     if label not in shown:
-        raise Invalid(f"There is no {what} {label!r} among those shown.")
+        raise Invalid(tr("There is no {} {!r} among those shown.", tr(what), label))
     return shown[label]
 
 
@@ -101,7 +102,7 @@ def _keep(change: Change, shown: Shown, audience: Audience, dropped: set[int]) -
     sources = [_look_up(shown.messages, label, "message") for label in change.sources]
     replaced = [shown.memories[label] for label in change.replaces]
     if shown.needs_sources and not (sources or replaced):
-        raise Invalid("Every entry needs `sources`, or `replaces`.")
+        raise Invalid(tr("Every entry needs `sources`, or `replaces`."))
     times = [message.time for message in sources] or [memory.happened_at for memory in replaced]
     happened_at = max(times, default=timezone.now())
     memory = _build(change, shown, audience, happened_at.astimezone(shown.zone))

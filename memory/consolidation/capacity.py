@@ -7,6 +7,7 @@ from django.db.models.functions import Length
 
 from memory.models import DeepMemory, Memory
 from personas.errors import Conflict
+from personas.language import tr
 from personas.options import Options
 
 
@@ -37,7 +38,7 @@ def stores(persona_id: int, channel_ids: list[int], options: Options) -> list[St
     counted = [
         Store(name, kind, counts.get(kind, 0), getattr(options, f"{kind}_capacity")) for name, kind in kinds.items()
     ]
-    return [*counted, Store("deep, in characters", "deep", characters, options.deep_characters)]
+    return [*counted, Store(tr("deep, in characters"), "deep", characters, options.deep_characters)]
 
 
 def check_room(before: list[Store], after: list[Store]) -> None:
@@ -45,6 +46,10 @@ def check_room(before: list[Store], after: list[Store]) -> None:
     for was, now in zip(before, after, strict=True):
         if now.used > max(now.capacity, was.used):
             raise Conflict(
-                f"The store `{now.name}` is full: this would make {now.used} of {now.capacity}. "
-                "Merge or let go of something."
+                tr(
+                    "The store `{}` is full: this would make {} of {}. Merge or let go of something.",
+                    now.name,
+                    now.used,
+                    now.capacity,
+                )
             )

@@ -17,6 +17,7 @@ from memory.consolidation.schedule import CONSOLIDATION, DIARY
 from memory.models import Fact, Memory
 from personas.errors import Conflict, Invalid
 from personas.fitting import count_that_fit
+from personas.language import dated, tr
 from personas.llm.models import Task
 from personas.llm.types import Profile, Request
 from personas.presence import presence_of
@@ -70,15 +71,15 @@ class _Consolidation:
                 chosen = proposal.read(self.answer)
                 if chosen.next == "read":
                     if (pages_left := pages_left - 1) < 0:
-                        raise Invalid("There is no time for more pages. Decide, or defer.")
-                    self.page, self.remark = chosen.page, "Here is that page. Nothing is stored yet."
+                        raise Invalid(tr("There is no time for more pages. Decide, or defer."))
+                    self.page, self.remark = chosen.page, tr("Here is that page. Nothing is stored yet.")
                 elif chosen.next == "defer":
                     self.work.row().update(note="She put it off.", **{f"{self.name}_after": timezone.now() + DEFERRAL})
                     return
                 elif wants_opinion and (notes := self._second_opinion()):
                     wants_opinion = False
-                    self.remark = (
-                        f"Nothing is stored yet. A reader noted: {quoted(notes)} Answer again, changed or not."
+                    self.remark = tr(
+                        "Nothing is stored yet. A reader noted: {} Answer again, changed or not.", quoted(notes)
                     )
                 else:
                     wants_opinion = False
@@ -87,7 +88,7 @@ class _Consolidation:
             except (Invalid, Conflict) as refusal:
                 if not (may_mend and self.work.can_afford_a_call()):
                     raise
-                may_mend, self.remark = False, f"Nothing was stored. {refusal} Answer again, whole."
+                may_mend, self.remark = False, tr("Nothing was stored. {} Answer again, whole.", refusal)
 
     def _held(self) -> list[Memory]:
         """What this audience has, and no other. Full stores come first, then what concerns the people who spoke."""
@@ -126,19 +127,21 @@ class _Consolidation:
             pages=len(pages),
             kind=self.work.channel.kind,
             lines=as_lines(self.messages, self.work.zone, longest=longest),
-            earlier=self.answer or ("(nothing)" if self.remark else ""),
+            week=[self.messages[-1].time.astimezone(self.work.zone) + timedelta(days=ahead) for ahead in range(1, 8)],
+            earlier=self.answer or (tr("(nothing)") if self.remark else ""),
             remark=self.remark,
             longest_remark=max(room // 8, 60),
         )
-        return Request(system, user, json_schema=proposal.wire_schema())
+        return Request(system, user, json_schema=proposal.wire_schema(is_diary=self.name == DIARY))
 
     def _pages(self, tokens: int) -> list[list[tuple[Memory, str]]]:
         pages: list[list[tuple[Memory, str]]] = [[]]
         left = tokens
         for memory in self.held:
-            ended = f", until {memory.until}" if isinstance(memory, Fact) and memory.until else ""
+            ended = tr(", until {}", tr(memory.until)) if isinstance(memory, Fact) and memory.until else ""
             text = quoted(clip(memory.text, max(tokens // 2, 30)))
-            line = f"M{memory.pk} {memory.kind} ({memory.happened_at:%Y-%m-%d}{ended}): {text}"
+            day = dated(memory.happened_at.astimezone(self.work.zone))
+            line = f"M{memory.pk} {tr(memory.kind)} ({day}{ended}): {text}"
             if pages[-1] and estimate_tokens(line) > left:
                 pages.append([])
                 left = tokens

@@ -9,6 +9,7 @@ from django.db.models.functions import Least, Length
 from channels_app.models import Channel, Message
 from memory.consolidation.consolidating import MOST_MESSAGES, MOST_TALK_TOKENS, PAGE_TOKENS
 from memory.consolidation.passes import LONGEST_LINE, render
+from personas.language import speaking
 from personas.llm import routing
 from personas.llm.models import Task
 from personas.llm.types import Usage
@@ -41,7 +42,8 @@ def estimate(channel: Channel) -> Estimate:
         routing.expected_profile(Task.CONSOLIDATION, channel.persona_id),
         found["talk"] + TOKENS_A_LINE * found["count"],
     )
-    system = estimate_tokens(render("consolidation.system", her=channel.persona))
+    with speaking(channel.persona.language):
+        system = estimate_tokens(render("consolidation.system", her=channel.persona))
     room = max(profile.prompt_tokens - system, 400)
     calls = math.ceil(max(found["count"] / MOST_MESSAGES, talk / min(room // 2, MOST_TALK_TOKENS)))
     used = Usage(

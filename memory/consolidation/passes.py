@@ -18,6 +18,7 @@ from memory.consolidation.schedule import MESSAGES_A_CALL
 from memory.guard import hold_off_forgetting
 from memory.models import Cursor
 from personas.config import options_for
+from personas.language import ENGLISH, speaking
 from personas.llm import gateway, routing
 from personas.llm.models import ModelCall
 from personas.llm.types import Profile, Reply, Request
@@ -118,7 +119,8 @@ def claimed(channel_id: int) -> Iterator[Pass | None]:
         is_ours = free.update(claim=claim, claimed_until=now + _SLACK)
         work = Pass(Cursor.objects.select_related("channel__persona").get(pk=channel_id), claim) if is_ours else None
     try:
-        yield work
+        with speaking(work.persona.language if work else ENGLISH):
+            yield work
     finally:
         if work:
             work.row().update(claim=None, claimed_until=None)

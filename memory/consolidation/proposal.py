@@ -8,10 +8,12 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints, Validation
 from personas.errors import Invalid
 from personas.llm.markup import unfenced
 from personas.text import parse_json
+from personas.validation import causes_of
 
 Short = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=300)]
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=1500)]
 Optional = Annotated[str, StringConstraints(strip_whitespace=True, max_length=1500)]
+_DIARY_KEYS = ("diary", "interests", "soul")
 
 
 class _Strict(BaseModel):
@@ -114,8 +116,7 @@ def check(value: Any) -> Proposal:
     try:
         return Proposal.model_validate(value)
     except ValidationError as error:
-        causes = (f"{'.'.join(map(str, item['loc'])) or 'the answer'}: {item['msg']}." for item in error.errors()[:6])
-        raise Invalid(" ".join(causes)) from None
+        raise Invalid(" ".join(causes_of(error)[:6])) from None
 
 
 def read(answer: str) -> Proposal:
@@ -123,12 +124,22 @@ def read(answer: str) -> Proposal:
     return check(parse_json(text[text.find("{") : text.rfind("}") + 1] or text))
 
 
-def wire_schema() -> dict[str, Any]:
-    """Without length limits, which grammar-based servers expand character by character."""
+def wire_schema(*, is_diary: bool) -> dict[str, Any]:
+    """For servers that hold a model to it: only this pass's keys, with the sources that small models leave out.
+
+    It has no length limits, which grammar-based servers expand character by character.
+    """
 
     def lean(schema: Any) -> Any:
         if isinstance(schema, dict):
             return {key: lean(inner) for key, inner in schema.items() if key not in ("maxLength", "title", "default")}
         return [lean(inner) for inner in schema] if isinstance(schema, list) else schema
 
-    return dict(lean(Proposal.model_json_schema()))
+    schema = dict(lean(Proposal.model_json_schema()))
+    keys = [key for key in schema["properties"] if key == "let_go" or (key in _DIARY_KEYS) == is_diary]
+    schema["properties"] = {key: schema["properties"][key] for key in keys}
+    schema["$defs"] = {name: each for name, each in schema["$defs"].items() if f"/{name}'" in str(schema["properties"])}
+    for entry in schema["$defs"].values():
+        entry["properties"]["sources"] = {"type": "array", "items": {"type": "integer"}}
+        entry["required"] = [*entry["required"], "sources"]
+    return schema | ({"required": ["diary"]} if is_diary else {})

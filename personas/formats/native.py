@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from personas import language
 from personas.errors import InvalidFile
 from personas.formats import yaml
 from personas.formats.naming import find_name
@@ -77,7 +78,7 @@ def parse(files: Mapping[str, str], *, fallback_name: str) -> ParsedPersona:
     return ParsedPersona(
         name=name or fallback_name[:MAX_NAME],
         aliases=[alias for item in manner["aliases"].items() if (alias := _name(item))],
-        language="zh" if is_mostly_cjk(soul) else "en",
+        language=_language_in(manner.plain() or {}) or ("zh" if is_mostly_cjk(soul) else "en"),
         soul=soul,
         lore=files.get(LORE, ""),
         manner=manner.plain() or {},
@@ -95,13 +96,18 @@ def parse(files: Mapping[str, str], *, fallback_name: str) -> ParsedPersona:
 
 def voice_in(manner: Mapping[str, Any]) -> dict[str, Any]:
     """Less the keys that are settings for the software, or are shown in their own way."""
-    apart = ("name", "aliases", "big_five", "nickname")
+    apart = ("name", "aliases", "big_five", "nickname", *["language"] * bool(_language_in(manner)))
     is_lines = ("greetings", "group_greetings", "example_dialogues")
     return {
         key: each
         for key, each in manner.items()
         if key.lower() not in apart and not (key.lower() in is_lines and _is_texts(each))
     }
+
+
+def _language_in(manner: Mapping[str, Any]) -> str:
+    """With any value but a catalogue's name, the key is the author's own, and part of her manner."""
+    return str(manner["language"]) if manner.get("language") in language.known() else ""
 
 
 def _is_texts(value: Any) -> bool:

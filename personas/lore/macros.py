@@ -4,6 +4,8 @@ import hashlib
 import re
 from typing import Any
 
+from personas.language import catalogue
+
 _ANGLED = re.compile(r"<(bot|char|user)>", re.I)
 _MACRO = re.compile(r"\{\{\s*(//|\w+)\s*:{0,2}([^{}]{0,2000})\}\}")
 _SILENT = ("//", "comment", "hidden_key", "original", "trim", "noop")
@@ -15,7 +17,7 @@ def in_braces(text: str) -> str:
 
 def stand_in(language: str) -> str:
     """What {{user}} is in a prompt. A name from a chat is data, and the system message must not change."""
-    return "用户" if language == "zh" else "User"
+    return catalogue(language).get("User", "User")
 
 
 def names_the_user(text: str) -> bool:

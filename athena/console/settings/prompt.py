@@ -16,6 +16,7 @@ from athena.mind.prompt.sections import SECTIONS, SYSTEM_SECTIONS, WORLD_SECTION
 from personas.config import options_for
 from personas.models import Persona
 from personas.options import Options
+from personas.language import speaking
 
 
 class PromptForm(SharedForm):
@@ -75,8 +76,10 @@ def prompt(request: HttpRequest, persona: Persona) -> HttpResponse:
             return redirect(request.get_full_path())
 
     def rows(message: str, names: tuple[str, ...]) -> list[tuple[Any, ...]]:
-        sources = {name: built_in_source(name, persona.language) for name in names}
-        sources |= {name: each.template for name, (_, each) in additions.sections().items() if each.message == message}
+        with speaking(persona.language):
+            sources = {name: built_in_source(name) for name in names}
+            added = additions.sections().items()
+        sources |= {name: each.template for name, (_, each) in added if each.message == message}
         return [(name, form[f"use_{name}"], form[f"text_{name}"], source) for name, source in sources.items()]
 
     groups = [

@@ -8,6 +8,7 @@ from athena.mind.prompt.sections import SYSTEM_SECTIONS, WORLD_SECTIONS, Overrid
 from athena.mind.prompt.transcript import fit_exchanges
 from athena.mind.world import Added, Character, World
 from personas.fitting import count_that_fit, first_lines, most_that_fit
+from personas.language import speaking
 from personas.llm.types import PICTURE_TOKENS, Exchange, Profile, Request
 from personas.text import estimate_tokens, quoted
 
@@ -35,6 +36,9 @@ MEMORY_SHARES = {
     "memories": 1.0,
 }
 TOOLS_SHARE = 0.6
+# In a small window, tools, manner and lore give way until this much is left for the chat and her memories.
+WORLD_FLOOR = 1000
+INSTRUCTIONS_AND_MANNER = 550
 SMALLEST_CUE = 60
 CUES_SHOWN = 20
 
@@ -88,9 +92,10 @@ def _with(names: Sequence[str], added: Iterable[str], *, before: str) -> list[st
     return [*names[: names.index(before)], *added, *names[names.index(before) :]]
 
 
-def fit_tools(tools: list[dict[str, Any]], profile: Profile) -> list[dict[str, Any]]:
+def fit_tools(tools: list[dict[str, Any]], profile: Profile, soul: str = "") -> list[dict[str, Any]]:
     """The last go first, and those of MCP servers are last. Speaking and deciding always stay."""
-    room = int(profile.prompt_tokens * TOOLS_SHARE)
+    spare = profile.prompt_tokens - estimate_tokens(soul) - INSTRUCTIONS_AND_MANNER - WORLD_FLOOR
+    room = min(int(profile.prompt_tokens * TOOLS_SHARE), spare)
     if not profile.has_tools:
         return []
     return tools[: max(count_that_fit(lambda count: quoted(tools[:count]), len(tools), room), 2)]
@@ -104,7 +109,8 @@ def build_system(
     her: Character, profile: Profile, tools: list[dict[str, Any]], overrides: Overrides, added: Sequence[Added] = ()
 ) -> list[Part]:
     """Nothing here depends on the turn, so the bytes repeat and providers can cache them."""
-    return _system(her, profile, fit_tools(tools, profile), overrides, added)
+    with speaking(her.language):
+        return _system(her, profile, fit_tools(tools, profile, her.soul), overrides, added)
 
 
 def _system(
@@ -118,7 +124,8 @@ def _system(
         fixed = [text for name, text in texts.items() if name not in BUDGETS]
         room = _Room(profile.prompt_tokens - estimate_tokens("".join(fixed) + quoted(tools)))
         for name in ("manner", "lore"):
-            texts[name] = room.take(first_lines(texts[name], room.budget(name)))
+            spare = max(room.left - WORLD_FLOOR, 0) * 2 // 3
+            texts[name] = room.take(first_lines(texts[name], min(room.budget(name), spare)))
         more = room.take_added(added, "system", context["tools"])
         texts = {name: (texts | more)[name] for name in _with(SYSTEM_SECTIONS, more, before="instructions")}
     return [Part("system", name, text) for name, text in texts.items() if text]
@@ -134,7 +141,18 @@ def build_prompt(
     is_last: bool = False,
 ) -> Prompt:
     """The soul and the stimulus always stay. This turn's tool results come next, then memory, then history."""
-    tools = fit_tools(tools, profile)
+    with speaking(world.character.language):
+        return _prompt(world, profile, fit_tools(tools, profile, world.character.soul), overrides, exchanges, is_last)
+
+
+def _prompt(
+    world: World,
+    profile: Profile,
+    tools: list[dict[str, Any]],
+    overrides: Overrides,
+    exchanges: Sequence[Exchange],
+    is_last: bool,
+) -> Prompt:
     system = _system(world.character, profile, tools, overrides, world.added)
     context: dict[str, Any] = _context(world.character, profile, tools) | {"world": world, "is_last": is_last}
     room = _Room(profile.prompt_tokens - estimate_tokens(join(system, "system") + quoted(tools)))

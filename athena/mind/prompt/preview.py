@@ -15,6 +15,7 @@ from athena.safety import policy
 from channels_app.models import Channel, Transport
 from personas.config import options_for
 from personas.errors import Invalid
+from personas.language import speaking
 from personas.llm import routing
 from personas.llm.models import DEFAULT_CONTEXT_WINDOW, Task
 from personas.llm.types import Profile
@@ -30,7 +31,8 @@ def system_prompt(persona: Persona) -> str:
 def system_sections(persona: Persona, her: Character) -> list[Part]:
     """As her next turn in a chat would have them. No model is called or started."""
     scene = imagined_scene(persona)
-    tools = [tool.definition(scene) for tool in toolbox.offered(scene, policy.in_force().rules)]
+    with speaking(her.language):
+        tools = [tool.definition(scene) for tool in toolbox.offered(scene, policy.in_force().rules)]
     profile, added = routing.expected_profile(Task.REPLY, persona.pk), additions.for_the_system_message(scene, her)
     return build_system(her, profile, tools, read_overrides(scene.options), added)
 

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
-from pathlib import Path
+from functools import lru_cache
 from typing import Any
 
-from jinja2 import Template
+from django.conf import settings
+from jinja2 import Environment, Template
 
 from personas.errors import Invalid
+from personas.language import localised
 from personas.templating import environment
 
 SYSTEM_SECTIONS = ("identity", "soul", "lore", "manner", "instructions", "notes")
@@ -44,7 +45,7 @@ def render(name: str, overrides: Overrides, context: Mapping[str, Any]) -> str:
     if name in overrides.off:
         return ""
     if name not in overrides.replacements:
-        return _built_in(name, context["her"].language).render(context).strip()
+        return environment("prompt").get_template(f"{name}.jinja").render(context).strip()
     try:
         return compiled(overrides.replacements[name]).render(context).strip()
     except Exception as error:  # an operator's template can fail in any way that Python can
@@ -52,15 +53,15 @@ def render(name: str, overrides: Overrides, context: Mapping[str, Any]) -> str:
         raise Invalid(f"The section `{name}`{line}: {error}", field="prompt_sections") from None
 
 
-def built_in_source(name: str, language: str) -> str:
-    return Path(_built_in(name, language).filename or "").read_text(encoding="utf-8").strip()
+def built_in_source(name: str) -> str:
+    """In the current language."""
+    return localised((settings.TEMPLATES_DIR / "prompt" / f"{name}.jinja").read_text(encoding="utf-8")).strip()
 
 
-@cache
-def _built_in(name: str, language: str) -> Template:
-    return environment("prompt").select_template([f"{name}.{language}.jinja", f"{name}.jinja"])
+def compiled(source: str) -> Template:
+    return _compiled(source, environment("prompt"))
 
 
 @lru_cache(maxsize=128)
-def compiled(source: str) -> Template:
-    return environment("prompt").from_string(source)
+def _compiled(source: str, sandbox: Environment) -> Template:
+    return sandbox.from_string(source)

@@ -12,6 +12,7 @@ from memory.forgetting.plan import Plan
 from memory.models import TaskBrief
 from personas.database import lock_until_commit
 from personas.errors import Conflict
+from personas.language import tr
 from personas.options import Options
 
 _CLEAR = "An operator must delete old tasks, or raise the capacity."
@@ -29,9 +30,9 @@ def start(scene: Scene, brief: str, tools: list[str] | None) -> DelegatedTask:
     lock_until_commit(f"tasks {scene.persona.pk}")
     options, used = scene.options, fullness(scene.persona.pk)
     if used["open"] >= options.tasks_at_once:
-        raise Conflict(f"{used['open']} tasks are running, which is all that may. Wait for one, or cancel it.")
+        raise Conflict(tr("{} tasks are running, which is all that may. Wait for one, or cancel it.", used["open"]))
     if used["count"] >= options.task_capacity:
-        raise Conflict(f"The task archive is full: it holds {options.task_capacity} tasks. {_CLEAR}")
+        raise Conflict(tr("The task archive is full: it holds {} tasks. {}", options.task_capacity, tr(_CLEAR)))
     task = jobs.queue(DelegatedTask(tools=tools), scene, TaskBrief(text=brief))
     grow(task, len(brief.encode()), options)
     return task
@@ -42,9 +43,9 @@ def grow(task: DelegatedTask, size: int, options: Options) -> None:
     """Called before that many bytes are stored."""
     row = DelegatedTask.objects.filter(pk=task.pk)
     if not row.filter(size__lte=(options.task_mib << 20) - size).update(size=F("size") + size):
-        raise Conflict(f"This task's archive is full: one task may hold {options.task_mib} MiB.")
+        raise Conflict(tr("This task's archive is full: one task may hold {} MiB.", options.task_mib))
     if fullness(task.persona_id)["bytes"] > options.task_archive_mib << 20:
-        raise Conflict(f"The task archive is full: it holds {options.task_archive_mib} MiB. {_CLEAR}")
+        raise Conflict(tr("The task archive is full: it holds {} MiB. {}", options.task_archive_mib, tr(_CLEAR)))
 
 
 class TaskEraser(Eraser):

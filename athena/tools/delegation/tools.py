@@ -18,22 +18,23 @@ from memory.audience import same_audience
 from memory.consolidation import capacity
 from memory.models import Episode
 from personas.errors import Invalid
+from personas.language import localised, tr
 from personas.text import clip
 
 MOST_LISTED, MOST_FILES, LONGEST_NOTE = 10, 200, 2000
 _ENDED = (
-    "The task {{ cue.data.id }} that you handed over has ended: {{ cue.data.state }}."
-    "{% if cue.text %} It was: {{ cue.text | clip(150) | quoted }}. Read it with persona_task.{% endif %}"
+    "[[The task {{ cue.data.id }} that you handed over has ended: {{ cue.data.state | tr }}.]]"
+    "{% if cue.text %} [[It was: {{ cue.text | clip(150) | quoted }}. Read it with persona_task.]]{% endif %}"
 )
 
 
 class TaskWish(Arguments):
     action: Literal["start", "list", "read", "retain", "cancel"]
-    text: str = Field("", max_length=50_000, description="start: a whole brief. retain: what to remember of it.")
+    text: str = Field("", max_length=50_000, description="start: a whole brief. retain: what to remember.")
     id: int | None = Field(None, ge=0, lt=1 << 62)
-    file: str | None = Field(None, max_length=200, description="read: one of its files, instead of the report.")
+    file: str | None = Field(None, max_length=200)
     offset: int = Field(0, ge=0)
-    tools: list[str] | None = Field(None, description="start: only these.")
+    tools: list[str] | None = None
 
 
 class FileWish(Arguments):
@@ -44,10 +45,10 @@ class FileWish(Arguments):
 
 def persona_task(scene: Scene, wish: TaskWish) -> Result:
     if wish.action in ("start", "retain") and not wish.text.strip():
-        raise Invalid("This is required.", field="text")
+        raise Invalid(tr("This is required."), field="text")
     if wish.action == "start":
         task = archive.start(scene, wish.text.strip(), wish.tools)
-        return Result({"id": task.pk, "state": task.state, "note": "Carry on. You will be told when it ends."})
+        return Result({"id": task.pk, "state": task.state, "note": tr("Carry on. You will be told when it ends.")})
     seen = Seen()
     if wish.action == "list":
         tasks = list(jobs.visible(DelegatedTask, scene).defer("report")[:MOST_LISTED])
@@ -69,20 +70,20 @@ def persona_task(scene: Scene, wish: TaskWish) -> Result:
 
 
 def _card(task: DelegatedTask) -> dict[str, Any]:
-    error = {"error": task.error} if task.error else {}
+    error = {"error": tr(task.error)} if task.error else {}
     return {"id": task.pk, "state": task.state, "brief": clip(task.brief.text, 60), **error}
 
 
 def _file_of(task: DelegatedTask, name: str) -> str:
     text = task.files.filter(name=name).values_list("text", flat=True).first()
     if text is None:
-        raise Invalid("The task has no such file.", field="file")
+        raise Invalid(tr("The task has no such file."), field="file")
     return text
 
 
 def _retain(scene: Scene, task: DelegatedTask, text: str) -> int:
     if len(text) > LONGEST_NOTE:
-        raise Invalid(f"Keep at most {LONGEST_NOTE} characters.", field="text")
+        raise Invalid(tr("Keep at most {} characters.", LONGEST_NOTE), field="text")
     channels = same_audience(scene.channel).channel_ids if scene.channel else []
     before = capacity.stores(scene.persona.pk, channels, scene.options)
     sources = as_hers(scene, episode := Episode(summary=text, date=f"{scene.now():%Y-%m-%d}"))
@@ -96,7 +97,7 @@ def task_file(scene: Scene, wish: FileWish) -> Result:
     if wish.content is None:
         return Result(page_of(_file_of(task, wish.name), wish.offset))
     if task.files.exclude(name=wish.name).count() >= MOST_FILES:
-        raise Invalid(f"A task holds at most {MOST_FILES} files.")
+        raise Invalid(tr("A task holds at most {} files.", MOST_FILES))
     archive.grow(task, len(wish.content.encode()), scene.options)
     task.files.update_or_create(name=wish.name, defaults={"text": wish.content})
     return Result({"written": wish.name})
@@ -107,7 +108,7 @@ def tools() -> list[Tool]:
     return [
         Tool(
             "persona_task",
-            "Hand long work to a worker, who knows only your brief, and carry on. Later, read its report.",
+            "Hand long work to a worker. Later, read its report or a file.",
             TaskWish,
             persona_task,
             level=Level.SAFE,
@@ -128,4 +129,4 @@ def tools() -> list[Tool]:
 
 @hook
 def stimulus_kinds() -> dict[str, str]:
-    return {DelegatedTask.KIND: _ENDED}
+    return {DelegatedTask.KIND: localised(_ENDED)}

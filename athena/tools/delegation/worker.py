@@ -27,6 +27,7 @@ from memory.guard import hold_off_forgetting
 from personas.config import options_for
 from personas.database import release_connection
 from personas.errors import AthenaError
+from personas.language import dated, speaking, tr
 from personas.llm import gateway, routing
 from personas.llm.models import ModelCall, Task
 from personas.llm.types import Exchange, Profile, Reply, Request, ToolRequest
@@ -35,14 +36,14 @@ from personas.templating import environment
 from personas.text import clip, estimate_tokens, quoted
 
 POLL_SECONDS = 1
-_NOT_APPROVED = quoted({"success": False, "internal_message": "The operator did not approve it. Go on without."})
 
 
 def run(task_id: int) -> None:
     def work(task: DelegatedTask, held: Held) -> dict[str, Any]:
         worker = Worker(task, held)
         until_the_end.enter_context(logs.during_turn(worker.scene.turn.pk))
-        return worker.run()
+        with speaking(task.persona.language):
+            return worker.run()
 
     with ExitStack() as until_the_end:  # its failure is logged after `work` has returned
         jobs.run(DelegatedTask, task_id, work)
@@ -82,7 +83,7 @@ class Worker(gateway.Observer):
         job = gateway.Job(self.task.persona_id, Task.DELEGATION, profiles, self._compose, channel, self)
         while True:
             if presence_of(self.task.persona_id).is_disabled:
-                raise AthenaError("She was switched off.")
+                raise AthenaError(tr("She was switched off."))
             reply = gateway.complete(job)
             self.calls_left -= 1
             with self._fence():
@@ -91,7 +92,7 @@ class Worker(gateway.Observer):
             if not reply.tool_requests:
                 return self._report(reply)
             if self.is_last:
-                raise AthenaError("It ran out of calls, tokens or time before it had a report. Its files are kept.")
+                raise AthenaError(tr("It ran out of calls, tokens or time before it had a report. Its files are kept."))
             del reply.tool_requests[MAX_CALLS_IN_A_REPLY:]
             self.exchanges.append(Exchange(reply, [self._attempt(request) for request in reply.tool_requests]))
 
@@ -104,14 +105,16 @@ class Worker(gateway.Observer):
         tools = fit_tools(self.tools, profile)
         system = environment("tools").get_template("worker.jinja").render(skills=self.skills, has_tools=bool(tools))
         room = profile.prompt_tokens - estimate_tokens(system + quoted(tools))
-        brief = f"It is {self.scene.now():%A %Y-%m-%d}.\n\n# The task\n{clip(self.task.brief.text, room // 2)}"
+        brief = tr("It is {}.\n\n# The task\n{}", dated(self.scene.now()), clip(self.task.brief.text, room // 2))
         exchanges = fit_exchanges(self.exchanges, room - estimate_tokens(brief) - 50)
         size = Request(system, brief, exchanges, tools).estimate_tokens()
         left = self.options.task_token_budget - self._spent()
         if size > left:
-            raise AthenaError(f"Its budget of {self.options.task_token_budget:,} tokens is spent. Its files are kept.")
+            raise AthenaError(
+                tr("Its budget of {:,} tokens is spent. Its files are kept.", self.options.task_token_budget)
+            )
         self.is_last = self.calls_left <= 1 or left < 3 * size or time.monotonic() > self.deadline
-        brief += "\n\nYou have no time left for tools. Write your report now." * self.is_last
+        brief += f"\n\n{tr('You have no time left for tools. Write your report now.')}" * self.is_last
         self.prompt = Prompt([Part("system", "worker", system), Part("user", "task", brief)], tools, exchanges, [])
         return self.prompt.request()
 
@@ -126,7 +129,9 @@ class Worker(gateway.Observer):
         result = self.actor.attempt(self.step, request.name, request.arguments).result
         if confirmation := self.actor.held:
             self.actor.held = None
-            result = self.actor.run_confirmed(confirmation).result if self._is_approved(confirmation) else _NOT_APPROVED
+            refusal = {"success": False, "internal_message": tr("The operator did not approve it. Go on without.")}
+            is_approved = self._is_approved(confirmation)
+            result = self.actor.run_confirmed(confirmation).result if is_approved else quoted(refusal)
         with self._fence():
             archive.grow(self.task, len((request.arguments + result).encode()), self.options)
         return result
@@ -150,7 +155,7 @@ class Worker(gateway.Observer):
 
     def _report(self, reply: Reply) -> dict[str, Any]:
         if not reply.text:
-            raise AthenaError("The model gave no report.")
+            raise AthenaError(tr("The model gave no report."))
         return {"report": reply.text}
 
     def _fence(self) -> AbstractContextManager[None]:

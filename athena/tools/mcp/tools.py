@@ -18,6 +18,7 @@ from athena.tools.mcp import catalogue, sessions
 from athena.tools.mcp.config import Server
 from personas import pictures
 from personas.errors import AthenaError, Invalid
+from personas.language import tr
 from personas.text import clip, estimate_tokens, quoted
 
 MOST_CHARACTERS = 1 << 20
@@ -64,15 +65,15 @@ def _call(server: Server, name: str, scene: Scene, arguments: AnyArguments) -> R
     text = "\n".join(_words_in(each) for each in answer.content if each.type != "image")
     text = text or (quoted(answer.structured_content) if answer.structured_content else "")
     if len(text) > MOST_CHARACTERS:
-        raise AthenaError(f"It returned {len(text):,} characters, which is too much to read. Ask for less.")
+        raise AthenaError(tr("It returned {:,} characters, which is too much to read. Ask for less.", len(text)))
     text = clip(server.without_secrets(text), scene.options.tool_output_tokens)
     if answer.is_error:
-        raise AthenaError(f"The tool reported an error: {quoted(text)}")
+        raise AthenaError(tr("The tool reported an error: {}", quoted(text)))
     with suppress(Invalid, ValueError, OSError):
         if shown and len(shown[-1].data) < 2 * pictures.MAX_BYTES:
             picture = pictures.redrawn(base64.b64decode(shown[-1].data))
             return Result({"output": text, "picture_saved_as": _keep(scene, picture)}, pictures=[picture])
-    return Result({"output": text} | ({"picture": "It could not be kept."} if shown else {}))
+    return Result({"output": text} | ({"picture": tr("It could not be kept.")} if shown else {}))
 
 
 def _words_in(part: Any) -> str:
@@ -87,7 +88,7 @@ def _keep(scene: Scene, picture: bytes) -> str:
     files, path = Files(scene), f"captures/{scene.channel.pk if scene.channel else 0}.jpg"
     place = workspace.locate(files.root, path)
     if place in files.hidden:
-        raise Invalid("That name cannot be used here.")
+        raise Invalid(tr("That name cannot be used here."))
     with still_current(scene.turn):
         files.record(place, "")
         workspace.write(place, picture)

@@ -7,6 +7,7 @@ from athena.tools.models import Appearance
 from personas import pictures
 from personas.database import lock_until_commit
 from personas.errors import Invalid
+from personas.language import tr
 from personas.models import Persona
 
 VERSIONS_KEPT, LONGEST = 50, 2000
@@ -28,7 +29,7 @@ def revise(
     new.description = (last.description if description is None else description).strip()
     new.turn_id = turn.pk if turn else last.turn_id if new.description == last.description else None
     if not 0 < len(new.description) <= LONGEST:
-        raise Invalid(f"Must have 1 to {LONGEST} characters.", field="description")
+        raise Invalid(tr("Must have 1 to {} characters.", LONGEST), field="description")
     new.reference = last.reference if reference is None else pictures.redrawn(reference) if reference else None
     new.save()
     persona.appearances.filter(number__lte=new.number - VERSIONS_KEPT).delete()

@@ -14,6 +14,7 @@ from athena.tools.models import Service
 from athena.tools.services.calling import ServiceFailed, request
 from personas.database import release_connection
 from personas.errors import OutcomeUnknown
+from personas.language import tr
 
 POLL_SECONDS, LONGEST_SECONDS = 1.0, 2 * 3600
 LONGEST_SILENCE = 300
@@ -66,7 +67,9 @@ def wait_for(service: Service, ticket: str, *, wants_video: bool, is_wanted: Cal
             if entry:
                 raise ServiceFailed(f"ComfyUI made nothing. {_complaint_in(entry)}")
             if not is_queued or heard_at - started > LONGEST_SECONDS:
-                raise OutcomeUnknown("ComfyUI took too long." if is_queued else "ComfyUI no longer knows of it.")
+                raise OutcomeUnknown(
+                    tr("ComfyUI took too long.") if is_queued else tr("ComfyUI no longer knows of it.")
+                )
         time.sleep(POLL_SECONDS)
     with suppress(
         ServiceFailed, OutcomeUnknown

@@ -18,6 +18,7 @@ from memory.models import Memory, WorkBrief
 from personas.config import options_for
 from personas.database import lock_until_commit
 from personas.errors import Conflict, Invalid
+from personas.language import tr
 from personas.llm.usage import start_of_today
 from personas.models import Persona
 from personas.text import clip
@@ -34,18 +35,20 @@ def size_of(persona_id: int) -> int:
 def order(scene: Scene, *, kind: str, prompt: str, shows_her: bool, is_ordered: bool = False) -> Work:
     """Asking again for one that is under way, or whose outcome is unknown, returns that one."""
     if service_in(scene, kind) is None:
-        raise Conflict(f"The {kind} service is off.")
+        raise Conflict(tr("The {} service is off.", kind))
     if not 0 < len(prompt := prompt.strip()) <= LONGEST_PROMPT:
-        raise Invalid(f"Must have 1 to {LONGEST_PROMPT} characters.", field="prompt")
+        raise Invalid(tr("Must have 1 to {} characters.", LONGEST_PROMPT), field="prompt")
     lock_until_commit(f"gallery {scene.persona.pk}")
     unsettled = jobs.visible(Work, scene).filter(kind=kind, state__in=[*Job.OPEN, Job.State.UNKNOWN])
     if same := unsettled.filter(brief__text=prompt).first():
         return same
     today = Work.objects.filter(persona=scene.persona, created_at__gte=start_of_today(), is_ordered=False)
     if not is_ordered and today.count() >= scene.options.works_per_day:
-        raise Conflict(f"{scene.options.works_per_day} have been made today, which is all that may be.")
+        raise Conflict(tr("{} have been made today, which is all that may be.", scene.options.works_per_day))
     if size_of(scene.persona.pk) >= scene.options.gallery_mib << 20:
-        raise Conflict(f"The gallery is full: it holds {scene.options.gallery_mib} MiB. An operator must make room.")
+        raise Conflict(
+            tr("The gallery is full: it holds {} MiB. An operator must make room.", scene.options.gallery_mib)
+        )
     work = Work(kind=kind, shows_her=shows_her, is_ordered=is_ordered)
     work.appearance = scene.persona.appearances.first() if shows_her else None
     return jobs.queue(work, scene, WorkBrief(text=prompt))
@@ -59,9 +62,9 @@ def order_as_operator(persona: Persona, *, kind: str, prompt: str, shows_her: bo
 
 def as_attachment(work: Work) -> Attachment:
     if work.state != Job.State.DONE:
-        raise Conflict(f"It is not there to send: its state is {work.state}.")
+        raise Conflict(tr("It is not there to send: its state is {}.", work.state))
     if work.size > LARGEST_SENT:
-        raise Conflict(f"It is larger than the {LARGEST_SENT >> 20} MiB that can be sent.")
+        raise Conflict(tr("It is larger than the {} MiB that can be sent.", LARGEST_SENT >> 20))
     kind = Attachment.Kind.VIDEO if work.media_type.startswith("video/") else Attachment.Kind.IMAGE
     return Attachment(kind=kind, content=work.content, media_type=work.media_type, note=clip(work.brief.text, 60))
 
@@ -69,7 +72,7 @@ def as_attachment(work: Work) -> Attachment:
 @transaction.atomic
 def send_as_operator(work: Work, channel: Channel) -> list[Delivery]:
     if not audience_in(work.persona_id, channel).narrow(Memory.objects.filter(pk=work.brief_id)).exists():
-        raise Conflict("It draws on a chat that this one may not hear of.")
+        raise Conflict(tr("It draws on a chat that this one may not hear of."))
     deliveries = replies.queue(channel, "", most_bubbles=1, answers=None, is_proactive=True, file=as_attachment(work))
     work.deliveries.add(*deliveries)
     return deliveries

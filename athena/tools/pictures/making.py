@@ -14,6 +14,7 @@ from athena.tools.web.fetching import fetch
 from channels_app import media
 from personas import pictures
 from personas.errors import AthenaError, Conflict, OutcomeUnknown
+from personas.language import tr
 from personas.llm.models import Errand
 
 SECONDS = 300
@@ -26,9 +27,9 @@ def run(work_id: int) -> None:
 def _make(work: Work, held: Held) -> dict[str, Any]:
     service, look = Service.objects.filter(kind=work.kind, is_enabled=True).first(), work.appearance
     if work.ticket and not (service and service.provider == "comfyui"):
-        raise OutcomeUnknown("It was ordered from ComfyUI, which is no longer the service.")
+        raise OutcomeUnknown(tr("It was ordered from ComfyUI, which is no longer the service."))
     if service is None:
-        raise Conflict(f"The {work.kind} service is off.")
+        raise Conflict(tr("The {} service is off.", work.kind))
     prompt = f"{work.brief.text}\n\nShe looks like this: {look.description}" if look else work.brief.text
     reference = bytes(look.reference) if look and look.reference else None
     if service.provider == "comfyui":
@@ -47,7 +48,7 @@ def _make(work: Work, held: Held) -> dict[str, Any]:
     try:
         media_type = media.video_type(content) if work.kind == Errand.VIDEO else pictures.type_of(content)
     except AthenaError:
-        raise OutcomeUnknown("What the service sent is not a picture or a video.") from None
+        raise OutcomeUnknown(tr("What the service sent is not a picture or a video.")) from None
     return {
         "content": content,
         "media_type": media_type,
@@ -78,4 +79,4 @@ def _from_openai(service: Service, prompt: str, reference: bytes | None) -> byte
             return base64.b64decode(made["b64_json"])
         return fetch(made["url"], trusted=service.base_url, limit=32 << 20, seconds=120).content
     except (AthenaError, ValueError, KeyError, AttributeError) as error:
-        raise OutcomeUnknown(f"It was made, but could not be fetched: {type(error).__name__}.") from None
+        raise OutcomeUnknown(tr("It was made, but could not be fetched: {}.", type(error).__name__)) from None

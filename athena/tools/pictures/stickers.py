@@ -13,6 +13,7 @@ from personas import pictures
 from personas.config import options_for
 from personas.database import lock_until_commit
 from personas.errors import AthenaError, Conflict, Invalid
+from personas.language import tr
 from personas.llm.embedders import embedder_for
 from personas.models import Persona
 
@@ -22,21 +23,21 @@ MAX_BYTES = 2 << 20
 @transaction.atomic
 def add(persona: Persona, content: bytes, description: str) -> Sticker:
     if len(content) > MAX_BYTES:
-        raise Invalid(f"It is larger than {MAX_BYTES >> 20} MiB.")
+        raise Invalid(tr("It is larger than {} MiB.", MAX_BYTES >> 20))
     sticker = Sticker(persona=persona, content=content, media_type=pictures.type_of(content))
     sticker.sha256 = hashlib.sha256(content).hexdigest()
     lock_until_commit(f"stickers {persona.pk}")
     if twin := persona.stickers.filter(sha256=sticker.sha256).first():
-        raise Conflict(f"She already has this picture, as {twin.description!r}.")
+        raise Conflict(tr("She already has this picture, as {!r}.", twin.description))
     if persona.stickers.count() >= (most := options_for(persona.pk).sticker_capacity):
-        raise Conflict(f"Her library is full: it holds {most} stickers.")
+        raise Conflict(tr("Her library is full: it holds {} stickers.", most))
     return describe(sticker, description)
 
 
 def describe(sticker: Sticker, description: str) -> Sticker:
     sticker.description, sticker.embedder = " ".join(description.split()), ""
     if not 0 < len(sticker.description) <= 200:
-        raise Invalid("Must have 1 to 200 characters.", field="description")
+        raise Invalid(tr("Must have 1 to 200 characters."), field="description")
     sticker.save()
     return sticker
 
@@ -49,7 +50,7 @@ def pick(persona: Persona, meaning: str) -> Sticker:
     with suppress(AthenaError):
         scores += _closeness(persona, library, meaning)
     if not any(scores):
-        raise Invalid("None of your stickers fits that.")
+        raise Invalid(tr("None of your stickers fits that."))
     return library[int(np.argmax(scores))]
 
 

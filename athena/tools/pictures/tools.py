@@ -17,22 +17,23 @@ from athena.tools.pictures import appearance, gallery, stickers
 from athena.tools.services.configuring import service_in
 from channels_app.models import Attachment
 from personas.errors import Conflict
+from personas.language import localised, tr
 from personas.llm.models import Errand
 from personas.statements import first, prepared
 from personas.text import clip
 
 MOST_LISTED, STICKERS_NAMED = 10, 100
 _STICKERS = """\
-# Your stickers
+# [[Your stickers]]
 {% for description in extras.stickers %}
 - {{ description | clip(30) }}
 {% endfor %}"""
-_LOOKS = "{% if extras.appearance %}\n# How you look\n{{ extras.appearance | one_line }}\n{% endif %}"
+_LOOKS = "{% if extras.appearance %}\n# [[How you look]]\n{{ extras.appearance | one_line }}\n{% endif %}"
 _ENDED = (
-    "The picture or video {{ cue.data.id }} that you asked for has ended: {{ cue.data.state }}."
-    "{% if cue.text %} It was to show {{ cue.text | clip(100) | quoted }}.{% endif %}"
-    "{% if cue.data.state == 'done' %} Nobody has seen it until you send it with persona_media."
-    "{% elif cue.data.state == 'unknown' %} Do not ask for it again.{% endif %}"
+    "[[The picture or video {{ cue.data.id }} that you asked for has ended: {{ cue.data.state | tr }}.]]"
+    "{% if cue.text %} [[It was to show {{ cue.text | clip(100) | quoted }}.]]{% endif %}"
+    "{% if cue.data.state == 'done' %} [[Nobody has seen it until you send it with persona_media.]]"
+    "{% elif cue.data.state == 'unknown' %} [[Do not ask for it again.]]{% endif %}"
 )
 
 
@@ -62,7 +63,7 @@ def persona_media(scene: Scene, wish: MediaWish) -> Result:
     seen = Seen()
     if wish.action == "set_appearance":
         if scene.options.appearance_is_locked:
-            raise Conflict("Your operator has locked your appearance.")
+            raise Conflict(tr("Your operator has locked your appearance."))
         return Result(
             {
                 "version": appearance.revise(
@@ -82,13 +83,13 @@ def persona_media(scene: Scene, wish: MediaWish) -> Result:
         sent = speech.speak(scene, "", file=gallery.as_attachment(works[0]))
         works[0].deliveries.add(*sent.deliveries)
         return replace(sent, seen=seen)
-    note = {"note": "Carry on. You will be told when it ends."} if any(work.is_open for work in works) else {}
+    note = {"note": tr("Carry on. You will be told when it ends.")} if any(work.is_open for work in works) else {}
     return Result({"works": list(map(_card, works)), **note}, seen=seen)
 
 
 def _card(work: Work) -> dict[str, Any]:
     sent = {"sent": list(work.deliveries.values_list("state", flat=True))} if work.state == Work.State.DONE else {}
-    error = {"error": work.error} if work.error else {}
+    error = {"error": tr(work.error)} if work.error else {}
     return {"id": work.pk, "kind": work.kind, "state": work.state, "of": clip(work.brief.text, 40), **sent, **error}
 
 
@@ -166,11 +167,11 @@ def enrich_world(scene: Scene) -> dict[str, Any]:
 @hook
 def prompt_sections() -> list[Section]:
     return [
-        Section("appearance", _LOOKS, "system", tokens=2200),
-        Section("stickers", _STICKERS, "system", tokens=1200, for_tool="send_sticker"),
+        Section("appearance", localised(_LOOKS), "system", tokens=2200),
+        Section("stickers", localised(_STICKERS), "system", tokens=1200, for_tool="send_sticker"),
     ]
 
 
 @hook
 def stimulus_kinds() -> dict[str, str]:
-    return {Work.KIND: _ENDED}
+    return {Work.KIND: localised(_ENDED)}

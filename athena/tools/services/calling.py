@@ -14,6 +14,7 @@ from channels_app.models import Channel
 from personas import network
 from personas.database import release_connection
 from personas.errors import AthenaError, Invalid, OutcomeUnknown
+from personas.language import tr
 from personas.llm import usage
 from personas.llm.failures import CallFailed
 from personas.llm.secrets import decrypt
@@ -44,7 +45,7 @@ class Answer:
                 value = value[step]
         except (Invalid, LookupError, TypeError):
             raise OutcomeUnknown(
-                f"The service's answer is not the JSON expected ({'.'.join(map(str, path))})."
+                tr("The service's answer is not the JSON expected ({}).", ".".join(map(str, path)))
             ) from None
         return value
 
@@ -90,11 +91,13 @@ def request(
             for block in response.iter_bytes():
                 body += block
                 if len(body) > most or time.monotonic() > deadline:
-                    raise OutcomeUnknown(f"The service's answer took over {seconds:g} seconds or {most >> 20} MiB.")
+                    raise OutcomeUnknown(
+                        tr("The service's answer took over {:g} seconds or {} MiB.", seconds, most >> 20)
+                    )
     except (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.InvalidURL, httpx2.ProxyError) as error:
         raise ServiceFailed(f"The service cannot be reached: {CallFailed(str(error), profile).cause}") from None
     except httpx2.HTTPError as error:
-        raise OutcomeUnknown(f"The service gave no whole answer ({type(error).__name__}).") from None
+        raise OutcomeUnknown(tr("The service gave no whole answer ({}).", type(error).__name__)) from None
     if not response.is_success:
         cause = CallFailed(body[:2000].decode(errors="replace"), profile).cause  # with the key taken out
         refusal = NoSuchRoute if response.status_code in (404, 405) else ServiceFailed

@@ -18,6 +18,7 @@ from django.conf import settings
 
 from athena import storage
 from personas.errors import AthenaError
+from personas.language import tr
 
 MEMORY_BYTES, TMP_BYTES, OUTPUT_BYTES, PROCESSES = 1 << 30, 64 << 20, 1 << 20, 64
 _STARTED = b"\x01"
@@ -54,7 +55,7 @@ def run(command: str, files: IO[bytes], *, seconds: float, room: int) -> Ran:
             process.kill()
     _, has_started, text = output.partition(_STARTED)
     if not (has_started or stopped):
-        raise AthenaError(f"The sandbox could not start: {output[:300].decode(errors='replace').strip()}")
+        raise AthenaError(tr("The sandbox could not start: {}", output[:300].decode(errors="replace").strip()))
     said = text.decode(errors="replace")
     return Ran(said, stopped=stopped) if stopped else Ran(said, process.returncode, packed)
 
@@ -107,12 +108,12 @@ def _watch(process: "subprocess.Popen[bytes]", seconds: float, most_packed: int)
                 block = os.read(key.fd, 1 << 16)
                 key.data.extend(block) if block else pipes.unregister(key.fd)
             if (now := time.monotonic()) > deadline:
-                stopped = f"It ran for more than {seconds:g} seconds."
+                stopped = tr("It ran for more than {:g} seconds.", seconds)
             elif len(output) > OUTPUT_BYTES or len(packed) > most_packed:
-                stopped = "It wrote too much."
+                stopped = tr("It wrote too much.")
             elif now > weigh_at:
                 weigh_at = now + 0.1
-                stopped = f"It used more than {MEMORY_BYTES >> 20} MiB of memory." * (
+                stopped = tr("It used more than {} MiB of memory.", MEMORY_BYTES >> 20) * (
                     _memory_of(process.pid) > MEMORY_BYTES
                 )
     return bytes(packed), bytes(output), stopped

@@ -21,6 +21,7 @@ from athena.tools.shell import sandbox
 from athena.tools.workspace import Place
 from personas.database import release_connection
 from personas.errors import Invalid
+from personas.language import tr
 from personas.text import clip, storable
 
 MOST_CHANGES = 200
@@ -78,10 +79,10 @@ def _unpacked(packed: bytes, room: int) -> dict[str, bytes]:
                     and storable(str(name)) == str(name)
                 ):
                     if (room := room - member.size) < 0:
-                        raise Invalid("Its files do not fit your workspace.")
+                        raise Invalid(tr("Its files do not fit your workspace."))
                     found[str(name)] = (archive.extractfile(member) or io.BytesIO()).read()
     except (tarfile.TarError, OSError, ValueError):
-        raise Invalid("Its files could not be read back.") from None
+        raise Invalid(tr("Its files could not be read back.")) from None
     return found
 
 
@@ -97,13 +98,13 @@ def _keep(files: Files, before: dict[Place, bytes], after: dict[str, bytes]) -> 
         ]
         gone = untouched - set(now)  # what another turn has changed meanwhile stays as that left it
         if len(written) > MOST_CHANGES:
-            raise Invalid(f"It wrote more than {MOST_CHANGES} files.")
+            raise Invalid(tr("It wrote more than {} files.", MOST_CHANGES))
         for place in written:
             check_name(str(place))
             is_in_a_file = any(parent in now or (parent in there and parent not in gone) for parent in place.parents)
             is_linked = workspace.locate(files.root, str(place.relative_to(files.root))) != place
             if is_linked or is_in_a_file or (place not in before and workspace.is_taken(place)):
-                raise Invalid(f"The name {place.name!r} cannot be used here.")
+                raise Invalid(tr("The name {!r} cannot be used here.", place.name))
     except OSError as error:
         raise Invalid(f"{error.strerror}.") from None
     sources = list(files.visible.values())

@@ -9,6 +9,7 @@ from channels_app.models import Attachment, Channel
 from personas import pictures
 from personas.config import options_for
 from personas.errors import Conflict, Invalid
+from personas.language import tr
 from personas.llm.models import Errand
 from personas.models import Persona
 from personas.options import Options
@@ -22,7 +23,7 @@ def voice_of(service: Service, options: Options) -> str:
 
 def check_voice(service: Service, voice: str) -> str:
     if voice not in service.voices:
-        raise Invalid(f"The voices are: {', '.join(service.voices)}.", field="voice")
+        raise Invalid(tr("The voices are: {}.", ", ".join(service.voices)), field="voice")
     return voice
 
 
@@ -48,6 +49,6 @@ def spoken(service: Service, voice: str, text: str, *, persona_id: int, channel:
 def sample(persona: Persona, text: str, voice: str = "") -> Attachment:
     service = stored(Errand.SPEECH)
     if not service.is_enabled:
-        raise Conflict("The speech service is off.")
+        raise Conflict(tr("The speech service is off."))
     voice = check_voice(service, voice) if voice else voice_of(service, options_for(persona.pk))
     return spoken(service, voice, text, persona_id=persona.pk)

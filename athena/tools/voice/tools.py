@@ -12,6 +12,7 @@ from athena.tools.voice import hearing, speaking
 from channels_app.models import Attachment
 from personas import config
 from personas.errors import Conflict
+from personas.language import tr
 from personas.llm.models import Errand
 
 
@@ -25,7 +26,9 @@ def _record(scene: Scene, wish: VoiceWish) -> tuple[VoiceWish, Attachment | None
     service = service_in(scene, Errand.SPEECH)
     if service is None or wish.action != "say":
         return wish, None
-    wish.text = speech.words_to_say(wish.text)
+    wish.text = speech.words_to_say(scene, wish.text)
+    if not wish.text:
+        return wish, None
     speech.check_may_speak(scene, scene.channel)  # before it is paid for
     voice = speaking.voice_of(service, scene.options)
     return wish, speaking.spoken(service, voice, wish.text, persona_id=scene.persona.pk, channel=scene.channel)
@@ -36,10 +39,12 @@ def persona_voice(scene: Scene, prepared: tuple[VoiceWish, Attachment | None]) -
     assert service is not None
     if recording:
         return speech.speak(scene, wish.text, file=recording)
+    if wish.action == "say":
+        return Result(ends_turn=True)
     if wish.action == "voices":
         return Result({"voices": service.voices, "yours": speaking.voice_of(service, scene.options)})
     if scene.options.voice_is_locked:
-        raise Conflict("Your operator has chosen your voice.")
+        raise Conflict(tr("Your operator has chosen your voice."))
     config.store_changes(persona=scene.persona, changes={"voice": speaking.check_voice(service, wish.voice)})
     return Result({"yours_from_the_next_turn": wish.voice})
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from personas.errors import AthenaError
+from personas.language import tr
 
 if TYPE_CHECKING:
     from channels_app.gateway.downloads import Download
@@ -32,10 +33,12 @@ def fetch(url: str, *, trusted: str, limit: int = MOST_BYTES, seconds: float = S
     try:
         return asyncio.run(get(downloads.places_in(trusted)))
     except TimeoutError:
-        raise AthenaError(f"It did not come in {seconds:g} seconds.") from None
+        raise AthenaError(tr("It did not come in {:g} seconds.", seconds)) from None
     except (aiohttp.ClientError, PlatformError, ValueError) as error:
         is_private = isinstance(getattr(error, "os_error", None), sessions.PrivateAddress)
-        raise AthenaError("It is a private address." if is_private else f"It could not be fetched: {error}") from None
+        raise AthenaError(
+            tr("It is a private address.") if is_private else tr("It could not be fetched: {}", error)
+        ) from None
 
 
 def readable(page: "Download") -> tuple[str, str]:
@@ -45,7 +48,7 @@ def readable(page: "Download") -> tuple[str, str]:
 
     is_html = "html" in page.media_type or page.content.lstrip()[:14].lower().startswith((b"<!doctype html", b"<html"))
     if not (is_html or any(mark in page.media_type for mark in _TEXT)):
-        raise AthenaError(f"It is not a page of text ({page.media_type[:60]}).")
+        raise AthenaError(tr("It is not a page of text ({}).", page.media_type[:60]))
     text = _as_declared(page) or decode_file(page.content)
     tree = trafilatura.load_html(text) if is_html else None
     if tree is None:

@@ -8,6 +8,7 @@ from athena.tools.services.calling import counted
 from athena.tools.services.configuring import service_in
 from athena.tools.web import fetching, searching
 from personas.errors import Invalid
+from personas.language import tr
 from personas.llm.models import Errand
 
 
@@ -30,7 +31,7 @@ def web_search(scene: Scene, wish: Query) -> Result:
 def web_fetch(scene: Scene, wish: Address) -> Result:
     url = wish.url.strip()
     if not url.lower().startswith(("http://", "https://")):
-        raise Invalid("Must be an http(s) address.", field="url")
+        raise Invalid(tr("Must be an http(s) address."), field="url")
     trusted = scene.options.web_fetch_hosts
     title, text = scene.once(f"page {url}", lambda: fetching.readable(fetching.fetch(url, trusted=trusted)))
     return Result({"title": title} | page_of(text, wish.offset))

@@ -1,0 +1,93 @@
+"""From what a model wrote to the words that a chat may see. Functions of plain values.
+
+Models copy the form of the history that they are shown, and they have learned many ways to say nothing.
+"""
+
+import json
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from personas.language import catalogue, known
+
+_WORDS = (
+    r"silent|silence|stays? silent|no[ _-]?(?:reply|response|answer|message)|skip|pass|ignore"
+    "|沉默|保持沉默|不回复|不说话|无回复|不回应"
+)
+_TOKENS = ("NO_REPLY", "NO_RESPONSE", "HEARTBEAT_OK", "ANNOUNCE_SKIP", "REPLY_SKIP")
+_MARKER = rf"[*`_]*(?:\[+\s*(?i:{_WORDS})\s*\]+|【(?i:{_WORDS})】|<\|?(?i:{_WORDS})\s*/?\|?>|{'|'.join(_TOKENS)})[*`_]*"
+# In the middle of a sentence a marker is being talked about, and in a longer reply "(silence)" is a stage direction.
+_MARKED = re.compile(rf"^\W*?{_MARKER}[.。]?\s*|(?<=[.!?…。！？~～])\s*{_MARKER}[.。]?\s*$")
+_ONLY_A_GESTURE = re.compile(rf"[(（*]\s*(?:{_WORDS})\s*[)）*]\W*", re.I)
+_STAMP = r"\[(?:[^\W\d]{2,9}\.? |(?:\d{4}-)?\d\d-\d\d ){1,2}\d\d?:\d\d\]\s*"
+_QUOTED = r'"(?:[^"\\]|\\.)*"'
+_NOTES = rf"(?:\s*[(（][^()（）\n]*[)）]|[,，] ?[^\W\d][^\n\":：]{{0,24}}(?:{_QUOTED})?)*"  # "(a bot)", ", answering …"
+_TOOL_RECORD = re.compile(rf"\(you used \w+ with .*|(?:- )?(?:{_STAMP}|\S+ \d\d:\d\d )?\| \w+ \| .*\| .*")
+_OF_ANOTHER = re.compile(rf"{_STAMP}{_QUOTED}{_NOTES}[:：] ?\".*")
+_LONGEST_OPENING = 80
+
+
+@dataclass(frozen=True)
+class Spoken:
+    words: str
+    is_marked_silent: bool  # it had a marker of silence, with or without words beside it
+
+
+def spoken(written: str, her_names: Sequence[str] = ()) -> Spoken:
+    if _ONLY_A_GESTURE.fullmatch(written.strip()):
+        return Spoken("", is_marked_silent=True)
+    lines, is_marked, in_code, is_signed = list[str](), False, False, False
+    for line in written.strip().split("\n"):
+        in_code ^= line.lstrip().startswith("```")
+        if in_code:
+            lines.append(line)
+            continue
+        # Her name further down, after an unsigned start, is a dialogue that she is telling.
+        own = _without_the_form(line.strip(), her_names if is_signed or not lines else (), her_names)
+        is_signed |= own != line.strip()
+        words, markers = _MARKED.subn("", own)
+        is_marked |= markers > 0
+        if words == line.strip():
+            lines.append(line)
+        elif words:
+            lines.append(words)
+    return Spoken("\n".join(lines).strip(), is_marked)
+
+
+def spoken_so_far(written: str, her_names: Sequence[str]) -> str:
+    """For a draft. The end is held back while it may yet turn out to be no speech."""
+    done, _, last = written.rpartition("\n")
+    openings = [*_TOKENS, *(f'{name}{colon} "' for name in (*her_names, *_words_for_you()) for colon in ":：")]
+    tail = re.split(r"(?<=[.!?…。！？])\s*", last)[-1]
+    if any(each.casefold().startswith(last.strip().casefold()) for each in openings) or (
+        last.lstrip().startswith(("[", "(", "（", "【", "<", "- ", "*")) and len(last) < _LONGEST_OPENING
+    ):
+        last = ""
+    elif tail.startswith(("[", "【", "<")) or any(each.startswith(tail) for each in _TOKENS):
+        last = last.removesuffix(tail)
+    return spoken(f"{done}\n{last}", her_names).words
+
+
+def _without_the_form(line: str, signatures: Sequence[str], her_names: Sequence[str]) -> str:
+    """A line in the history's form comes down to her words in it, if it has any."""
+    you, names = "|".join(_words_for_you()), "|".join(map(re.escape, her_names)) or "(?!)"
+    forms = [rf"{_STAMP}(?:{you}|\"?(?:{names})\"?){_NOTES}[:：]", rf"(?:{you})[:：](?= ?[\"“])"]
+    forms += [rf"[*\"]{{0,2}}(?:{names})[*\"]{{0,2}} ?[:：]\*{{0,2}}"] * bool(signatures)
+    if found := re.match("|".join(forms), line, re.I):
+        return _unquoted(line[found.end() :].strip())
+    if _TOOL_RECORD.fullmatch(line) or _OF_ANOTHER.fullmatch(line):
+        return ""
+    return _unquoted(line[found.end() :]) if (found := re.match(_STAMP + '(?=")', line)) else line
+
+
+def _unquoted(text: str) -> str:
+    if re.fullmatch(_QUOTED, text):
+        with suppress(ValueError):
+            return str(json.loads(text))
+    found = re.fullmatch(r'"([^"]*)"?|“([^“”]*)”?', text)  # a draft has not closed its quote yet
+    return (found[1] or found[2] or "") if found else text
+
+
+def _words_for_you() -> list[str]:
+    return [catalogue(language).get("you", "you") for language in known()]
