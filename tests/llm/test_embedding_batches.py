@@ -18,7 +18,8 @@ def provider(status, message, refuses):
     def answer(request):
         request.texts = json.loads(request.body)["input"]
         if refuses(request.texts):
-            return status, {}, {"error": {"message": message.format(len(request.texts))}}
+            cause = {"message": message.format(len(request.texts))}
+            return status, {}, cause | {"code": 20042, "data": None} if status == 413 else {"error": cause}
         return 200, {}, {"data": [{"index": at, "embedding": [1, int(text)]} for at, text in enumerate(request.texts)]}
 
     return serving(answer)
