@@ -25,8 +25,8 @@ class _Transport(httpx2.BaseTransport):
         self.by_proxy: dict[str | None, httpx2.HTTPTransport] = {}
 
     def handle_request(self, request: httpx2.Request) -> httpx2.Response:
-        with _proxy_errors():
-            if (proxy := proxy_for(str(request.url))) not in self.by_proxy:
+        with _proxy_of(request) as proxy:
+            if proxy not in self.by_proxy:
                 self.by_proxy.setdefault(proxy, httpx2.HTTPTransport(proxy=proxy, limits=_LIMITS))
             return self.by_proxy[proxy].handle_request(request)
 
@@ -40,8 +40,8 @@ class _AsyncTransport(httpx2.AsyncBaseTransport):
         self.by_proxy: dict[str | None, httpx2.AsyncHTTPTransport] = {}
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
-        with _proxy_errors():
-            if (proxy := proxy_for(str(request.url))) not in self.by_proxy:
+        with _proxy_of(request) as proxy:
+            if proxy not in self.by_proxy:
                 self.by_proxy[proxy] = httpx2.AsyncHTTPTransport(proxy=proxy, limits=_LIMITS)
             return await self.by_proxy[proxy].handle_async_request(request)
 
@@ -51,13 +51,21 @@ class _AsyncTransport(httpx2.AsyncBaseTransport):
 
 
 @contextmanager
-def _proxy_errors() -> Iterator[None]:
-    """As httpx2's own error, from which callers know that the request was never sent."""
+def _proxy_of(request: httpx2.Request) -> Iterator[str | None]:
+    """Its failures become httpx2's own errors, from which callers know that the request was never sent."""
     from socksio import SOCKSError
 
     try:
-        yield
+        proxy = proxy_for(str(request.url))
     except UnusableProxy as error:
         raise httpx2.ProxyError(str(error)) from None
+    try:
+        yield proxy
     except SOCKSError:
         raise httpx2.ProxyError("The proxy does not speak SOCKS5.") from None
+    except httpx2.ConnectError as error:
+        if proxy is None:
+            raise
+        # Or a proxy that is switched off would look like the provider's outage.
+        place = proxy.partition("://")[2].rpartition("@")[2]
+        raise httpx2.ConnectError(f"{error}, by way of the proxy at {place}") from None

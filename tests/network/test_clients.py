@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import os
+import socket
 import ssl
 import subprocess
 import sys
@@ -67,6 +68,18 @@ def test_a_proxy_that_fails_counts_as_never_sent_and_keeps_its_password(monkeypa
     assert "hunter" not in str(raised.value)
 
 
+@pytest.mark.parametrize("get", [as_a_service, as_a_platform])
+@pytest.mark.parametrize("scheme", ["http", "socks5"])
+def test_a_proxy_that_is_switched_off_is_named(monkeypatch, site, get, scheme):
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        place = f"127.0.0.1:{unheard.getsockname()[1]}"
+        monkeypatch.setenv("ALL_PROXY", f"{scheme}://me:hunter2@{place}")
+        with pytest.raises((calling.ServiceFailed, TryLater), match=place) as raised:
+            get(site.far)
+    assert "hunter2" not in str(raised.value)
+
+
 @pytest.fixture
 def tls(tmp_path, monkeypatch):
     """A server's context for far.test, whose certificate is trusted."""
@@ -81,12 +94,12 @@ def tls(tmp_path, monkeypatch):
 
 def test_tls_and_websockets_go_through_the_proxy(proxy, tls):
     async def talk():
-        async with serve(lambda socket: socket.send("hello"), "127.0.0.1", 0, ssl=tls) as server:
+        async with serve(lambda peer: peer.send("hello"), "127.0.0.1", 0, ssl=tls) as server:
             place = f"far.test:{server.sockets[0].getsockname()[1]}"
             async with network.async_client() as client, sessions.session() as session:
                 assert (await client.get(f"https://{place}")).status_code == 426  # it serves only WebSockets
-                async with session.ws_connect(f"wss://{place}", ssl=ssl.create_default_context()) as socket:
-                    return await socket.receive_str()
+                async with session.ws_connect(f"wss://{place}", ssl=ssl.create_default_context()) as peer:
+                    return await peer.receive_str()
 
     assert (asyncio.run(talk()), proxy.asked) == ("hello", ["far.test"] * 2)
 
