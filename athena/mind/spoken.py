@@ -23,7 +23,7 @@ _ONLY_A_GESTURE = re.compile(rf"[(（*]\s*(?:{_WORDS})\s*[)）*]\W*", re.I)
 _STAMP = r"\[(?:[^\W\d]{2,9}\.? |(?:\d{4}-)?\d\d-\d\d ){1,2}\d\d?:\d\d\]\s*"
 _QUOTED = r'"(?:[^"\\]|\\.)*"'
 _NOTES = rf"(?:\s*[(（][^()（）\n]*[)）]|[,，] ?[^\W\d][^\n\":：]{{0,24}}(?:{_QUOTED})?)*"  # "(a bot)", ", answering …"
-_TOOL_RECORD = re.compile(rf"\(you used \w+ with .*|(?:- )?(?:{_STAMP}|\S+ \d\d:\d\d )?\| \w+ \| .*\| .*")
+_TOOL_RECORD = re.compile(r"\(you used \w+ with .*|\| [\w-]+ \| \{.*")
 _OF_ANOTHER = re.compile(rf"{_STAMP}{_QUOTED}{_NOTES}[:：] ?\".*")
 _LONGEST_OPENING = 80
 
@@ -57,16 +57,19 @@ def spoken(written: str, her_names: Sequence[str] = ()) -> Spoken:
 
 def spoken_so_far(written: str, her_names: Sequence[str]) -> str:
     """For a draft. The end is held back while it may yet turn out to be no speech."""
-    done, _, last = written.rpartition("\n")
-    openings = [*_TOKENS, *(f'{name}{colon} "' for name in (*her_names, *_words_for_you()) for colon in ":：")]
-    tail = re.split(r"(?<=[.!?…。！？])\s*", last)[-1]
-    if any(each.casefold().startswith(last.strip().casefold()) for each in openings) or (
-        last.lstrip().startswith(("[", "(", "（", "【", "<", "- ", "*")) and len(last) < _LONGEST_OPENING
+    return _settled(spoken(_settled(written, her_names), her_names).words, her_names).rstrip()
+
+
+def _settled(text: str, her_names: Sequence[str]) -> str:
+    line = text.rpartition("\n")[2]
+    sentence = re.split(r"(?<=[.!?…。！？])\s*", line)[-1]
+    signatures = (f'{name}{colon} "' for name in (*her_names, *_words_for_you()) for colon in ":：")
+    if any(each.casefold().startswith(line.strip().casefold()) for each in signatures) or (
+        line.lstrip().startswith(("[", "(", "（", "|", "*")) and len(line) < _LONGEST_OPENING
     ):
-        last = ""
-    elif tail.startswith(("[", "【", "<")) or any(each.startswith(tail) for each in _TOKENS):
-        last = last.removesuffix(tail)
-    return spoken(f"{done}\n{last}", her_names).words
+        return text.removesuffix(line)
+    may_be_a_marker = sentence.startswith(("[", "【", "<")) or any(each.startswith(sentence) for each in _TOKENS)
+    return text.removesuffix(sentence) if may_be_a_marker and len(sentence) < _LONGEST_OPENING else text
 
 
 def _without_the_form(line: str, signatures: Sequence[str], her_names: Sequence[str]) -> str:

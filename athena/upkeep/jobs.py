@@ -19,8 +19,10 @@ from memory.models import VectorSpace
 from memory.search import vectors
 from personas.database import release_connection
 from personas.models import Persona
+import json
+from athena.upkeep import program
 
-HISTORY, FORGET, CONSOLIDATE = "history", "forget", "consolidate"
+HISTORY, FORGET, CONSOLIDATE, EVALUATE = "history", "forget", "consolidate", "evaluate"
 Report = Callable[[str], None]
 
 
@@ -67,6 +69,14 @@ def _consolidate(persona: Persona, request: Any, report: Report) -> dict[str, An
     return {"passes": passes}
 
 
+def _evaluate(persona: Persona, request: Any, report: Report) -> dict[str, Any]:
+    """In a process of its own, since the benchmark swaps the tables under whatever runs it."""
+    arguments = [f"--persona={persona.slug}", f"--scenes={request['scenes']}"]
+    arguments += [f"--endpoint={request['endpoint']}"] if request["endpoint"] else []
+    result: dict[str, Any] = json.loads(program.output_of(["evaluate", *arguments], report))
+    return result
+
+
 def whole_history(channel: str, estimated_calls: int) -> dict[str, Any]:
     """The request for it. It stops not far past the estimate that was agreed to."""
     return {"channel": channel, "history": True, "passes": estimated_calls * 5 // 4 + 1}
@@ -77,4 +87,5 @@ JOBS = {
     # On the turns' queue, so that it never waits behind an import.
     FORGET: Job(_forget, is_repeatable=True, longest_silence=timedelta(minutes=2), queue="turns"),
     CONSOLIDATE: Job(_consolidate, is_repeatable=False, longest_silence=timedelta(hours=1)),
+    EVALUATE: Job(_evaluate, is_repeatable=False),
 }

@@ -1,0 +1,93 @@
+"""What models really write, and what of it may reach a chat."""
+
+import pytest
+
+from athena.mind.spoken import spoken, spoken_so_far
+from memory.models import Timer
+from tests.support.scripted_model import calls, calls_several, says
+
+NAMES = ["牧濑红莉栖", "Iris"]
+COPIES = [
+    ('[12-29 20:05] you: "Tea at four."', "Tea at four."),
+    ('[Tue 20:05] you: "Tea at four.\\nBring \\"the\\" cake."', 'Tea at four.\nBring "the" cake.'),
+    ('[周二 20:05] 你: "四点喝茶。"', "四点喝茶。"),
+    ('[Tue 20:05] "Iris", answering "Ann: when?": "Tea at four."', "Tea at four."),
+    ("[Tue 20:05] Iris: Tea at four.", "Tea at four."),
+    ('you: "Tea at four."', "Tea at four."),
+    ("牧濑红莉栖: 四点喝茶。", "四点喝茶。"),
+    ("牧濑红莉栖：“四点喝茶。”", "四点喝茶。"),
+    ("**Iris:** Tea at four.\n**Iris:** Be there.", "Tea at four.\nBe there."),
+    ('[Tue 20:05] you: "Tea at four."\n[Tue 20:06] "Ann": "Thanks!"', "Tea at four."),
+    ('(you used persona_decide with {"action": "silence"})', ""),
+    ('Done.\n| file_read | {"path": "a"} | {"success": true} |', "Done."),
+    ("Tea at four. [silent]", "Tea at four."),
+    *((marker, "") for marker in ("[silent]", "[Silence].", "[沉默]", "NO_REPLY", "**NO_REPLY**", "[no response]")),
+    *(
+        (marker, "")
+        for marker in ("HEARTBEAT_OK", "<silent/>", "(silence)", "（沉默）", "【不回复】", 'you: "[silent]"')
+    ),
+]
+
+
+@pytest.mark.parametrize(("written", "words"), COPIES)
+def test_only_her_words_are_left(written, words):
+    assert spoken(written, NAMES).words == words
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "Note: tea is at four.",
+        "[20:05] is when it starts.",
+        "You: I'll sleep early\nAlso you: 3 a.m.",
+        "It went like this.\nIris: no\nAnn: yes",
+        "The bot answers NO_REPLY when it has nothing to say.",
+        "（沉默）……好吧。",
+        '```\n[Tue 20:05] you: "a log"\n[silent]\n```',
+        "| day | plan | who |\n| Mon | tea | Ann |",
+        "  two\n\n  paragraphs".strip(),
+    ],
+)
+def test_speech_that_only_looks_like_it_stays(written):
+    assert spoken(written, NAMES).words == written
+
+
+@pytest.mark.parametrize(("written", "words"), [each for each in COPIES if "\\" not in each[0]])
+def test_no_draft_shows_what_will_be_taken_out(written, words):
+    drafts = {spoken_so_far(written[:end], NAMES) for end in range(len(written) + 1)}
+    assert [draft for draft in drafts if not words.startswith(draft)] == []
+
+
+@pytest.mark.parametrize("way", [says, lambda text: calls("send_message", {"text": text})])
+def test_a_chat_gets_her_words_whether_they_come_as_text_or_in_a_call(private, model, way):
+    model.will(way('[Tue 20:05] you: "Tea at four."'), way("[silent]"))
+    assert [private.say("When?"), private.say("ok")] == [["Tea at four."], []]
+    assert len(model.requests) == 2
+    assert set(private.channel.turns.values_list("state", flat=True)) == {"done"}
+
+
+def test_her_reason_for_silence_stays_out_of_a_group_and_a_private_goodnight_is_not_lost(group, private, model):
+    model.will(says("That was meant for Bo, not me.\n[silent]"), says("Good night.\n[silent]"))
+    assert group.say("Bo, are you there?", mentions_persona=True) == []
+    assert private.say("night") == ["Good night."]
+
+
+def test_the_same_words_are_said_once(private, model):
+    hello = ("send_message", {"text": "Hello."})
+    model.will(calls_several(hello, hello, hello), calls_several(hello, ("persona_introspect", {})), says("hello."))
+    assert [private.say("hi"), private.say("hi again")] == [["Hello."], ["Hello."]]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_setting_a_reminder_and_saying_so_costs_one_call(private, model, order):
+    schedule = ("persona_decide", {"action": "schedule", "in_minutes": 20, "note": "bread"})
+    model.will(calls_several(*[schedule, ("send_message", {"text": "Will do."})][::order]))
+    assert private.say("Remind me of the bread in 20 minutes") == ["Will do."]
+    assert (len(model.requests), Timer.objects.get().text) == (1, "bread")
+
+
+def test_she_does_not_say_that_a_reminder_is_set_when_it_is_not(private, model):
+    schedule = ("persona_decide", {"action": "schedule", "at": "soonish", "note": "bread"})
+    model.will(calls_several(("send_message", {"text": "Will do."}), schedule), says("When, exactly?"))
+    assert private.say("Remind me of the bread") == ["When, exactly?"]
+    assert [each["error_code"] for each in model.tool_results()] == ["FAILED", "FAILED"]
