@@ -3,12 +3,13 @@ from django.db import models
 
 from personas.formats.naming import given_name
 from personas.formats.native import LORE, MAX_NAME, SOUL
-from personas.llm.models import Endpoint, ModelCall, Route
+from personas.llm.models import Endpoint, Lesson, ModelCall, Route
 from personas.mood import Traits
 
 __all__ = [
     "Attachment",
     "Endpoint",
+    "Lesson",
     "LoreEntry",
     "ModelCall",
     "Persona",

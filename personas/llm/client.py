@@ -3,16 +3,20 @@
 import json
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import lru_cache
+from contextlib import closing, contextmanager
+from functools import lru_cache, partial
 from typing import Any
 
 import httpx2
 import openai
 
+from personas.llm import anthropic, ollama
 from personas.llm.failures import CallFailed, retry_after
-from personas.llm.stream import DONE, Assembly, event_data
+from personas.llm.quirks import BROKEN_ENDINGS
+from personas.llm.stream import DONE, Assembly, event_data, lines
 from personas.llm.types import Profile, Reply
+
+Reader = Callable[[dict[str, Any]], dict[str, Any]]
 
 MAX_RESPONSE_BYTES = 32 * 1024 * 1024
 
@@ -27,23 +31,27 @@ def _client(base_url: str, api_key: str) -> openai.OpenAI:
 def chat(profile: Profile, body: dict[str, Any], assembly: Assembly, on_progress: Callable[[Reply], None]) -> None:
     """Fill the assembly, which the caller keeps so that a broken answer can still be counted."""
     deadline = time.monotonic() + profile.timeout_seconds
-    create = _client(profile.base_url, profile.api_key).chat.completions.with_streaming_response.create
-    timeout = httpx2.Timeout(profile.timeout_seconds, connect=min(10, profile.timeout_seconds))
-    with (
-        _failures_named(profile),
-        create(model=profile.model, messages=[], stream=True, extra_body=body, timeout=timeout) as response,
-    ):
+    url, body, as_chunk = _in_dialect(profile, body)
+    with _failures_named(profile), _response(profile, url, body) as response:
         blocks = _bounded(response.iter_bytes(), deadline)
-        is_stream = "json" not in response.headers.get("content-type", "")
-        is_whole = not is_stream
-        for data in event_data(blocks) if is_stream else [b"".join(blocks)]:
+        kind = response.headers.get("content-type", "")
+        is_whole = "json" in kind and "ndjson" not in kind
+        for data in [b"".join(blocks)] if is_whole else lines(blocks) if "ndjson" in kind else event_data(blocks):
             if data == DONE:
                 is_whole = True
             else:
-                _add(assembly, data, profile)
+                _add(assembly, data, as_chunk, profile)
                 on_progress(assembly.reply)
-    if not (is_whole or assembly.reply.finish_reason):
+    ending = assembly.reply.finish_reason
+    if ending in BROKEN_ENDINGS or not (is_whole or ending):
         raise CallFailed("its answer broke off before the end", profile)
+
+
+def fetch(profile: Profile, url: str, body: dict[str, Any] | None = None) -> str:
+    """A page of the server's own, outside its OpenAI layer. With a body it is a POST."""
+    deadline = time.monotonic() + profile.timeout_seconds
+    with _failures_named(profile), _response(profile, url, body) as response:
+        return b"".join(_bounded(response.iter_bytes(), deadline)).decode(errors="replace")
 
 
 def embed(profile: Profile, texts: list[str]) -> list[list[float]]:
@@ -62,21 +70,48 @@ def embed(profile: Profile, texts: list[str]) -> list[list[float]]:
 
 
 def list_models(profile: Profile) -> list[str]:
+    models = _client(profile.base_url, profile.api_key).models
+    query = {"limit": 1000} if profile.quirks.dialect == "anthropic" else {}  # it lists 20 unless asked
     with _failures_named(profile):
         try:
-            return [
-                str(each.id) for each in _client(profile.base_url, profile.api_key).models.list(timeout=10).data or []
-            ]
+            seconds = min(10, profile.timeout_seconds)
+            listed = models.list(timeout=seconds, extra_headers=_headers(profile), extra_query=query)
+            return [str(each.id) for each in listed.data or []]
         except (AttributeError, TypeError, ValueError):
             raise CallFailed("its answer is not an OpenAI list of models", profile) from None
 
 
-def _add(assembly: Assembly, data: bytes, profile: Profile) -> None:
+def _in_dialect(profile: Profile, body: dict[str, Any]) -> tuple[str, dict[str, Any], Reader]:
+    """Where to send an OpenAI body, as what, and how to read each piece of the answer as an OpenAI chunk."""
+    match profile.quirks.dialect:
+        case "anthropic":
+            return f"{profile.root_url}/v1/messages", anthropic.request_body(body), anthropic.Events().as_chunk
+        case "ollama":
+            return f"{profile.root_url}/api/chat", ollama.request_body(body, profile), ollama.as_chunk
+    return "/chat/completions", body, lambda chunk: chunk
+
+
+def _headers(profile: Profile) -> dict[str, str | openai.Omit]:
+    if profile.quirks.dialect != "anthropic":
+        return {}
+    return {"x-api-key": profile.api_key, "anthropic-version": anthropic.VERSION, "Authorization": openai.omit}
+
+
+def _response(profile: Profile, url: str, body: dict[str, Any] | None) -> closing[httpx2.Response]:
+    """Its content is still to be read."""
+    timeout = httpx2.Timeout(profile.timeout_seconds, connect=min(10, profile.timeout_seconds))
+    options: openai.RequestOptions = {"timeout": timeout, "headers": _headers(profile)}
+    client = _client(profile.base_url, profile.api_key)
+    send: Callable[..., httpx2.Response] = client.get if body is None else partial(client.post, body=body)
+    return closing(send(url, cast_to=httpx2.Response, options=options, stream=True))
+
+
+def _add(assembly: Assembly, data: bytes, as_chunk: Reader, profile: Profile) -> None:
     try:
         chunk = json.loads(data)
         if chunk.get("error"):
             raise CallFailed(f"it reported {json.dumps(chunk['error'], ensure_ascii=False)}", profile)
-        assembly.add(chunk)
+        assembly.add(as_chunk(chunk))
     except (ValueError, TypeError, AttributeError, KeyError, RecursionError):
         raise CallFailed("its answer is not an OpenAI chat completion", profile) from None
 

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import Any
 
-from personas.llm.quirks import OVERFLOW, STATED_WINDOW, lessons_in
+from personas.llm.quirks import ABOUT_THE_KEY, OVERFLOW, STATED_WINDOW, lessons_in
 from personas.llm.types import ModelError, Profile, Request
 from personas.text import storable
 
@@ -39,7 +39,7 @@ class CallFailed(ModelError):
 
     @property
     def is_about_the_key(self) -> bool:
-        return self.status in (401, 403)
+        return self.status == 401 or (self.status == 403 and bool(ABOUT_THE_KEY.search(self.cause)))
 
     @property
     def may_pass(self) -> bool:
@@ -52,11 +52,13 @@ class CallFailed(ModelError):
         if self.status == 429 or self.is_about_the_key:
             return {}
         blind: dict[str, Any] = {"can_see": False} if request.pictures else {}
-        if blind and self.status and (self.status == 413 or _ABOUT_PICTURES.search(self.cause)):
-            return blind
-        if self.status == 413 or OVERFLOW.search(self.cause):
+        if OVERFLOW.search(self.cause):
             return self._smaller_window(profile, request)
-        known = asdict(profile.quirks) | {"has_tools": profile.has_tools}
+        if self.status == 413:
+            return blind or self._smaller_window(profile, request)
+        if blind and self.status and _ABOUT_PICTURES.search(self.cause):
+            return blind
+        known = asdict(profile.quirks) | {"has_tools": profile.has_tools and bool(request.tools)}
         untried = (change for change in lessons_in(self.cause) if not change.items() <= known.items())
         # A model that cannot see refuses in many words, so any refusal left over is put down to the pictures.
         return next(untried, blind if self.status in (400, 415, 422) else {}) if self.status else {}

@@ -2,13 +2,14 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from personas.database import release_connection
-from personas.llm import lessons, usage
+from personas.llm import lessons, servers, usage
 from personas.llm.failures import CallFailed
 from personas.llm.markup import tidy
-from personas.llm.models import ModelCall
+from personas.llm.models import Lesson, ModelCall, Task, Trial
+from personas.llm.quoting import without_quotes
 from personas.llm.stream import Assembly
 from personas.llm.types import ModelError, Profile, Reply, Request, Usage
 from personas.llm.wire import request_body
@@ -16,6 +17,7 @@ from personas.llm.wire import request_body
 RETRY_DELAYS = (0.5, 2.0)
 LONGEST_RETRY_AFTER = 60
 MAX_LESSONS = 10
+MORE_ROOM = 3  # times the longest answer, on top of it
 
 
 class Observer:
@@ -58,26 +60,57 @@ def complete(job: Job) -> Reply:
 
 
 def _complete_with(job: Job, configured: Profile) -> Reply:
-    learned = lessons.recall(configured)
-    delays, lessons_left = list(RETRY_DELAYS if job.is_retried else ()), MAX_LESSONS
+    # A connection test shows what the endpoint does today, and may be of a form that is never saved.
+    is_test = job.task == Trial.TEST
+    known, new = [] if is_test else lessons.recall(configured), list[Lesson]()
+    delays = list(RETRY_DELAYS if job.is_retried else ())
     while True:
-        profile = lessons.apply(configured, learned)
+        profile = lessons.apply(servers.fitted(configured), [*known, *new])
         request = job.compose(profile)
         try:
             reply = _attempt(job, profile, request)
         except CallFailed as failure:
-            if lessons_left and (lesson := failure.lesson(profile, request)):
-                learned |= lesson
-                lessons_left -= 1
+            if len(new) < MAX_LESSONS and (change := failure.lesson(profile, request)):
+                new += lessons.drawn(configured, change, without_quotes(failure.cause, request))
             elif failure.may_pass and delays and (failure.retry_after or 0) <= LONGEST_RETRY_AFTER:
                 release_connection()
                 time.sleep(max(delays.pop(0), failure.retry_after or 0))
             else:
                 raise
         else:
-            if lessons_left < MAX_LESSONS:
-                lessons.remember(configured, learned)
-            return reply
+            if is_test:
+                return reply
+            lessons.revise(known, new, request)
+            return _finished(job, profile, request, reply)
+
+
+def _finished(job: Job, profile: Profile, request: Request, reply: Reply) -> Reply:
+    """A model can spend all that it may write on thinking. It is then asked to think less, and given more room."""
+    tries = _second_tries(profile, request)
+    while reply.finish_reason == "length" and (_is_document(job, request) or not (reply.text or reply.tool_requests)):
+        if not tries:
+            raise CallFailed("it used up the longest answer that it may give before it had finished", profile)
+        try:
+            reply = _attempt(job, tries.pop(0), request)
+        except CallFailed as failure:
+            # It may not know the parameter, or not write that much. The other way is still open.
+            if failure.status not in (400, 422):
+                raise
+    return reply
+
+
+def _second_tries(profile: Profile, request: Request) -> list[Profile]:
+    less = profile.quirks.less_thinking
+    tries = [replace(profile, extra_body=profile.extra_body | less)] if less else []
+    spare = profile.context_window - request.estimate_tokens() * 10 // 9 - profile.output_tokens
+    if spare > 0:
+        tries.append(replace(profile, extra_output_tokens=min(spare, MORE_ROOM * profile.output_tokens)))
+    return tries
+
+
+def _is_document(job: Job, request: Request) -> bool:
+    """It is stored and not said, and half of one would pass for the whole."""
+    return job.task in (Task.SUMMARY, Task.CONSOLIDATION) or request.json_schema is not None
 
 
 def _attempt(job: Job, profile: Profile, request: Request) -> Reply:
@@ -93,7 +126,7 @@ def _attempt(job: Job, profile: Profile, request: Request) -> Reply:
         call.delete()  # it is never made, so it must not count against the budget
         raise
     release_connection()
-    assembly, started = Assembly(), time.monotonic()
+    assembly, started = Assembly(profile.name), time.monotonic()
     first_token: float | None = None
 
     def progressed(so_far: Reply) -> None:
@@ -112,4 +145,4 @@ def _attempt(job: Job, profile: Profile, request: Request) -> Reply:
         settle(failure)
         raise
     settle(None)
-    return tidy(assembly.reply)
+    return tidy(assembly.reply, request, is_document=_is_document(job, request))

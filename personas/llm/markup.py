@@ -1,89 +1,102 @@
-"""Separating what a model says from the reasoning and tool syntax that it wrote into its text."""
+"""Separating what a model says from the reasoning, tool syntax and template tokens that it wrote into its text."""
 
-import json
 import re
 import uuid
+from dataclasses import replace
 
-from personas.errors import Invalid
-from personas.llm.quirks import REASONING_TAGS
-from personas.llm.types import Reply, ToolRequest
-from personas.text import parse_json, storable
+from personas.llm import written_calls
+from personas.llm.schemas import wire_name
+from personas.llm.types import Reply, Request, ToolRequest
+from personas.llm.written_calls import UNREADABLE_CALL as UNREADABLE_CALL
+from personas.text import storable
 
-UNREADABLE_CALL = "unreadable_call"
+_TAG = r"(?:\w{1,12}:)?(?:think|thinking|thoughts?|reasoning)"
+_CHANNEL = r"(?:<\|start\|>assistant)?<\|channel\|>"
+# How thinking begins and ends.
+_THINKING = [
+    (rf"<{_TAG}\s*>", rf"</{_TAG}\s*>"),
+    (r"\[THINK\]", r"\[/THINK\]"),  # Mistral
+    (r"◁think▷", r"◁/think▷"),  # Kimi
+    (r"<\|(?:begin_of_thought|start_thinking)\|>", r"<\|(?:end_of_thought|end_thinking)\|>"),
+    (r"<\|channel>thought", r"<channel\|>"),  # Gemma
+    # gpt-oss, whose thinking ends where its answer or a call begins; and the same from a server that drops its tokens
+    (rf"{_CHANNEL}(?:analysis|commentary)<\|message\|>(?!\{{)", rf"{_CHANNEL}final[^{{}}\n]{{0,30}}?<\|message\|>"),
+    (r"\Aanalysis(?=(?-i:[A-Z]))", r"assistantfinal|(?:assistant|<\|channel\|>)\w{0,10} (?=to=functions\.)"),
+]
+_EDGE = re.compile("|".join(f"(?:{opening})|({closing})" for opening, closing in _THINKING), re.I)
 
-_TAGS = "|".join(map(re.escape, REASONING_TAGS))
-_REASONING_TAG = re.compile(rf"<(/?)(?:{_TAGS})\s*>", re.I)
-_TAGGED_CALL = re.compile(r"<tool_call>(.*?)(?:</tool_call>|\Z)", re.S)
-_OTHER_CALL = re.compile(
-    r"<function[=_ ]|</tool_call>|\[TOOL_CALLS\]|<[|｜][\w▁｜|]*(?:tool|DSML|channel)|<invoke ", re.I
+_ROLE = r"(?:<\|(?:im_start|start|start_header_id|header_start)\|>|<start_of_turn>|<\|turn>)"
+_ANOTHERS_TURN = re.compile(rf"{_ROLE}(?:user|system|tool)|<[|｜](?:user|observation)[|｜]>", re.I)
+_TEMPLATE_TOKEN = re.compile(
+    rf"{_ROLE}(?:assistant|model)|<[|｜][\w▁:.-]{{1,40}}[|｜]>|<(?:(?:start|end)_of_turn|[be]os|turn\||seed:[be]os)>"
+    r"|\[/?INST\]|</s>\s*\Z|\A\s*<answer>|</answer>\s*\Z"
 )
 _FENCE = re.compile(r"\A```(?:json)?\s*(.*?)\s*```\Z", re.S)
-_BARE_CALL = re.compile(r'\A\[?\s*\{\s*"name"\s*:\s*"[\w.-]+"\s*,\s*"(?:arguments|parameters)"')
-_MAYBE_MARKUP = re.compile(r"<(?![\s\d])|\[(?:T|\Z)|\A\s*[{\[`]")
+_MAYBE_MARKUP = re.compile(r"<(?!\d|\s[^|｜‖│D])|◁|\[(?:[TtIA/]|\Z)|\A\s*(?:[{\[`]|analysis)|to=")
 
 
 def split_reasoning(text: str) -> tuple[str, str]:
-    """Return (speech, reasoning). A closing tag with no opener ends reasoning that the chat template began."""
-    speech: list[str] = []
-    reasoning: list[str] = []
-    position, inside = 0, False
-    for tag in _REASONING_TAG.finditer(text):
-        (reasoning if inside else speech).append(text[position : tag.start()])
-        if tag[1] and not inside:
-            reasoning += speech
-            speech.clear()
-        position, inside = tag.end(), not tag[1]
-    (reasoning if inside else speech).append(text[position:])
-    return "".join(speech).strip(), "".join(reasoning).strip()
+    """Return (speech, reasoning). Tool syntax is left in the speech, for `has_tool_syntax` to find."""
+    speech, reasoning = _split(text)
+    return speech if has_tool_syntax(speech) else _without_tokens(speech), reasoning
 
 
 def has_tool_syntax(text: str) -> bool:
-    return bool(_TAGGED_CALL.search(text) or _OTHER_CALL.search(text))
+    return bool(written_calls.SYNTAX.search(text))
 
 
 def safe_draft(text: str) -> str:
     """The part of unfinished speech that cannot turn out to be markup."""
-    speech = split_reasoning(text)[0]
+    speech = _split(text)[0]
     doubt = _MAYBE_MARKUP.search(speech)
-    return storable(speech[: doubt.start()] if doubt else speech)
+    return "" if "analysis".startswith(speech) else storable(speech[: doubt.start()] if doubt else speech)
 
 
 def unfenced(text: str) -> str:
     return _FENCE.sub(r"\1", text.strip())
 
 
-def tidy(raw: Reply) -> Reply:
-    """Move inline reasoning and inline tool calls to their own fields, and give every call an id of its own."""
-    text, inline_reasoning = split_reasoning(storable(raw.text))
-    text, written = _written_calls(text)
-    requests: list[ToolRequest] = []
-    for request in raw.tool_requests or written:
-        is_usable = request.id and all(request.id != earlier.id for earlier in requests)
-        call_id = storable(request.id) if is_usable else f"call_{uuid.uuid4().hex[:12]}"
-        name = re.sub(r"[^a-zA-Z0-9_-]", "_", request.name.removeprefix("functions."))[:64] or UNREADABLE_CALL
-        requests.append(ToolRequest(call_id, name, storable(request.arguments), request.extra_content))
+def tidy(raw: Reply, request: Request, *, is_document: bool = False) -> Reply:
+    """Move inline reasoning and calls to their own fields. A document, such as a summary, may quote any markup."""
+    text, inline_reasoning = _split(storable(raw.text))
+    calls = raw.tool_requests
+    if not is_document:
+        text, written = written_calls.read(text, request)
+        text, calls = _ANOTHERS_TURN.split(text)[0], calls or written
     reasoning = "\n".join(filter(None, [storable(raw.reasoning).strip(), inline_reasoning]))
-    return Reply(text, reasoning, requests, raw.finish_reason, raw.usage)
+    text = _TEMPLATE_TOKEN.sub("", text).strip()
+    return replace(raw, text=text, reasoning=reasoning, tool_requests=_named(calls, request))
 
 
-def _written_calls(text: str) -> tuple[str, list[ToolRequest]]:
-    """Servers with no parser for a model's tool syntax pass it on as text."""
-    if bodies := _TAGGED_CALL.findall(text):
-        return _TAGGED_CALL.sub("", text).strip(), [_call_in(body) for body in bodies]
-    if _BARE_CALL.match(unfenced(text)):
-        return "", [_call_in(unfenced(text))]
-    if other := _OTHER_CALL.search(text):
-        return text[: other.start()].strip(), [ToolRequest(name=UNREADABLE_CALL, arguments=text[other.start() :])]
-    return text, []
+def _split(text: str) -> tuple[str, str]:
+    """An end with no beginning ends reasoning that the chat template began."""
+    speech: list[str] = []
+    reasoning: list[str] = []
+    position, inside = 0, False
+    for edge in _EDGE.finditer(text):
+        is_end = edge.lastindex is not None
+        (reasoning if inside else speech).append(text[position : edge.start()])
+        if is_end and not inside:
+            reasoning += speech
+            speech.clear()
+        position, inside = edge.end(), not is_end
+    (reasoning if inside else speech).append(text[position:])
+    return "".join(speech).strip(), _TEMPLATE_TOKEN.sub("", "".join(reasoning)).strip()
 
 
-def _call_in(body: str) -> ToolRequest:
-    try:
-        call = parse_json(body)
-    except Invalid:
-        call = None
-    if not isinstance(call, dict) or not isinstance(call.get("name"), str):
-        return ToolRequest(name=UNREADABLE_CALL, arguments=body)
-    arguments = call.get("arguments", call.get("parameters", {}))
-    written = arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
-    return ToolRequest(name=call["name"], arguments=written)
+def _without_tokens(speech: str) -> str:
+    """A model that was not stopped at the end of its turn goes on to write the next speaker's."""
+    return _TEMPLATE_TOKEN.sub("", _ANOTHERS_TURN.split(speech)[0]).strip()
+
+
+def _named(calls: list[ToolRequest], request: Request) -> list[ToolRequest]:
+    """Give every call an id of its own, and the name that its tool has here."""
+    ours = {wire_name(tool["function"]["name"]): tool["function"]["name"] for tool in request.tools}
+    named: list[ToolRequest] = []
+    for call in calls:
+        is_usable = call.id and all(call.id != earlier.id for earlier in named)
+        call_id = storable(call.id) if is_usable else f"call_{uuid.uuid4().hex[:12]}"
+        name = call.name.removeprefix("functions.").partition("<|")[0]
+        name = ours.get(name) or re.sub(r"[^a-zA-Z0-9_-]", "_", name)[:64] or UNREADABLE_CALL
+        named.append(replace(call, id=call_id, name=name, arguments=storable(call.arguments)))
+    return named

@@ -1,5 +1,8 @@
+from datetime import datetime, timedelta
+
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from personas.llm.quirks import PROVIDERS
@@ -21,6 +24,7 @@ class Trial(models.TextChoices):
     REHEARSAL = "rehearsal", _("Rehearsals")
     REWRITE = "rewrite", _("Rewriting a soul")
     TEST = "test", _("Connection tests")
+    EVALUATION = "evaluation", _("Evaluations")
 
 
 class Errand(models.TextChoices):
@@ -135,6 +139,37 @@ class Route(models.Model):
 
     def __str__(self) -> str:
         return str(self.get_task_display())
+
+
+class Lesson(models.Model):
+    """One change to an endpoint's requests, made because it refused them as they were."""
+
+    ABILITIES = ("has_tools", "can_see")
+    # What costs her something is tried again after this long. A quirk costs nothing, and stays.
+    LASTS = dict.fromkeys(ABILITIES, timedelta(hours=1)) | {"context_window": timedelta(days=1)}
+
+    endpoint = models.CharField(max_length=64)  # by name, since the environment's has no row
+    model = models.TextField()
+    mark = models.CharField(max_length=64, help_text="Tells one address and model from another.")
+    setting = models.CharField(max_length=64)  # a field of Profile or of Quirks
+    value = models.JSONField()
+    words = models.TextField(help_text="The provider's own, without the key or anything that it quoted.")
+    learned_at = models.DateTimeField()
+
+    class Meta:
+        ordering = ["endpoint", "setting"]
+        constraints = [models.UniqueConstraint(fields=["endpoint", "setting"], name="one_lesson_per_setting")]
+
+    def __str__(self) -> str:
+        return f"{self.endpoint}: {self.setting}"
+
+    @property
+    def due_at(self) -> datetime | None:
+        return self.learned_at + self.LASTS[self.setting] if self.setting in self.LASTS else None
+
+    @property
+    def is_due(self) -> bool:
+        return self.due_at is not None and self.due_at <= timezone.now()
 
 
 class ModelCall(models.Model):

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
 
-from personas.llm import gateway, lessons
+from personas.llm import gateway
 from personas.llm.embedders import Embedder
 from personas.llm.failures import CallFailed
 from personas.llm.models import Trial
@@ -15,7 +15,7 @@ from personas.llm.types import BudgetSpent, ModelError, Profile, Request
 SECONDS = 30
 _TOOL = {"name": "wave", "description": "Not needed now.", "parameters": {"type": "object", "properties": {}}}
 _REQUEST = Request("This is a connection test.", "Say OK.", tools=[{"type": "function", "function": _TOOL}])
-_EMBEDDER = re.compile(r"embed|\b(bge|e5|gte)\b|minilm", re.I)
+EMBEDDER = re.compile(r"embed|\b(bge|e5|gte)\b|minilm", re.I)
 
 
 class Cause(StrEnum):
@@ -42,6 +42,7 @@ class Finding:
     models: list[str] = field(default_factory=list)
     seconds: float = 0
     lacks_tools: bool = False
+    smaller_window: int = 0  # what the server holds, if that is less than the endpoint's setting
 
 
 def probe(profile: Profile) -> Finding:
@@ -49,15 +50,19 @@ def probe(profile: Profile) -> Finding:
     from personas.llm import client
 
     profile = replace(profile, timeout_seconds=min(profile.timeout_seconds, SECONDS), max_output_tokens=64)
-    started = time.monotonic()
+    started, tried = time.monotonic(), [profile]
+
+    def compose(as_called: Profile) -> Request:
+        tried.append(as_called)
+        return _REQUEST
+
     try:
         if not profile.model:
             return Finding(Cause.NO_MODEL_CHOSEN, models=sorted(client.list_models(profile)))
-        if _EMBEDDER.search(profile.model):
+        if EMBEDDER.search(profile.model):
             Embedder(None, profile).embed(["test"])
         else:
-            job = gateway.Job(None, Trial.TEST, [profile], lambda _: _REQUEST, is_awaited=True, is_retried=False)
-            gateway.complete(job)
+            gateway.complete(gateway.Job(None, Trial.TEST, [profile], compose, is_awaited=True, is_retried=False))
     except BudgetSpent as error:
         return Finding(Cause.BUDGET, str(error))
     except CallFailed as failure:
@@ -70,8 +75,13 @@ def probe(profile: Profile) -> Finding:
         )
     except ModelError as error:
         return Finding(Cause.OTHER, str(error))
-    lacks_tools = lessons.recall(profile).get("has_tools") is False
-    return Finding(Cause.WORKS, seconds=time.monotonic() - started, lacks_tools=lacks_tools)
+    window = tried[-1].context_window
+    return Finding(
+        Cause.WORKS,
+        seconds=time.monotonic() - started,
+        lacks_tools=not tried[-1].has_tools,
+        smaller_window=window if window < profile.context_window else 0,
+    )
 
 
 def _cause_of(failure: CallFailed, *, is_unlisted: bool) -> Cause:

@@ -10,7 +10,7 @@ from django.db import transaction
 from django.db.models import F, Q, QuerySet
 
 from personas.errors import Invalid
-from personas.llm import local
+from personas.llm import lessons, local
 from personas.llm.models import DEFAULT_CONTEXT_WINDOW, Endpoint, Route
 from personas.llm.quirks import quirks_for
 from personas.llm.secrets import decrypt, encrypt
@@ -86,7 +86,7 @@ def check_extra_body(value: Any) -> None:
 
 @transaction.atomic
 def save_endpoint(endpoint: Endpoint, *, api_key: str | None = None) -> None:
-    """With no `api_key` the stored one stays."""
+    """With no `api_key` the stored one stays. What its refusals taught is forgotten, since it may no longer hold."""
     check_extra_body(endpoint.extra_body)
     if api_key is not None:
         check_key(api_key)
@@ -94,6 +94,7 @@ def save_endpoint(endpoint: Endpoint, *, api_key: str | None = None) -> None:
     if endpoint.is_default:
         Endpoint.objects.exclude(pk=endpoint.pk).update(is_default=False)
     endpoint.save()
+    lessons.forget(endpoint.name)
 
 
 def route_for(task: str, persona_id: int | None) -> Route | None:
@@ -128,7 +129,8 @@ def _environment_profile(*, base_url: str, api_key: str, model: str, context_win
 def _only_model(base_url: str, api_key: str) -> str:
     from personas.llm import client
 
-    models = client.list_models(Profile("environment", base_url, "", api_key, DEFAULT_CONTEXT_WINDOW))
+    quirks = quirks_for(provider="", base_url=base_url, model="")
+    models = client.list_models(Profile("environment", base_url, "", api_key, DEFAULT_CONTEXT_WINDOW, quirks=quirks))
     if len(models) != 1:
         raise ModelError(f"Set ATHENA_MODEL: OPENAI_BASE_URL offers {len(models)} models ({', '.join(models[:5])}).")
     return models[0]

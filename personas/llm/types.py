@@ -9,6 +9,7 @@ from personas.llm.quirks import Quirks
 from personas.text import estimate_tokens, quoted
 
 PICTURE_TOKENS = 1200  # about what providers charge for one of our size
+CACHE_SURCHARGE = 0.25  # on input that is written to the cache, where a provider counts that
 
 
 class ModelError(AthenaError):
@@ -40,14 +41,21 @@ class Profile:
     extra_body: dict[str, Any] = field(default_factory=dict)
     quirks: Quirks = field(default_factory=Quirks)
     prices: tuple[float, float, float] = (0, 0, 0)  # of a million input, cached and output tokens
+    extra_output_tokens: int = 0  # for a second try, after an answer was cut off
+
+    @property
+    def root_url(self) -> str:
+        """Where a server's own API is, beside its OpenAI layer."""
+        return self.base_url.rstrip("/").removesuffix("/v1")
 
     def cost_of(self, used: "Usage") -> float:
-        counts = (used.prompt_tokens - used.cached_tokens, used.cached_tokens, used.completion_tokens)
+        fresh = used.prompt_tokens - used.cached_tokens + used.cache_written_tokens * CACHE_SURCHARGE
+        counts = (fresh, used.cached_tokens, used.completion_tokens)
         return sum(count * price for count, price in zip(counts, self.prices, strict=True)) / 1e6
 
     @property
     def output_tokens(self) -> int:
-        return min(self.max_output_tokens, self.context_window // 6)
+        return min(self.max_output_tokens, self.context_window // 6) + self.extra_output_tokens
 
     @property
     def prompt_tokens(self) -> int:
@@ -59,12 +67,21 @@ class Profile:
         return not self.has_tools and not self.has_inline_reasoning
 
 
+@dataclass(frozen=True)
+class SignedThinking:
+    """The thinking that led to a call. The endpoint that signed it wants it back unchanged, and no other takes it."""
+
+    endpoint: str
+    details: list[dict[str, Any]]  # as OpenRouter's reasoning_details
+
+
 @dataclass
 class ToolRequest:
     id: str = ""
     name: str = ""
     arguments: str = ""  # as the model wrote them; they may not be JSON
     extra_content: Any = None  # Gemini's thought signature, which it wants back
+    thinking: SignedThinking | None = None
 
 
 @dataclass(frozen=True)
@@ -73,6 +90,7 @@ class Usage:
     completion_tokens: int
     cached_tokens: int = 0
     estimated: bool = False
+    cache_written_tokens: int = 0
 
 
 @dataclass
@@ -107,6 +125,7 @@ class Request:
     tools: list[dict[str, Any]] = field(default_factory=list)
     json_schema: dict[str, Any] | None = None
     pictures: Sequence[bytes] = ()  # JPEG
+    lasting: int = 0  # how many characters of `user` the next turn will begin with too, so that they can be cached
 
     def estimate_tokens(self) -> int:
         exchanges = sum(exchange.estimate_tokens() for exchange in self.exchanges)

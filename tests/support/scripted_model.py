@@ -130,7 +130,8 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
     def do_GET(self):
-        self._send_json(Answer(body={"data": [{"id": "scripted"}]}))
+        is_list = self.path.endswith("/v1/models")
+        self._send_json(Answer(body={"data": [{"id": "scripted"}]}) if is_list else refuses(404, "Not found"))
 
     def do_POST(self):
         model = self.server.model
