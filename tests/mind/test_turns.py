@@ -47,7 +47,7 @@ def test_she_can_choose_silence(private, model, answer):
     assert (private.say("ok"), len(model.requests), Turn.objects.get().state) == ([], 1, "done")
 
 
-@pytest.mark.parametrize("answer", [says(""), says("<think>and so", finish_reason="length")])
+@pytest.mark.parametrize("answer", [says(""), says("<think>and so")])
 def test_an_empty_response_is_a_failure_and_not_her_choice(private, model, answer):
     model.will(answer)
     assert (private.say("Hi"), "neither text nor a tool call" in Turn.objects.get().error) == ([], True)
