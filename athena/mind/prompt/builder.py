@@ -54,9 +54,10 @@ class Prompt:
     pictures: list[bytes]
 
     def request(self) -> Request:
-        return Request(
-            join(self.parts, "system"), join(self.parts, "user"), self.exchanges, self.tools, pictures=self.pictures
-        )
+        system, user = join(self.parts, "system"), join(self.parts, "user")
+        history = next((at + 1 for at, part in enumerate(self.parts) if part.section == "history"), 0)
+        lasting = len(join(self.parts[:history], "user"))
+        return Request(system, user, self.exchanges, self.tools, pictures=self.pictures, lasting=lasting)
 
     def traced(self) -> list[Part]:
         tools = [Part("tools", "tools", quoted(self.tools))] if self.tools else []
