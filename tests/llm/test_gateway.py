@@ -6,25 +6,9 @@ import pytest
 
 from personas.llm import gateway, local, routing
 from personas.llm.models import Endpoint, ModelCall, Route
-from personas.llm.types import BudgetSpent, Exchange, ModelError, ModelNotReady, Reply, Request, ToolRequest
+from personas.llm.types import BudgetSpent, Exchange, ModelError, ModelNotReady, Reply, ToolRequest
+from tests.llm.conftest import TOOLS, change
 from tests.support.scripted_model import Answer, refuses, says
-
-TOOLS = [{"type": "function", "function": {"name": "look", "parameters": {"type": "object"}}}]
-
-
-@pytest.fixture
-def ask(persona, endpoint):
-    def ask(task="reply", **fields):
-        request = Request("system", "user", **fields)
-        return gateway.complete(
-            gateway.Job(persona.pk, task, routing.profiles_for(task, persona.pk), lambda _: request)
-        )
-
-    return ask
-
-
-def change(endpoint, **fields):
-    Endpoint.objects.filter(pk=endpoint.pk).update(**fields)
 
 
 def test_a_call_is_recorded_with_what_the_provider_reports(ask, model):
