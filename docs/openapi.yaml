@@ -4550,6 +4550,12 @@ components:
     Endpoint:
       type: object
       properties:
+        lessons:
+          type: array
+          items:
+            $ref: '#/components/schemas/Lesson'
+          readOnly: true
+          description: What its refusals have taught. Any update forgets them.
         name:
           type: string
           description: Your own short name for it.
@@ -4570,18 +4576,20 @@ components:
         provider:
           enum:
           - openai
+          - anthropic
           - deepseek
           - moonshot
           - mistral
           - generic
           - ''
           type: string
-          x-spec-enum-id: 00a9d91f593d8d50
+          x-spec-enum-id: 85be41d70e125936
           title: Quirks
           description: |-
             Whose quirks to follow. Left empty, the address and the model's name decide.
 
             * `openai` - openai
+            * `anthropic` - anthropic
             * `deepseek` - deepseek
             * `moonshot` - moonshot
             * `mistral` - mistral
@@ -4637,6 +4645,7 @@ components:
           description: 'Added to each request: {"temperature": 0.8}'
       required:
       - base_url
+      - lessons
       - model
       - name
     EndpointRequest:
@@ -4669,18 +4678,20 @@ components:
         provider:
           enum:
           - openai
+          - anthropic
           - deepseek
           - moonshot
           - mistral
           - generic
           - ''
           type: string
-          x-spec-enum-id: 00a9d91f593d8d50
+          x-spec-enum-id: 85be41d70e125936
           title: Quirks
           description: |-
             Whose quirks to follow. Left empty, the address and the model's name decide.
 
             * `openai` - openai
+            * `anthropic` - anthropic
             * `deepseek` - deepseek
             * `moonshot` - moonshot
             * `mistral` - mistral
@@ -4826,6 +4837,24 @@ components:
             $ref: '#/components/schemas/Hit'
       required:
       - results
+    Lesson:
+      type: object
+      properties:
+        setting:
+          type: string
+          maxLength: 64
+        value: {}
+        words:
+          type: string
+          description: The provider's own, without the key or anything that it quoted.
+        learned_at:
+          type: string
+          format: date-time
+      required:
+      - learned_at
+      - setting
+      - value
+      - words
     MemberChangeRequest:
       type: object
       properties:
@@ -4960,6 +4989,7 @@ components:
           - rehearsal
           - rewrite
           - test
+          - evaluation
           - search
           - speech
           - transcription
@@ -4975,12 +5005,13 @@ components:
             * `rehearsal` - Rehearsals
             * `rewrite` - Rewriting a soul
             * `test` - Connection tests
+            * `evaluation` - Evaluations
             * `search` - Web search
             * `speech` - Her voice
             * `transcription` - Hearing voice messages
             * `image` - Making pictures
             * `video` - Making video
-          x-spec-enum-id: 806a4e6ab69be9ba
+          x-spec-enum-id: e3afa838ccfcbde4
         endpoint:
           type: string
           maxLength: 64
@@ -5800,18 +5831,20 @@ components:
         provider:
           enum:
           - openai
+          - anthropic
           - deepseek
           - moonshot
           - mistral
           - generic
           - ''
           type: string
-          x-spec-enum-id: 00a9d91f593d8d50
+          x-spec-enum-id: 85be41d70e125936
           title: Quirks
           description: |-
             Whose quirks to follow. Left empty, the address and the model's name decide.
 
             * `openai` - openai
+            * `anthropic` - anthropic
             * `deepseek` - deepseek
             * `moonshot` - moonshot
             * `mistral` - mistral

@@ -3,20 +3,32 @@
 from typing import Any
 
 from django.db.models import ProtectedError
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import mixins, serializers, viewsets
 
 from personas.errors import Conflict
 from personas.llm import routing
-from personas.llm.models import Endpoint, Route
+from personas.llm.models import Endpoint, Lesson, Route
 from personas.models import Persona
+
+
+class LessonSerializer(serializers.ModelSerializer[Lesson]):
+    class Meta:
+        model = Lesson
+        fields = ["setting", "value", "words", "learned_at"]
 
 
 class EndpointSerializer(serializers.ModelSerializer[Endpoint]):
     api_key = serializers.CharField(write_only=True, required=False, allow_blank=True, max_length=4000)
+    lessons = serializers.SerializerMethodField(help_text="What its refusals have taught. Any update forgets them.")
 
     class Meta:
         model = Endpoint
         exclude = ["id", "encrypted_key"]
+
+    @extend_schema_field(LessonSerializer(many=True))
+    def get_lessons(self, endpoint: Endpoint) -> Any:
+        return LessonSerializer(Lesson.objects.filter(endpoint=endpoint.name), many=True).data
 
     def create(self, data: dict[str, Any]) -> Endpoint:
         return self.update(Endpoint(is_default=not Endpoint.objects.exists()), data)
