@@ -1,3 +1,4 @@
+import os
 import shutil
 from functools import partial
 
@@ -24,6 +25,9 @@ hypothesis_settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )
 hypothesis_settings.load_profile("seeded")
+
+# The guide looks at no real port of this machine, here or in a server that a test starts.
+os.environ["ATHENA_MODEL_SERVERS"] = ""
 
 FILES = {
     "soul.md": "# Being\n\nI am Iris.\n\nI keep bees, and I distrust umbrellas.\n",

@@ -1,7 +1,9 @@
 """The first run: a model, a persona, a first reply."""
 
+from dataclasses import replace
+
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
@@ -11,8 +13,9 @@ from athena.console.navigation import personas_of
 from athena.console.pages import attempt, go, operator_page, page
 from athena.mind.models import Turn
 from athena.upkeep.models import BundledPersona
-from personas.llm import routing
+from personas.llm import local, routing, servers
 from personas.llm.models import Task
+from personas.llm.probing import EMBEDDER
 from personas.models import Persona
 
 
@@ -48,6 +51,16 @@ def start(request: HttpRequest) -> HttpResponse:
         endpoint=endpoint,
         starter=starter,
         model=model if model_state in ("configured", "ready") else "",
+        local_model=local.status().detail,
         own=own,
         has_replied=own is not None and own.turns.filter(tool_calls__deliveries__isnull=False).exists(),
     )
+
+
+@operator_page
+def nearby(request: HttpRequest) -> HttpResponse:
+    offers = [
+        replace(offer, models=[name for name in offer.models if not EMBEDDER.search(name)])
+        for offer in servers.on_this_machine()
+    ]
+    return render(request, "console/connect/nearby.html", {"offers": offers})

@@ -3,7 +3,17 @@ from django.urls.converters import IntConverter
 from django.views.i18n import set_language
 
 from athena.console import signing_in, start
-from athena.console.connect import accounts, admissions, channels, extensions, platforms, probing, roles, services
+from athena.console.connect import (
+    accounts,
+    admissions,
+    channels,
+    extensions,
+    lessons,
+    platforms,
+    probing,
+    roles,
+    services,
+)
 from athena.console.create import (
     appearance,
     editor,
@@ -106,11 +116,13 @@ _hers = [
 urlpatterns = [
     path("", start.home, name="home"),
     path("start/", start.start, name="start"),
+    path("start/nearby/", start.nearby, name="nearby"),
     path("sign-in/<str:secret>", signing_in.sign_in, name="sign-in"),
     path("language/", set_language, name="language"),
     path("new/", new.new, name="new"),
     path("new/import/", moving.import_, name="import"),
     path("test-endpoint/", probing.test, name="test-endpoint"),
+    path("lessons/<id:pk>/forget/", lessons.forget, name="forget-lesson"),
     path("audit/", auditing.log, name="audit"),
     path("backups/", backups.listing, name="backups"),
     path("backups/take/", backups.take, name="take-backup"),

@@ -26,6 +26,8 @@ NOT_PAGES = {
     "check",
     "rehearse",
     "test-endpoint",
+    "nearby",
+    "forget-lesson",
     "connection-act",
     "import",
     "take-backup",

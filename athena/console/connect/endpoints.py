@@ -4,16 +4,17 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from django.utils.text import slugify
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminPasswordWidget, UnfoldAdminSelectWidget, UnfoldAdminTextInputWidget
 
+from athena.console.connect.lessons import explained
 from athena.console.forms import Form
 from athena.console.recorded import translated
 from athena.console.tables import Table
 from personas.errors import Invalid
-from personas.llm import routing
+from personas.llm import lessons, routing
 from personas.llm.models import Endpoint, Route
 from personas.llm.presets import PRESETS
 
@@ -87,6 +88,10 @@ class EndpointAdmin(Table):
     when_empty = _("With none, she uses the endpoint in the server's environment, or else a small local model.")
     form = EndpointForm
     list_display = ["name", "model", "base_url", "has_key", "is_default"]
+    list_after_template = "console/connect/lessons.html"
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        return super().changelist_view(request, {"lessons": explained(lessons.current())})
 
     def get_fieldsets(self, request: HttpRequest, obj: Endpoint | None = None) -> list[tuple[Any, dict[str, Any]]]:
         # Some providers take a key among the extra parameters.

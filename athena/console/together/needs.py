@@ -6,6 +6,7 @@ from typing import Any
 from django.db.models import Count, Exists, OuterRef
 from django.utils import timezone
 
+from athena.console.connect.lessons import explained
 from athena.mind.models import PluginFault, Stimulus, Turn
 from athena.safety import confirmations
 from athena.tools.mcp import catalogue
@@ -16,7 +17,8 @@ from athena.upkeep.status import safety_problem
 from channels_app.models import Admission, Connection, Delivery
 from memory.models import Cursor, SoulProposal
 from memory.search import vectors
-from personas.llm import usage
+from personas.llm import lessons, usage
+from personas.llm.models import Lesson
 from personas.models import Persona
 
 SHOWN = 5
@@ -47,6 +49,7 @@ def needs_of(persona: Persona) -> dict[str, Any]:
     }
     found = {kind: list(each) for kind, each in rows.items()} | {
         "budgets": [each for each in usage.budgets_for(persona.pk) if each.spent >= NEARLY_SPENT * each.limit],
+        "lessons": explained(lessons.current().filter(setting__in=Lesson.ABILITIES, learned_at__gt=since)),
         "servers": [each for each in catalogue.listed() if each.state == "failed"],
         "backup": schedule.failure(),
         "safety": safety_problem(),
