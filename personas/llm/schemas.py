@@ -108,7 +108,7 @@ def _both(first: Schema, second: Schema) -> Schema:
 
 def _either(choices: list[Schema]) -> Schema:
     """Gemini and Moonshot take `anyOf` only with nothing beside it."""
-    flat = [inner for each in choices for inner in each.get("anyOf", [each])]
+    flat: list[Schema] = [inner for each in choices for inner in each.get("anyOf", [each])]
     flat = [each for index, each in enumerate(flat) if each not in flat[:index]]
     if len(flat) > 1 and all(each["type"] == "string" and "enum" in each for each in flat):
         return flat[0] | {"enum": list(dict.fromkeys(value for each in flat for value in each["enum"]))}

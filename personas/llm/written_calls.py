@@ -122,7 +122,7 @@ def _whole_json(opening: re.Match[str]) -> Reading:
     for each in value if isinstance(value, list) else [value]:
         match each.get("function", each) if isinstance(each, dict) else None:
             case {"name": str(name), **rest}:
-                arguments = rest.get("arguments", rest.get("parameters", rest.get("input"))) or {}
+                arguments: Any = rest.get("arguments", rest.get("parameters", rest.get("input"))) or {}
                 calls.append((name, dict(_JSON.decode(arguments) if isinstance(arguments, str) else arguments)))
             case _:
                 raise ValueError
