@@ -19,7 +19,8 @@ from athena.upkeep.models import Operation
 from channels_app.models import Attachment, Delivery, Message, Token
 from memory.models import SoulProposal
 from personas import services
-from personas.llm.models import Route
+from personas.llm import lessons, routing
+from personas.llm.models import Lesson, Route
 from tests.support.pictures import picture_of
 
 PICTURE = base64.b64encode(picture_of("blue")).decode()
@@ -76,6 +77,8 @@ class Things:
     """One of everything of Iris's, once she has lived a little."""
 
     def __init__(self, persona, model):
+        profile = routing.profile_of(Route.objects.get().endpoint)
+        Lesson.objects.bulk_create(lessons.drawn(profile, {"can_see": False}, "It takes no pictures."))
         first = {
             "accounts": persona.accounts,
             "appearances appearance": persona.appearances,
@@ -83,6 +86,7 @@ class Things:
             "channels live import": persona.channels.filter(external_id="porch"),
             "confirmations": Confirmation.objects,
             "connections platforms": persona.connections,
+            "lessons": Lesson.objects,
             "memories": persona.memories.filter(kind="episode", is_authored=False),
             "message": Message.objects.exclude(sender=None),
             "operations": Operation.objects,
