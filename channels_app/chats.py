@@ -15,6 +15,10 @@ from personas.errors import Invalid, NotFound
 from personas.models import Persona
 from personas.options import Options
 from personas.statements import first, insert, prepared, update
+from personas.text import estimate_tokens
+
+RECENT_TOKENS = 1300
+_TOKENS_A_LINE = 7  # its time and speaker
 
 
 @prepared
@@ -79,11 +83,17 @@ def append(channel: Channel, said: Sequence[tuple[Message, Sequence[Attachment]]
 
 
 def recent_messages(channel: Channel, *, upto: int, at_least: int) -> list[Message]:
-    """Oldest first. The start moves in blocks, so that consecutive prompts share a prefix that providers can cache."""
-    block = max(at_least * 2 // 3, 1)
-    start = max(upto - at_least, 0) // block * block
-    imported = _imported(channel.pk, most=at_least) if start == 0 else []
-    return [*reversed(imported), *_between(channel.pk, start, upto)]
+    """Oldest first, and up to four times `at_least` while they are short.
+
+    The start moves in blocks, so that consecutive prompts share a prefix that providers can cache.
+    """
+    block = 2 * at_least
+    start = max(upto // block - 1, 0) * block
+    imported = _imported(channel.pk, most=block) if start == 0 else []
+    messages = [*reversed(imported), *_between(channel.pk, start, upto)]
+    sizes = [estimate_tokens(message.text) + _TOKENS_A_LINE for message in messages]
+    starts = range(0, max(len(messages) - at_least, 0) + 1, at_least)
+    return messages[next((each for each in starts if sum(sizes[each:]) <= RECENT_TOKENS), starts[-1]) :]
 
 
 @prepared

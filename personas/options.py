@@ -43,11 +43,11 @@ class Options(BaseModel):
     )
     max_model_calls: int = Field(8, ge=1, le=50, title="Model calls in a turn", description="Model calls in one turn.")
     history_messages: int = Field(
-        30,
+        15,
         ge=1,
         le=500,
         title="Recent messages in view",
-        description="The least number of recent messages that she sees.",
+        description="The least number of recent messages that she sees. Of short ones she sees up to four times as many.",
     )
     confirmation_seconds: int = Field(
         600,

@@ -63,6 +63,7 @@ ENTRIES = [
         {
             "console:connections": _("Platforms"),
             "admin:personas_endpoint_changelist": _("Models"),
+            "console:evaluation": _("Evaluation"),
             "admin:personas_route_changelist": _("Routes"),
             "console:services": _("Services"),
             "console:mcp": "MCP",

@@ -7,6 +7,7 @@ from athena.console.connect import (
     accounts,
     admissions,
     channels,
+    evaluation,
     extensions,
     lessons,
     platforms,
@@ -40,6 +41,7 @@ app_name = "console"
 
 # A page stands under its tab's address, which is how navigation.py knows the tab.
 _hers = [
+    path("evaluation/", evaluation.evaluation, name="evaluation"),
     path("", now.now, name="now"),
     path("control/", now.control, name="control"),
     path("confirmations/<id:pk>/", now.decide, name="decide"),

@@ -23,7 +23,7 @@ _ONLY_A_GESTURE = re.compile(rf"[(（*]\s*(?:{_WORDS})\s*[)）*]\W*", re.I)
 _STAMP = r"\[(?:[^\W\d]{2,9}\.? |(?:\d{4}-)?\d\d-\d\d ){1,2}\d\d?:\d\d\]\s*"
 _QUOTED = r'"(?:[^"\\]|\\.)*"'
 _NOTES = rf"(?:\s*[(（][^()（）\n]*[)）]|[,，] ?[^\W\d][^\n\":：]{{0,24}}(?:{_QUOTED})?)*"  # "(a bot)", ", answering …"
-_TOOL_RECORD = re.compile(r"\(you used \w+ with .*|\| [\w-]+ \| \{.*")
+_TOOL_RECORD = re.compile(r"\(you used \w+ with .*|[(（](?:I tried|我试了)[:：] ?[\w, -]+[)）]|\| [\w-]+ \| \{.*")
 _OF_ANOTHER = re.compile(rf"{_STAMP}{_QUOTED}{_NOTES}[:：] ?\".*")
 _LONGEST_OPENING = 80
 

@@ -1,5 +1,6 @@
 """The kinds of operation."""
 
+import json
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from typing import Any
 
 from django.db.models import Max
 
+from athena.upkeep import program
 from channels_app import chats
 from channels_app.history import Past
 from channels_app.keys import parse_key
@@ -19,8 +21,6 @@ from memory.models import VectorSpace
 from memory.search import vectors
 from personas.database import release_connection
 from personas.models import Persona
-import json
-from athena.upkeep import program
 
 HISTORY, FORGET, CONSOLIDATE, EVALUATE = "history", "forget", "consolidate", "evaluate"
 Report = Callable[[str], None]

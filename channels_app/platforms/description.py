@@ -67,7 +67,7 @@ class Platform:
 
 
 TOKEN_FOR_BRIDGE = Setting("token", "Access token", is_secret=True, is_generated=True)
-PROXY = Setting("proxy", "HTTP proxy", hint="Only if this server needs one to reach it.", is_secret=True, is_url=True)
+PROXY = Setting("proxy", "Proxy", hint="Only if this server needs one to reach it.", is_secret=True, is_url=True)
 MEDIA_HOSTS = Setting(
     "media_hosts",
     "The bridge's own file server",

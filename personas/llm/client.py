@@ -10,6 +10,7 @@ from typing import Any
 import httpx2
 import openai
 
+from personas import network
 from personas.llm import anthropic, ollama
 from personas.llm.failures import CallFailed, retry_after
 from personas.llm.quirks import BROKEN_ENDINGS
@@ -25,7 +26,8 @@ MAX_RESPONSE_BYTES = 32 * 1024 * 1024
 def _client(base_url: str, api_key: str) -> openai.OpenAI:
     # Retries are the gateway's, so that each is counted against the budget. With no key given the
     # package would send the environment's, which belongs to another provider.
-    return openai.OpenAI(base_url=base_url, api_key=api_key or "none", max_retries=0)
+    http_client = network.client(follow_redirects=True)
+    return openai.OpenAI(base_url=base_url, api_key=api_key or "none", max_retries=0, http_client=http_client)
 
 
 def chat(profile: Profile, body: dict[str, Any], assembly: Assembly, on_progress: Callable[[Reply], None]) -> None:

@@ -5,6 +5,7 @@ import hashlib
 from typing import Any
 
 from personas.errors import Invalid
+from personas.language import tr
 from personas.llm import caching
 from personas.llm.quirks import Quirks
 from personas.llm.schemas import wire_name, wire_tool
@@ -72,8 +73,8 @@ def _with_tools(exchange: Exchange, profile: Profile) -> list[Message]:
 def _as_text(exchange: Exchange) -> list[Message]:
     names = ", ".join(request.name for request in exchange.reply.tool_requests)
     return [
-        {"role": "assistant", "content": f"(I tried: {names})"},
-        {"role": "user", "content": "What came of it:\n" + "\n".join(exchange.results)},
+        {"role": "assistant", "content": tr("(I tried: {})", names)},
+        {"role": "user", "content": "\n".join([tr("What came of it:"), *exchange.results])},
     ]
 
 

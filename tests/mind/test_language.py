@@ -61,7 +61,7 @@ def test_a_chinese_persona_reads_no_english_in_a_turn(qiaoqiao, model):
 
     system, user = (each["content"] for each in model.requests[-1]["messages"])
     assert all(heading in user for heading in ("# 你的安排", "# 你的心情", "用工具的记录", "# 在场的人"))
-    assert english_in(system + user, ["true", "path"]) == set()
+    assert english_in(system + user, ["true", "path", "md"]) == set()
     assert english_in(" ".join(errors), ["path", "query", "md"]) == set()
     for tool in (each["function"] for each in model.requests[-1]["tools"]):
         arguments = tool["parameters"]["properties"]
@@ -73,7 +73,7 @@ def test_a_chinese_persona_reads_no_english_in_a_turn(qiaoqiao, model):
 def test_nor_when_she_thinks_back(qiaoqiao, model):
     chat = Chat(qiaoqiao, "qq:小林", "private", sender="小林")
     chat.post("我周四面试")
-    model.will(says(json.dumps({"episodes": [{"summary": "小林要面试"}]})), says("{}"))
+    model.will(says(json.dumps({"episodes": [{"summary": "小林要面试"}]}, ensure_ascii=False)), says("{}"))
     consolidate_now(chat.channel.pk)
     stores = ["episodes", "facts", "relationships", "ties", "habits", "deep", "diary", "interests", "summary"]
     assert english_in(model.text_of(), stores) == set()

@@ -21,7 +21,6 @@ MUST_BE_GIVEN_ONE = {
     "rattler.Gateway": "client",
     "rattler.install": "client",
 }
-OUTSIDE_THE_RULE = {"athena/launch/local_model.py: httpx2.get", "personas/llm/client.py: openai.OpenAI"}
 
 
 def clients_made_in(source):
@@ -46,7 +45,7 @@ def test_only_the_network_package_makes_clients():
     ]
     others = [file for file in files if file.parent != ROOT / "personas/network"]
     made = {f"{file.relative_to(ROOT)}: {name}" for file in others for name in clients_made_in(file.read_text())}
-    assert made == OUTSIDE_THE_RULE
+    assert made == set()
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,12 @@ from personas.models import Persona
 from personas.presence import presence_of
 
 CHANNELS_SHOWN = 20
-_KINDS = {jobs.HISTORY: _("Importing history"), jobs.FORGET: _("Forgetting"), jobs.CONSOLIDATE: _("Thinking back")}
+_KINDS = {
+    jobs.HISTORY: _("Importing history"),
+    jobs.FORGET: _("Forgetting"),
+    jobs.CONSOLIDATE: _("Thinking back"),
+    jobs.EVALUATE: _("Evaluation"),
+}
 _COUNTS = {
     "added": _("added"),
     "skipped": _("skipped"),

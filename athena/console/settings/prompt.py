@@ -14,9 +14,9 @@ from athena.console.settings.options import inherited_by, owner_in, save
 from athena.mind import additions
 from athena.mind.prompt.sections import SECTIONS, SYSTEM_SECTIONS, WORLD_SECTIONS, built_in_source
 from personas.config import options_for
+from personas.language import speaking
 from personas.models import Persona
 from personas.options import Options
-from personas.language import speaking
 
 
 class PromptForm(SharedForm):

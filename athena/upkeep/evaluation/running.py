@@ -12,7 +12,7 @@ from athena.upkeep.evaluation.scenes import Script
 from channels_app.keys import Key
 from personas.errors import AthenaError
 from personas.llm import routing
-from personas.llm.models import ModelCall, Task
+from personas.llm.models import ModelCall, Task, Trial
 from personas.llm.types import ModelNotReady, Profile
 from personas.models import Persona
 
@@ -55,7 +55,7 @@ def _take(script: Script, player: Persona) -> Take:
     try:
         played = playing.play(script, player, key)
     finally:
-        its_calls.update(task="evaluation")
+        its_calls.update(task=Trial.EVALUATION)
     calls = list(its_calls)
     played = replace(played, calls=sum(call.state == ModelCall.State.DONE for call in calls))
     return Take(script, played, checks.mark(script, played), calls)
