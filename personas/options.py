@@ -47,7 +47,7 @@ class Options(BaseModel):
         ge=1,
         le=500,
         title="Recent messages in view",
-        description="The least number of recent messages that she sees. Of short ones she sees up to four times as many.",
+        description="The least number of recent messages that she sees. Of short ones she sees up to four times that.",
     )
     confirmation_seconds: int = Field(
         600,

@@ -27,8 +27,8 @@ RETRY_SECONDS = 30
 def run() -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     try:
-        folder = programs.install(programs.LLAMA, settings.ATHENA_CACHE, _preparing)
-        _serve(folder / "llama-server", model_files.choose(folder, _preparing))
+        server = programs.install(programs.LLAMA, settings.ATHENA_CACHE, _preparing) / "llama-server"
+        _serve(server, model_files.choose(_preparing))
     except (AthenaError, OSError) as error:
         detail = f"The local model is not available. {error} Add a model endpoint, or wait: it is tried again."
         report(detail)

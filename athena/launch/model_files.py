@@ -1,6 +1,5 @@
 """Choosing the local model, and getting its GGUF file: from the hub, by converting, or from the operator's disk."""
 
-import subprocess
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,10 +12,9 @@ from personas.llm import gguf_conversion, hub
 
 QWEN = "Qwen/Qwen3-1.7B-GGUF/Qwen3-1.7B-Q8_0.gguf"
 SMOLLM = "HuggingFaceTB/SmolLM3-3B"
-QUANTISATION = "Q4_0"  # the K kinds take over ten minutes to make on two cores
-CONVERTED_SHARE = 0.3  # of the size of 16-bit weights
+CONVERTED_SHARE = 0.53  # of the size of 16-bit weights
 WORKING_MEMORY_GB = 1.6  # the window's cache, and the prompts that are kept
-GB_A_SECOND = 12  # on two cores. Each token that it writes reads all the weights.
+GB_A_SECOND = 5  # measured on two slow cores. Each token that it writes reads all the weights.
 
 Report = Callable[[str], None]
 
@@ -27,27 +25,27 @@ class ModelFile:
     path: Path
 
 
-def choose(programs: Path, report: Report) -> ModelFile:
-    """`programs` is llama.cpp's folder. A model that the operator named has no fallback."""
+def choose(report: Report) -> ModelFile:
+    """A model that the operator named has no fallback."""
     if settings.ATHENA_LOCAL_MODEL:
-        return _get(settings.ATHENA_LOCAL_MODEL, programs, report)
+        return _get(settings.ATHENA_LOCAL_MODEL, report)
     try:
-        return _get(QWEN, programs, report)
+        return _get(QWEN, report)
     except AthenaError as error:
         if not (isinstance(error, hub.HubRefused) or _converted(SMOLLM).exists()):
             raise
         report(f"{error} Falling back to {SMOLLM}.")
-    return _get(SMOLLM, programs, report)
+    return _get(SMOLLM, report)
 
 
 def needs(name: str, *, download_gb: float, file_gb: float) -> str:
     return (
         f"{name} is a download of {download_gb:.1f} GB and needs about {file_gb + WORKING_MEMORY_GB:.1f} GB of memory. "
-        f"On two cores it writes about {GB_A_SECOND / file_gb:.0f} tokens a second, and a first reply takes minutes."
+        f"On two slow cores it writes about {GB_A_SECOND / file_gb:.1f} tokens a second, and a first reply takes minutes."
     )
 
 
-def _get(source: str, programs: Path, report: Report) -> ModelFile:
+def _get(source: str, report: Report) -> ModelFile:
     path, parts = Path(source).expanduser(), source.split("/")
     if path.is_file():
         return ModelFile(path.stem, path)
@@ -56,7 +54,7 @@ def _get(source: str, programs: Path, report: Report) -> ModelFile:
             f"ATHENA_LOCAL_MODEL is {source!r}, which is neither a file nor OWNER/REPOSITORY[/FILE.gguf]."
         )
     if len(parts) == 2:
-        return ModelFile(parts[1], _convert(source, programs, report))
+        return ModelFile(parts[1], _convert(source, report))
     repository, file = "/".join(parts[:2]), "/".join(parts[2:])
     if size := hub.bytes_to_fetch(repository, [file]) / 1e9:
         report(needs(path.stem, download_gb=size, file_gb=size))
@@ -64,10 +62,10 @@ def _get(source: str, programs: Path, report: Report) -> ModelFile:
 
 
 def _converted(repository: str) -> Path:
-    return Path(settings.ATHENA_CACHE, "models", f"{repository.replace('/', '--')}-{QUANTISATION}.gguf")
+    return Path(settings.ATHENA_CACHE, "models", f"{repository.replace('/', '--')}-Q8_0.gguf")
 
 
-def _convert(repository: str, programs: Path, report: Report) -> Path:
+def _convert(repository: str, report: Report) -> Path:
     def fetch(name: str) -> Path:
         return hub.fetch(repository, name, report)
 
@@ -82,13 +80,5 @@ def _convert(repository: str, programs: Path, report: Report) -> Path:
         for name in names:
             fetch(name)
         report(f"Converting {repository} for llama-server")
-        wide, draft = target.with_suffix(".wide"), target.with_suffix(".part")
-        try:
-            gguf_conversion.convert(fetch, wide)
-            command = [programs / "llama-quantize", "--allow-requantize", wide, draft, QUANTISATION]
-            if (done := subprocess.run(command, capture_output=True, check=False)).returncode:
-                raise AthenaError(f"llama-quantize ended with status {done.returncode}. Is the disk full?")
-            return draft.rename(target)
-        finally:
-            wide.unlink(missing_ok=True)
-            draft.unlink(missing_ok=True)
+        gguf_conversion.convert(fetch, target.with_suffix(".part"))
+        return target.with_suffix(".part").rename(target)

@@ -20,7 +20,8 @@ _MARKER = rf"[*`_]*(?:\[+\s*(?i:{_WORDS})\s*\]+|【(?i:{_WORDS})】|<\|?(?i:{_WO
 # In the middle of a sentence a marker is being talked about, and in a longer reply "(silence)" is a stage direction.
 _MARKED = re.compile(rf"^\W*?{_MARKER}[.。]?\s*|(?<=[.!?…。！？~～])\s*{_MARKER}[.。]?\s*$")
 _ONLY_A_GESTURE = re.compile(rf"[(（*]\s*(?:{_WORDS})\s*[)）*]\W*", re.I)
-_STAMP = r"\[(?:[^\W\d]{2,9}\.? |(?:\d{4}-)?\d\d-\d\d ){1,2}\d\d?:\d\d\]\s*"
+_TIME = r"(?:[^\W\d]{2,9}\.? |(?:\d{4}-)?\d\d-\d\d ){1,2}\d\d?:\d\d"
+_STAMP = rf"(?:\[{_TIME}\]\s*|(?:- )?{_TIME} (?=\"[^\"]*\"[:：]|\w+[:：] ?\"))"
 _QUOTED = r'"(?:[^"\\]|\\.)*"'
 _NOTES = rf"(?:\s*[(（][^()（）\n]*[)）]|[,，] ?[^\W\d][^\n\":：]{{0,24}}(?:{_QUOTED})?)*"  # "(a bot)", ", answering …"
 _TOOL_RECORD = re.compile(r"\(you used \w+ with .*|[(（](?:I tried|我试了)[:：] ?[\w, -]+[)）]|\| [\w-]+ \| \{.*")
@@ -75,7 +76,7 @@ def _settled(text: str, her_names: Sequence[str]) -> str:
 def _without_the_form(line: str, signatures: Sequence[str], her_names: Sequence[str]) -> str:
     """A line in the history's form comes down to her words in it, if it has any."""
     you, names = "|".join(_words_for_you()), "|".join(map(re.escape, her_names)) or "(?!)"
-    forms = [rf"{_STAMP}(?:{you}|\"?(?:{names})\"?){_NOTES}[:：]", rf"(?:{you})[:：](?= ?[\"“])"]
+    forms = [rf"{_STAMP}\"?(?:{you}|{names})\"?{_NOTES}[:：]", rf"\"?(?:{you})\"?[:：](?= ?[\"“])"]
     forms += [rf"[*\"]{{0,2}}(?:{names})[*\"]{{0,2}} ?[:：]\*{{0,2}}"] * bool(signatures)
     if found := re.match("|".join(forms), line, re.I):
         return _unquoted(line[found.end() :].strip())

@@ -10,9 +10,9 @@ from django.conf import settings
 from personas.llm.types import ModelError, ModelNotReady, Profile
 
 _DEFAULT = (
-    "The local model is fetched when it is first needed. Qwen3 1.7B is a download of 1.8 GB; where the hub refuses it, "
-    "SmolLM3 3B is one of 6.2 GB. Either needs about 3.5 GB of memory. On two cores it writes about 6 tokens a second, "
-    "and a first reply takes minutes."
+    "The local model is fetched when it is first needed. Qwen3 1.7B is a download of 1.8 GB and needs about 3.4 GB of "
+    "memory. Where the hub refuses it, SmolLM3 3B is a download of 6.2 GB and needs about 4.9 GB. On two slow cores "
+    "they write 1 to 3 tokens a second, and a first reply takes minutes."
 )
 
 

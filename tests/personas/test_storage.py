@@ -88,4 +88,4 @@ def test_her_own_option_wins_until_it_is_reset(persona, configure):
 def test_a_bad_option_is_named_and_nothing_changes(persona, configure, change, message):
     with pytest.raises(Invalid, match=message):
         configure(history_messages=7, **change)
-    assert config.options_for(persona.pk).history_messages == 30
+    assert config.options_for(persona.pk).history_messages == 15

@@ -250,3 +250,20 @@ def test_a_draft_survives_leaving_and_still_cannot_overwrite_another_edit(consol
     expect(console.get_by_text("Saved her files.")).to_be_visible()
     expect(console.locator("#unsaved")).to_be_hidden()
     assert operator.get(f"personas/{her}/").json()["soul"] == "I am Fern. Mine."
+
+
+def test_a_model_is_evaluated_from_the_page_of_models(server, console, visit, model):
+    gate = threading.Event()
+    model.will(says(f"Who was it? {MARKUP[:-3]}", gate=gate))
+    model.default = says("我来接一句。")
+    visit()
+    console.goto(f"{server.url}/admin/personas/endpoint/")
+    click(console, "Can this model play her?")
+    console.get_by_label("Scenes").fill("2")
+    click(console, "Evaluate", "button")
+    expect(console.locator("#evaluations")).to_contain_text("Scene 1 of 2", timeout=90_000)
+    gate.set()
+    expect(console.locator("#evaluations")).to_contain_text("A day of 100 turns takes about")
+    console.get_by_text("Scenes (2)").click()
+    expect(console.locator("#evaluations")).to_contain_text("She spoke, though the message was not for her.")
+    expect(console.locator("#evaluations")).to_contain_text(MARKUP[:-3])

@@ -149,7 +149,8 @@ def test_a_wheel_runs_outside_the_checkout_as_an_ordinary_user(open_folder, mode
 
 @pytest.mark.heavy("it downloads llama.cpp and a model")
 def test_with_no_endpoint_a_real_local_model_answers(tmp_path):
-    with Installation(tmp_path) as athena:
+    """This model cannot play a persona. It is small enough to prove the conversion and the wiring in CI."""
+    with Installation(tmp_path, ATHENA_LOCAL_MODEL="HuggingFaceTB/SmolLM2-135M-Instruct") as athena:
         api = athena.start().client()
         api.post("personas/", json={"slug": "wren", "files": {"soul.md": "I am Wren. I love to chat about birds."}})
         assert athena.child("local-model") is None
@@ -158,6 +159,6 @@ def test_with_no_endpoint_a_real_local_model_answers(tmp_path):
         call = turn["steps"][-1]["call"]
         assert (turn["state"], call["endpoint"], call["estimated"]) == ("done", "local", False)
         assert call["completion_tokens"] > 0
-        assert "Qwen3" in call["model"] or "only shows that the wiring works" in athena.log.read_text()
+        assert call["model"] == "SmolLM2-135M-Instruct"
         everything = athena.descendants()
     assert list(filter(is_alive, everything)) == []
