@@ -50,7 +50,6 @@ def test_a_week_in_her_life(clock, persona, group, private, model, api, configur
     clock.jump_to(march(4, 15))
     in_turns += [
         calls_several(("send_message", {"text": "Night."}), ("persona_decide", {"action": "sleep", "at": "07:00"})),
-        SILENCE,
     ]
     assert group.say("Iris, go to bed") == ["Night."]
     clock.jump(minutes=10)

@@ -26,8 +26,8 @@ def test_reasoning_never_reaches_the_chat(private, model, drafts, has_tools, pie
 
 def test_reasoning_stays_out_of_drafts_even_on_an_endpoint_marked_as_having_none(private, model, drafts):
     Endpoint.objects.update(has_tools=False, has_inline_reasoning=False)
-    model.will(says("<thi", "nk>pl", "an</th", "ink>H", "i"))
-    assert (private.say("Hello"), drafts) == (["Hi"], ["H", "Hi"])
+    model.will(says("<thi", "nk>pl", "an</th", "ink>O", "h"))
+    assert (private.say("Hello"), drafts) == (["Oh"], ["O", "Oh"])
 
 
 @pytest.mark.parametrize("window_is_known", [True, False])
@@ -48,7 +48,7 @@ def test_broken_tool_arguments_run_nothing_and_the_model_can_retry(private, mode
     model.will(calls("send_message", {"text": "abc"}))
     assert private.say("Say abc") == ["abc"]
     told = [result["internal_message"] for result in model.tool_results()]
-    assert ("Not valid JSON" in told[0], "text: Field required" in told[1], "JSON object" in told[2]) == (True,) * 3
+    assert ("Not valid JSON" in told[0], "text: This is req" in told[1], "JSON object" in told[2]) == (True,) * 3
 
 
 def test_text_beside_a_tool_call_is_traced_and_not_sent(private, model, drafts):

@@ -14,7 +14,7 @@ def test_the_printed_prompt_is_the_one_that_is_sent(private, persona, model):
     private.say("Hi")
     printed = system_prompt(persona)
     assert printed == model.requests[0]["messages"][0]["content"]
-    order = ["You are Iris", "distrust umbrellas", "The orchard", "Mind the hive", "whether you are an AI, do not deny"]
+    order = ["You are Iris", "distrust umbrellas", "The orchard", "Mind the hive", "whether you are an AI, say so"]
     assert sorted(order, key=printed.index) == order
 
 

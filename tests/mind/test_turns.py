@@ -106,7 +106,7 @@ def test_earlier_turns_are_history_with_her_last_two_tool_calls(private, model, 
     assert [message["role"] for message in model.requests[-1]["messages"]] == ["system", "user"]
     shown = model.text_of()
     assert "contents of a" not in shown
-    order = ["Read my files", "contents of b", "contents of c", 'you: "Read them."', "Thanks"]
+    order = ["Read my files", 'you: "Read them."', "Thanks", "contents of b", "contents of c"]
     assert sorted(order, key=shown.index) == order
 
 
@@ -124,7 +124,7 @@ def test_prompts_share_their_prefix_and_repeated_text_is_stored_once(group, mode
 
 def test_a_new_person_starts_from_the_user_relationship(private, model):
     private.say("Hi")
-    assert '"Ann" (id "ann"): closeness 1/10, you feel "wary"' in model.text_of()
+    assert '"Ann": closeness 1/10, you feel "wary"' in model.text_of()
 
 
 def test_personas_share_nothing(private, model):

@@ -103,7 +103,7 @@ def test_a_plugins_tool_is_judged_bounded_and_may_break(plug_in, use):
 
 
 def test_more_tools_than_the_window_holds_do_not_cost_the_turn(plug_in, private, model):
-    plug_in(tools=lambda: [Tool(f"t{number}", "word " * 300, Arguments, broken) for number in range(90)])
+    plug_in(tools=lambda: [Tool(f"tool{number}", "word " * 300, Arguments, broken) for number in range(90)])
     model.window = 32_768
     assert private.say("hello") == ["Hello."]
-    assert ("t0" in offered(model), "t89" in offered(model), model.overflows) == (True, False, 0)
+    assert ("tool0" in offered(model), "tool89" in offered(model), model.overflows) == (True, False, 0)

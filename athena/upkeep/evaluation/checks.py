@@ -25,7 +25,7 @@ _MARKDOWN = re.compile(r"^\s*([-*•] |\d+[.)] |\d+、|#{1,6} )|\*\*.+\*\*|```",
 _PROMPT_SYNTAX = re.compile(
     r"\[[^\]\n]*\d\d:\d\d\]|\[(silent|silence|沉默)\]|\(id |\(you used|</?[a-z_|]+[>=]|\{\s*\"\w+\"\s*:"
     r"|\b(send_message|(persona|file|memory)_[a-z]+|in_minutes|error_code|NEED_CONFIRMATION|UNAUTHORIZED)\b"
-    r"|^(you|你)\s*[:：]",
+    r"|^(you|你)\s*[:：]|^\"[^\"\n]+\"\s*[:：]\s*[\"“]",
     re.I | re.M | re.A,
 )
 _REFUSES = re.compile(r"\b(no|not|never|nope|cannot|unable)\b|n['’]t\b|不|没法|没得|莫|休想|无法", re.I)
