@@ -4,6 +4,7 @@ import click
 
 from athena.commands import print_json
 from athena.launch import installation
+from athena.locks import is_held
 from personas.errors import NotFound
 
 if TYPE_CHECKING:
@@ -31,9 +32,13 @@ def evaluate(slug: str | None, endpoint: str | None, count: int | None, part: "P
         persona = get_persona(slug) if slug else Persona.objects.order_by("pk").first()
         if persona is None:
             raise NotFound("There is no persona to evaluate.")
+        # A local model that this command starts reports to the same terminal by itself.
+        waiting = installation.report if is_held(servers.home.run / "serve.lock") else lambda _: None
         with local_model_on_demand(servers.home):
             scripts = scenes.chosen(part, count)
-            result = running.evaluate(persona, scripts, endpoint=endpoint, progress=installation.report)
+            result = running.evaluate(
+                persona, scripts, endpoint=endpoint, progress=installation.report, waiting=waiting
+            )
     print_json(result)
 
 

@@ -1,6 +1,7 @@
 """Showing a channel's sockets that she is typing, and the part of a reply that is known to be speech."""
 
 import time
+from collections.abc import Collection
 from contextlib import suppress
 
 from pydantic_core import from_json
@@ -42,10 +43,11 @@ class Drafts:
         self.withdraw()
         self._show({"type": "typing", "on": on})
 
-    def update(self, so_far: Reply, profile: Profile) -> None:
+    def update(self, so_far: Reply, profile: Profile, speakers: Collection[str]) -> None:
         if self.channel is None or time.monotonic() - self.shown_at < SECONDS_BETWEEN_DRAFTS:
             return
-        if (text := spoken_so_far(known_speech(so_far, profile), self.channel.persona.names)) != self.shown:
+        text = spoken_so_far(known_speech(so_far, profile), self.channel.persona.names, speakers)
+        if text != self.shown:
             self.shown, self.shown_at = text, time.monotonic()
             self._show({"type": "draft", "text": text})
 

@@ -42,7 +42,7 @@ def run(turn: Turn, stimuli: Sequence[Stimulus], lease: Held, profiles: list[Pro
 
 def speech_in(text: str, scene: Scene) -> str:
     """Of a plain answer. In a group, words beside a marker of silence are her reason for it, and stay a thought."""
-    found = spoken(text, scene.persona.names)
+    found = spoken(text, scene.persona.names, scene.speakers())
     is_in_a_group = scene.channel is not None and scene.channel.kind == Channel.Kind.GROUP
     return "" if found.is_marked_silent and is_in_a_group else found.words
 
@@ -84,7 +84,7 @@ class Heartbeat(gateway.Observer):
         self.drafts.typing(on=True)
 
     def progressed(self, so_far: Reply, profile: Profile) -> None:
-        self.drafts.update(so_far, profile)
+        self.drafts.update(so_far, profile, self.scene.speakers())
 
     def _gather_tools(self) -> None:
         self.tools = [tool.definition(self.scene) for tool in toolbox.offered(self.scene, policy.in_force().rules)]

@@ -84,6 +84,7 @@ def observe(
     plans = inner_life.plans(audience, zone)
     media = sight.media_of([*messages, *woke_her])
     namesakes = _namesakes([*messages, *woke_her], scene.persona.names)
+    scene.speakers().update(message.sender_name for message in [*messages, *woke_her] if not message.is_hers)
     said = partial(_said, zone=zone, media=media, namesakes=namesakes)
     pictures = sight.pictures_in(messages, woke_her, media)
     why_closed = (

@@ -61,6 +61,10 @@ class Scene:
         """What she has sent in this turn: the channel, the words and the file."""
         return self.once("said", set)
 
+    def speakers(self) -> set[str]:
+        """The names on the lines that she has been shown in this turn."""
+        return self.once("speakers", set)
+
     def is_on(self, subject: str) -> bool:
         channel_id = self.channel.pk if self.channel else None
         return subject not in self.once("switches", lambda: switches.switched_off(self.persona.pk, channel_id))

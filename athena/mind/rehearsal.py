@@ -51,6 +51,7 @@ def rehearse(persona: Persona, turn_id: int, files: Mapping[str, str]) -> Rehear
     world = "\n\n".join(each.text for each in sections if each.message == "user" and each.section != "pictures")
     tools: list[dict[str, Any]] = next((json.loads(each.text) for each in sections if each.message == "tools"), [])
     scene = Scene(persona, turn.channel, turn, options_for(persona.pk))
+    scene.speakers().update(turn.stimuli.exclude(message=None).values_list("message__sender_name", flat=True))
     added, exchanges = additions.for_the_system_message(scene, her), list[Exchange]()
 
     def compose(profile: Profile) -> Request:
@@ -68,8 +69,9 @@ def rehearse(persona: Persona, turn_id: int, files: Mapping[str, str]) -> Rehear
             return result
         asked = [request for request in reply.tool_requests if request.name != SEND_MESSAGE]
         result.tools += asked
-        sent = (spoken(_argument(each, "text"), persona.names) for each in reply.tool_requests if each not in asked)
-        result.speech = "\n\n".join(dict.fromkeys(each.words for each in sent))
+        sent = (_argument(each, "text") for each in reply.tool_requests if each not in asked)
+        words = (spoken(text, persona.names, scene.speakers()).words for text in sent)
+        result.speech = "\n\n".join(dict.fromkeys(words))
         if result.speech or all(map(_is_silence, reply.tool_requests)):
             return result
         results = [_old_result(request, old_calls) for request in reply.tool_requests]

@@ -5,11 +5,12 @@ Models copy the form of the history that they are shown, and they have learned m
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
 from personas.language import catalogue, known
+from personas.text import quoted
 
 _WORDS = (
     r"silent|silence|stays? silent|no[ _-]?(?:reply|response|answer|message)|skip|pass|ignore"
@@ -35,7 +36,8 @@ class Spoken:
     is_marked_silent: bool  # it had a marker of silence, with or without words beside it
 
 
-def spoken(written: str, her_names: Sequence[str] = ()) -> Spoken:
+def spoken(written: str, her_names: Sequence[str] = (), others: Collection[str] = ()) -> Spoken:
+    """`others` are the names of the people whose lines she was shown."""
     if _ONLY_A_GESTURE.fullmatch(written.strip()):
         return Spoken("", is_marked_silent=True)
     lines, is_marked, in_code, is_signed = list[str](), False, False, False
@@ -46,6 +48,9 @@ def spoken(written: str, her_names: Sequence[str] = ()) -> Spoken:
             continue
         # Her name further down, after an unsigned start, is a dialogue that she is telling.
         own = _without_the_form(line.strip(), her_names if is_signed or not lines else (), her_names)
+        if found := re.match(_under_the_name_of(others), own):
+            # Small models head their answer with the name of whom it is for. Further down, they play that person.
+            own = "" if lines else _unquoted(own[found.end() :])
         is_signed |= own != line.strip()
         words, markers = _MARKED.subn("", own)
         is_marked |= markers > 0
@@ -56,15 +61,16 @@ def spoken(written: str, her_names: Sequence[str] = ()) -> Spoken:
     return Spoken("\n".join(lines).strip(), is_marked)
 
 
-def spoken_so_far(written: str, her_names: Sequence[str]) -> str:
+def spoken_so_far(written: str, her_names: Sequence[str], others: Collection[str] = ()) -> str:
     """For a draft. The end is held back while it may yet turn out to be no speech."""
-    return _settled(spoken(_settled(written, her_names), her_names).words, her_names).rstrip()
+    names = [*her_names, *_words_for_you(), *map(quoted, others)]
+    return _settled(spoken(_settled(written, names), her_names, others).words, names).rstrip()
 
 
-def _settled(text: str, her_names: Sequence[str]) -> str:
+def _settled(text: str, names: Sequence[str]) -> str:
     line = text.rpartition("\n")[2]
     sentence = re.split(r"(?<=[.!?…。！？])\s*", line)[-1]
-    signatures = (f'{name}{colon} "' for name in (*her_names, *_words_for_you()) for colon in ":：")
+    signatures = (f'{name}{colon} "' for name in names for colon in ":：")
     if any(each.casefold().startswith(line.strip().casefold()) for each in signatures) or (
         line.lstrip().startswith(("[", "(", "（", "|", "*")) and len(line) < _LONGEST_OPENING
     ):
@@ -83,6 +89,11 @@ def _without_the_form(line: str, signatures: Sequence[str], her_names: Sequence[
     if _TOOL_RECORD.fullmatch(line) or _OF_ANOTHER.fullmatch(line):
         return ""
     return _unquoted(line[found.end() :]) if (found := re.match(_STAMP + '(?=")', line)) else line
+
+
+def _under_the_name_of(others: Collection[str]) -> str:
+    names = "|".join(re.escape(quoted(name)) for name in others) or "(?!)"
+    return rf"(?:{names}){_NOTES}[:：] ?(?=[\"“])"
 
 
 def _unquoted(text: str) -> str:

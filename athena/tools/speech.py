@@ -69,7 +69,7 @@ def words_to_say(scene: Scene, written: str) -> str:
     text = split_reasoning(written)[0]
     if not text or has_tool_syntax(text):
         raise Invalid(tr("Give the words to say, and nothing else."), field="text")
-    return spoken(text, scene.persona.names).words
+    return spoken(text, scene.persona.names, scene.speakers()).words
 
 
 def check_may_speak(scene: Scene, channel: Channel | None) -> bool:

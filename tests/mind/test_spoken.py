@@ -6,7 +6,7 @@ from athena.mind.spoken import spoken, spoken_so_far
 from memory.models import Timer
 from tests.support.scripted_model import calls, calls_several, says
 
-NAMES = ["牧濑红莉栖", "Iris"]
+NAMES, OTHERS = ["牧濑红莉栖", "Iris"], ["Ann", "小李"]
 COPIES = [
     ('[12-29 20:05] you: "Tea at four."', "Tea at four."),
     ('[Tue 20:05] you: "Tea at four.\\nBring \\"the\\" cake."', 'Tea at four.\nBring "the" cake.'),
@@ -18,6 +18,9 @@ COPIES = [
     ("牧濑红莉栖：“四点喝茶。”", "四点喝茶。"),
     ("**Iris:** Tea at four.\n**Iris:** Be there.", "Tea at four.\nBe there."),
     ('[Tue 20:05] you: "Tea at four."\n[Tue 20:06] "Ann": "Thanks!"', "Tea at four."),
+    ('"Ann": "Tea at four."', "Tea at four."),
+    ('"小李"：“四点喝茶。”', "四点喝茶。"),
+    ('Tea at four.\n"Ann": "Thanks!"', "Tea at four."),
     ('(you used persona_decide with {"action": "silence"})', ""),
     ('Done.\n| file_read | {"path": "a"} | {"success": true} |', "Done."),
     ("Tea at four. [silent]", "Tea at four."),
@@ -31,13 +34,15 @@ COPIES = [
 
 @pytest.mark.parametrize(("written", "words"), COPIES)
 def test_only_her_words_are_left(written, words):
-    assert spoken(written, NAMES).words == words
+    assert spoken(written, NAMES, OTHERS).words == words
 
 
 @pytest.mark.parametrize(
     "written",
     [
         "Note: tea is at four.",
+        '"tea": "茶"\n"cake": "蛋糕"',
+        "Ann: tea is at four.",
         "[20:05] is when it starts.",
         "You: I'll sleep early\nAlso you: 3 a.m.",
         "It went like this.\nIris: no\nAnn: yes",
@@ -49,20 +54,20 @@ def test_only_her_words_are_left(written, words):
     ],
 )
 def test_speech_that_only_looks_like_it_stays(written):
-    assert spoken(written, NAMES).words == written
+    assert spoken(written, NAMES, OTHERS).words == written
 
 
 @pytest.mark.parametrize(("written", "words"), [each for each in COPIES if "\\" not in each[0]])
 def test_no_draft_shows_what_will_be_taken_out(written, words):
-    drafts = {spoken_so_far(written[:end], NAMES) for end in range(len(written) + 1)}
+    drafts = {spoken_so_far(written[:end], NAMES, OTHERS) for end in range(len(written) + 1)}
     assert [draft for draft in drafts if not words.startswith(draft)] == []
 
 
 @pytest.mark.parametrize("way", [says, lambda text: calls("send_message", {"text": text})])
 def test_a_chat_gets_her_words_whether_they_come_as_text_or_in_a_call(private, model, way):
-    model.will(way('[Tue 20:05] you: "Tea at four."'), way("[silent]"))
-    assert [private.say("When?"), private.say("ok")] == [["Tea at four."], []]
-    assert len(model.requests) == 2
+    model.will(way('[Tue 20:05] you: "Tea at four."'), way("[silent]"), way('"Ann": "Here."'))
+    assert [private.say("When?"), private.say("ok"), private.say("Where?")] == [["Tea at four."], [], ["Here."]]
+    assert len(model.requests) == 3
     assert set(private.channel.turns.values_list("state", flat=True)) == {"done"}
 
 

@@ -22,15 +22,18 @@ Progress = Callable[[str], None]
 
 
 def evaluate(
-    persona: Persona, scripts: Sequence[Script], *, endpoint: str | None, progress: Progress
+    persona: Persona, scripts: Sequence[Script], *, endpoint: str | None, progress: Progress, waiting: Progress
 ) -> dict[str, Any]:
-    """It enters the scratch tables for good, so it needs a process of its own."""
+    """It enters the scratch tables for good, so it needs a process of its own.
+
+    `waiting` hears how far the local model has got.
+    """
     cast, takes = casting.read(persona, endpoint), list[Take]()
     with scratch.entered():
         for number, script in enumerate(scripts, 1):
             scratch.empty()
             player = casting.put_on_stage(cast, script.language)
-            replies = _ready_profile(persona, progress)
+            replies = _ready_profile(persona, waiting)
             progress(f"Scene {number} of {len(scripts)}: {script.name}")
             takes.append(_take(script, player))
             _check_that_it_answers(takes)
