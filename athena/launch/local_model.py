@@ -48,7 +48,7 @@ def _serve(program: Path, file: model_files.ModelFile) -> None:
         port = probe.getsockname()[1]
     key, log_path = secrets.token_urlsafe(24), Path(settings.ATHENA_HOME, "logs", "llama-server.log")
     flags = ["--host", "127.0.0.1", "--port", str(port), "--ctx-size", str(SERVER_WINDOW), "--parallel", "1"]
-    flags += ["--no-webui", "--jinja", "--reasoning-budget", "0", "--cache-ram", "1024", "--temp", "0.6"]
+    flags += ["--no-webui", "--jinja", "--reasoning-budget", "0", "--cache-ram", "1024", "--temp", "0.3"]
     with log_path.open("wb") as log:
         environment = os.environ | {"LLAMA_API_KEY": key}
         server = subprocess.Popen([program, "--model", file.path, *flags], stdout=log, stderr=log, env=environment)

@@ -217,7 +217,9 @@ def _history(
     entries: list[tuple[datetime, Said | Did]] = [(message.received_at, said(message)) for message in messages]
     for call in calls:
         later = (index for index, (moment, _) in enumerate(entries) if moment > call.created_at)
-        did = Did(call.name, call.arguments, call.result or tr("unknown: it was cut off"))
+        # What she was told about a held call is an order to ask, which she would follow again.
+        result = tr("held for a yes") if call.confirmation_id and call.step_id else call.result
+        did = Did(call.name, call.arguments, result or tr("unknown: it was cut off"))
         entries.insert(next(later, len(entries)), (call.created_at, did))
     return tuple(entry for _, entry in entries)
 

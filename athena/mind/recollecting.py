@@ -20,7 +20,8 @@ def recollection_of(item: Message | Memory, here: Channel | None, zone: tzinfo) 
         when = item.date
     if isinstance(item, Fact):
         since = dated(item.true_from) if item.true_from else when
-        return Recollection(item.kind, item.text, since and tr("since {}", since), until=tr(item.until), **place)
+        text = f"{item.subject} {item.relation} {item.value}"  # small models overlook it as a row of a table
+        return Recollection(item.kind, text, since and tr("since {}", since), until=tr(item.until), **place)
     return Recollection(item.kind, item.text, when, **place)
 
 

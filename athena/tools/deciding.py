@@ -28,8 +28,8 @@ LONGEST_SLEEP = timedelta(hours=16)
 _NEAR_MISSES = dict.fromkeys(["silent", "stay_silent", "skip", "ignore", "none"], "silence") | {"remind": "schedule"}
 _ACTIONS = (
     "silence: say nothing. schedule: set a reminder with note, and at or in_minutes. activity: be busy with note "
-    "until then. reach_out: write privately to person, about note. goal: keep note as a goal. drop: end the plan id. "
-    "sleep: until then. consolidate, defer: think back over this chat now, or later. revise_soul: propose replacing "
+    "until at. reach_out: write privately to person, about note. goal: keep note as a goal. drop: end the plan id. "
+    "sleep: until at. consolidate, defer: think back over this chat now, or later. revise_soul: propose replacing "
     "old in your soul with new, because note."
 )
 
@@ -43,7 +43,7 @@ class Decision(WithFeeling):
         None, max_length=40, description="As 23:50, tomorrow 07:00, Friday 18:00 or 2026-03-01 08:00."
     )
     in_minutes: float | None = Field(None, ge=0, le=5_000_000)  # some models fill unused fields with 0
-    repeat: str | None = Field(None, max_length=100, description="daily, weekdays, weekly, monthly, yearly or cron.")
+    repeat: str | None = Field(None, max_length=100, description="daily, weekdays, weekly, monthly, yearly or a cron line.")
     person: str | None = Field(None, max_length=400)
     id: int | None = Field(None, ge=0, le=2**62)
     old: str | None = Field(None, max_length=2000)
@@ -149,7 +149,7 @@ def tools() -> list[Tool]:
     return [
         Tool(
             DECIDE,
-            "Stay silent, set a reminder, or plan.",
+            "Set a reminder, stay silent, or plan.",
             Decision,
             decide,
             level=Level.SAFE,

@@ -103,7 +103,8 @@ class Worker(gateway.Observer):
     def _compose(self, profile: Profile) -> Request:
         """The last call that the budget allows is told to report."""
         tools = fit_tools(self.tools, profile)
-        system = environment("tools").get_template("worker.jinja").render(skills=self.skills, has_tools=bool(tools))
+        names = [tool["function"]["name"] for tool in tools]
+        system = environment("tools").get_template("worker.jinja").render(skills=self.skills, tools=names)
         room = profile.prompt_tokens - estimate_tokens(system + quoted(tools))
         brief = tr("It is {}.\n\n# The task\n{}", dated(self.scene.now()), clip(self.task.brief.text, room // 2))
         exchanges = fit_exchanges(self.exchanges, room - estimate_tokens(brief) - 50)

@@ -23,7 +23,7 @@ speech:
     when_asked_about_the_trumpet: ["It's pending.", "Anyway. Tide's turning."]
   tone:
     default: "level, dry, unhurried"
-    interested: "quicker, one question after another"
+    interested: "quicker, and quick to ask the next thing"
     angry: "very polite and very short"
 
 behavior:

@@ -16,4 +16,3 @@ relationships:
     first_met: "just now"
     current_feeling: "civil and curious"
     closeness: 0
-    notes: ["Don't know yet what they're looking for."]
