@@ -41,7 +41,8 @@ def choose(report: Report) -> ModelFile:
 def needs(name: str, *, download_gb: float, file_gb: float) -> str:
     return (
         f"{name} is a download of {download_gb:.1f} GB and needs about {file_gb + WORKING_MEMORY_GB:.1f} GB of memory. "
-        f"On two slow cores it writes about {GB_A_SECOND / file_gb:.1f} tokens a second, and a first reply takes minutes."
+        f"On two slow cores it writes about {GB_A_SECOND / file_gb:.1f} tokens a second, "
+        "and a first reply takes minutes."
     )
 
 

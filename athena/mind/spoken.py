@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from personas.language import catalogue, known
-from personas.text import quoted
+from personas.text import estimate_tokens, quoted
 
 _WORDS = (
     r"silent|silence|stays? silent|no[ _-]?(?:reply|response|answer|message)|skip|pass|ignore"
@@ -28,6 +28,7 @@ _NOTES = rf"(?:\s*[(（][^()（）\n]*[)）]|[,，] ?[^\W\d][^\n\":：]{{0,24}}(
 _TOOL_RECORD = re.compile(r"\(you used \w+ with .*|[(（](?:I tried|我试了)[:：] ?[\w, -]+[)）]|\| [\w-]+ \| \{.*")
 _OF_ANOTHER = re.compile(rf"{_STAMP}{_QUOTED}{_NOTES}[:：] ?\".*")
 _LONGEST_OPENING = 80
+_LONGEST_REFRAIN = 12  # tokens
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,8 @@ def spoken(written: str, her_names: Sequence[str] = (), others: Collection[str] 
         is_signed |= own != line.strip()
         words, markers = _MARKED.subn("", own)
         is_marked |= markers > 0
+        if _repeats(words, lines):
+            continue
         if words == line.strip():
             lines.append(line)
         elif words:
@@ -65,6 +68,12 @@ def spoken_so_far(written: str, her_names: Sequence[str], others: Collection[str
     """For a draft. The end is held back while it may yet turn out to be no speech."""
     names = [*her_names, *_words_for_you(), *map(quoted, others)]
     return _settled(spoken(_settled(written, names), her_names, others).words, names).rstrip()
+
+
+def _repeats(words: str, lines: Sequence[str]) -> bool:
+    """A model in a loop writes one paragraph until it is cut off. A short line may be a refrain."""
+    before = next((line.strip() for line in reversed(lines) if line.strip()), "")
+    return estimate_tokens(words) > _LONGEST_REFRAIN and before.startswith(words)
 
 
 def _settled(text: str, names: Sequence[str]) -> str:

@@ -43,7 +43,9 @@ class Decision(WithFeeling):
         None, max_length=40, description="As 23:50, tomorrow 07:00, Friday 18:00 or 2026-03-01 08:00."
     )
     in_minutes: float | None = Field(None, ge=0, le=5_000_000)  # some models fill unused fields with 0
-    repeat: str | None = Field(None, max_length=100, description="daily, weekdays, weekly, monthly, yearly or a cron line.")
+    repeat: str | None = Field(
+        None, max_length=100, description="daily, weekdays, weekly, monthly, yearly or a cron line."
+    )
     person: str | None = Field(None, max_length=400)
     id: int | None = Field(None, ge=0, le=2**62)
     old: str | None = Field(None, max_length=2000)

@@ -103,7 +103,7 @@ def tools() -> list[Tool]:
         ),
         Tool(
             "file_write",
-            "Write a text file.",
+            "Write a text file, or replace one.",
             Writing,
             file_write,
             level=Level.CONFIRM,

@@ -135,13 +135,13 @@ def _build(change: Change, shown: Shown, audience: Audience, when: datetime) -> 
             fields |= {"value": value.name} if value else {}
             return Fact(**fields | {"true_from": change.true_from or min(when.date(), change.true_until or date.max)})
         case NewRelationship():
-            return _relationship(change, _look_up(shown.people, change.person, "person"), audience, when)
+            return _relationship(change, _someone(change.person, shown), audience, when)
         case NewTie():
-            one, other = (_look_up(shown.people, label, "person") for label in change.people)
+            one, other = (_someone(label, shown) for label in change.people)
             names = [one.name, other.name]
             return Tie(person_id=one.person_id, other_id=other.person_id, names=names, description=change.description)
         case NewHabit() if change.person:
-            someone = _look_up(shown.people, change.person, "person")
+            someone = _someone(change.person, shown)
             return Habit(person_id=someone.person_id, text=f"{someone.name}: {change.text}")
         case NewHabit():
             return Habit(text=change.text)
@@ -153,9 +153,16 @@ def _build(change: Change, shown: Shown, audience: Audience, when: datetime) -> 
 
 
 def _person_meant(subject: str, shown: Shown) -> Someone | None:
-    """By label, or by a name that only one of the people shown has."""
+    """By label, with or without the name after it, or by a name that only one of the people shown has."""
+    label, _, name = subject.partition(" ")
+    if (labelled := shown.people.get(label)) and name.strip('"') in ("", labelled.name):
+        return labelled
     namesakes = [each for each in shown.people.values() if each.name.casefold() == subject.casefold()]
     return shown.people.get(subject) or (namesakes[0] if len(namesakes) == 1 else None)
+
+
+def _someone(written: str, shown: Shown) -> Someone:
+    return _person_meant(written, shown) or _look_up(shown.people, written, "person")
 
 
 def _relationship(change: NewRelationship, someone: Someone, audience: Audience, when: datetime) -> Relationship:

@@ -155,7 +155,8 @@ class _Consolidation:
                 self.messages, self.work.zone, longest=max(min(LONGEST_LINE, profile.prompt_tokens // 12), 30)
             )
             notes = clip(self.answer, profile.prompt_tokens // 3)
-            return Request(render("fidelity.system"), render("fidelity.user", lines=lines, notes=notes))
+            system = render("fidelity.system", is_diary=self.name == DIARY)
+            return Request(system, render("fidelity.user", lines=lines, notes=notes))
 
         notes = self.work.ask(Task.CONSOLIDATION, compose).text
         return "" if notes.strip(" .。").upper() == "OK" else notes

@@ -32,7 +32,8 @@ def bytes_to_fetch(repository: str, names: Iterable[str]) -> int:
     """The size of those that are not here yet."""
     with _explained(repository):
         missing = (name for name in names if _cached(repository, name) is None)
-        return sum(hf_hub_download(repository, name, cache_dir=_cache(), dry_run=True).file_size for name in missing)
+        files = (hf_hub_download(repository, name, cache_dir=_cache(), dry_run=True) for name in missing)
+        return sum(each.file_size or 0 for each in files)
 
 
 def fetch(repository: str, name: str, report: Callable[[str], None]) -> Path:

@@ -13,6 +13,6 @@ Weight = NDArray[np.float32]
 
 def read_weights(file: Path) -> Iterator[tuple[str, Weight]]:
     """One at a time, since a file can be larger than the machine's memory."""
-    with safe_open(file, "numpy") as weights:  # type: ignore[no-untyped-call]
+    with safe_open(file, "numpy") as weights:
         for name in weights.offset_keys():
             yield name, weights.get_tensor(name).astype(np.float32)

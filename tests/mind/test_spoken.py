@@ -43,6 +43,7 @@ def test_only_her_words_are_left(written, words):
         "Note: tea is at four.",
         '"tea": "茶"\n"cake": "蛋糕"',
         "Ann: tea is at four.",
+        "Happy birthday to you\nHappy birthday to you",
         "[20:05] is when it starts.",
         "You: I'll sleep early\nAlso you: 3 a.m.",
         "It went like this.\nIris: no\nAnn: yes",
@@ -81,6 +82,11 @@ def test_the_same_words_are_said_once(private, model):
     hello = ("send_message", {"text": "Hello."})
     model.will(calls_several(hello, hello, hello), calls_several(hello, ("persona_introspect", {})), says("hello."))
     assert [private.say("hi"), private.say("hi again")] == [["Hello."], ["Hello."]]
+
+
+def test_a_paragraph_that_a_model_loops_on_is_said_once():
+    paragraph = "I am at the desk tonight, and I am not sure what she is looking for. I will ask her to clarify."
+    assert spoken(f"{paragraph}\n\n" * 9 + paragraph[:-20]).words == paragraph
 
 
 @pytest.mark.parametrize("order", [1, -1])

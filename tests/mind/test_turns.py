@@ -110,6 +110,22 @@ def test_earlier_turns_are_history_with_her_last_two_tool_calls(private, model, 
     assert sorted(order, key=shown.index) == order
 
 
+def test_the_log_of_a_held_call_does_not_tell_her_to_ask_again(private, model, workspace):
+    private.say("Hi")
+    private.give_role("ann", "owner")
+    model.will(calls("file_write", {"path": "a", "content": "x"}), says("Shall I write it?"), says("Written."))
+    assert [private.say("Write a file"), private.say("yes")] == [["Shall I write it?"], ["Written."]]
+    private.say("Thanks")
+    shown = model.text_of()
+    assert ("held for a yes" in shown, '"written": "a"' in shown, "Ask now" in shown) == (True, True, False)
+
+
+@pytest.mark.parametrize(("text", "is_shown"), [("Remind me at six", True), ("See you at six", False)])
+def test_the_call_for_a_reminder_is_spelled_out_only_when_one_may_be_wanted(private, model, text, is_shown):
+    private.say(text)
+    assert ("may be asking for a reminder" in model.text_of()) == is_shown
+
+
 def test_prompts_share_their_prefix_and_repeated_text_is_stored_once(group, model):
     for number in range(45):
         group.post(f"line {number}")

@@ -24,7 +24,7 @@ from personas.text import clip
 MOST_LISTED, MOST_FILES, LONGEST_NOTE = 10, 200, 2000
 _ENDED = (
     "[[The task {{ cue.data.id }} that you handed over has ended: {{ cue.data.state | tr }}.]]"
-    "{% if cue.text %} [[It was: {{ cue.text | clip(150) | quoted }}. Read it with persona_task.]]{% endif %}"
+    "{% if cue.text %} [[It was: {{ cue.text | clip(150) | quoted }}. Read it with persona_task, and pass it on.]]{% endif %}"
 )
 
 
@@ -48,7 +48,8 @@ def persona_task(scene: Scene, wish: TaskWish) -> Result:
         raise Invalid(tr("This is required."), field="text")
     if wish.action == "start":
         task = archive.start(scene, wish.text.strip(), wish.tools)
-        return Result({"id": task.pk, "state": task.state, "note": tr("Carry on. You will be told when it ends.")})
+        told = {"id": task.pk, "state": task.state, "note": tr("Carry on. You will be told when it ends.")}
+        return Result(told, is_as_expected=True)
     seen = Seen()
     if wish.action == "list":
         tasks = list(jobs.visible(DelegatedTask, scene).defer("report")[:MOST_LISTED])
