@@ -44,7 +44,7 @@ class Decision(WithFeeling):
     )
     in_minutes: float | None = Field(None, ge=0, le=5_000_000)  # some models fill unused fields with 0
     repeat: str | None = Field(
-        None, max_length=100, description="daily, weekdays, weekly, monthly, yearly or a cron line."
+        None, max_length=100, description="Only if asked: daily, weekdays, weekly, monthly, yearly or cron."
     )
     person: str | None = Field(None, max_length=400)
     id: int | None = Field(None, ge=0, le=2**62)

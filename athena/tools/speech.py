@@ -93,7 +93,9 @@ def _idle_arguments(scene: Scene) -> list[str]:
 
 
 def _is_for_here(scene: Scene, speech: Speech) -> bool:
-    return not speech.channel or (scene.channel is not None and speech.channel == str(scene.channel.key))
+    """Small models fill in every argument, and then name this chat by its kind."""
+    here = scene.channel
+    return not speech.channel or (here is not None and speech.channel in (str(here.key), here.kind, "current", "here"))
 
 
 def _destination(scene: Scene, speech: Speech) -> Channel:

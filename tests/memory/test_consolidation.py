@@ -31,7 +31,7 @@ def test_every_layer_is_kept_with_its_sources_and_reaches_the_prompt(group, mode
         episodes=[{"sources": [1], "summary": "Ann told us of her move to Porto", "emotions": ["glad"]}],
         facts=[{"sources": [1], "subject": "P1", "relation": "lives in", "value": "Porto"}],
         relationships=[{"sources": [1], "person": "P1", "feeling": "fond", "closeness": 4, "note": "Brave"}],
-        ties=[{"sources": [1], "people": ["P1", "P2"], "description": "siblings"}],
+        ties=[{"sources": [1], "people": ["P1 Ann", "Bob"], "description": "siblings"}],  # as small models write them
         deep=[DEEP],
         habits=[{"sources": [1], "person": "P1", "text": "No puns"}],
     )

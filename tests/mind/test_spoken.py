@@ -84,6 +84,12 @@ def test_the_same_words_are_said_once(private, model):
     assert [private.say("hi"), private.say("hi again")] == [["Hello."], ["Hello."]]
 
 
+def test_a_chat_named_by_its_kind_is_this_one_only_if_it_is_of_that_kind(group, private, model):
+    aside = calls("send_message", {"text": "Between us.", "channel": "private"})
+    model.will(aside, aside, says("Not here."))
+    assert [private.say("Tell me"), group.say("Iris, tell me")] == [["Between us."], ["Not here."]]
+
+
 def test_a_paragraph_that_a_model_loops_on_is_said_once():
     paragraph = "I am at the desk tonight, and I am not sure what she is looking for. I will ask her to clarify."
     assert spoken(f"{paragraph}\n\n" * 9 + paragraph[:-20]).words == paragraph
