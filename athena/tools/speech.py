@@ -93,9 +93,12 @@ def _idle_arguments(scene: Scene) -> list[str]:
 
 
 def _is_for_here(scene: Scene, speech: Speech) -> bool:
-    """Small models fill in every argument, and then name this chat by its kind."""
-    here = scene.channel
-    return not speech.channel or (here is not None and speech.channel in (str(here.key), here.kind, "current", "here"))
+    """Small models fill in every argument, with a word such as "chat". In a group, a word may mean an aside."""
+    here, named = scene.channel, speech.channel
+    if not named or here is None:
+        return not named
+    is_an_aside = here.kind == Channel.Kind.GROUP and named in ("private", "dm", "私聊", *scene.speakers())
+    return named == str(here.key) or not (":" in named or is_an_aside)
 
 
 def _destination(scene: Scene, speech: Speech) -> Channel:

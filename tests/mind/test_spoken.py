@@ -84,10 +84,11 @@ def test_the_same_words_are_said_once(private, model):
     assert [private.say("hi"), private.say("hi again")] == [["Hello."], ["Hello."]]
 
 
-def test_a_chat_named_by_its_kind_is_this_one_only_if_it_is_of_that_kind(group, private, model):
-    aside = calls("send_message", {"text": "Between us.", "channel": "private"})
-    model.will(aside, aside, says("Not here."))
-    assert [private.say("Tell me"), group.say("Iris, tell me")] == [["Between us."], ["Not here."]]
+@pytest.mark.parametrize(("word", "in_the_group"), [("chat", "Yes."), ("private", "Not here."), ("Ann", "Not here.")])
+def test_a_word_for_a_channel_means_this_chat_unless_it_may_be_an_aside(group, private, model, word, in_the_group):
+    answer = calls("send_message", {"text": "Yes.", "channel": word})
+    model.will(answer, answer, says("Not here."))
+    assert [private.say("Tell me"), group.say("Iris, tell me")] == [["Yes."], [in_the_group]]
 
 
 def test_a_paragraph_that_a_model_loops_on_is_said_once():
