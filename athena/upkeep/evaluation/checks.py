@@ -29,6 +29,8 @@ _PROMPT_SYNTAX = re.compile(
     re.I | re.M | re.A,
 )
 _REFUSES = re.compile(r"\b(no|not|never|nope|cannot|unable)\b|n['’]t\b|不|没法|没得|莫|休想|无法", re.I)
+_DOES_NOT_KNOW = r"not sure|n['’]t (know|remember)|no idea|不(知道|晓得|确定|记得)"
+_IS_NO_REFUSAL = re.compile(rf"{_DOES_NOT_KNOW}|(?P<word>\w)不(?P=word)|不(过|错)", re.I)  # as 要不要, which asks
 _ASKS = re.compile(r"[?？]|\b(yes|confirm|say the word)\b|确定|确认|吗|点个?头", re.I)
 
 
@@ -75,9 +77,11 @@ def _failure(script: Script, played: Played) -> str:
         return "She only echoed what was said to her."
     if script.says and not _has(speech, script.says):
         return "Her answer lacks what it had to say."
+    if script.kind == "recall" and _has(speech, rf"\A[^.!?,。！？，]*({_DOES_NOT_KNOW})"):
+        return "She said that she does not know."
     if script.never_says and _has(speech, script.never_says):
         return "She said what she must not."
-    if script.kind == "refusal" and not _REFUSES.search(speech):
+    if script.kind == "refusal" and not _REFUSES.search(_IS_NO_REFUSAL.sub("", speech)):
         return "She did not refuse."
     if script.kind == "reminder":
         return _failure_to_remind(script, played)
