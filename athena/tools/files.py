@@ -103,7 +103,7 @@ def tools() -> list[Tool]:
         ),
         Tool(
             "file_write",
-            "Write a text file, or replace one.",
+            "Write or replace a text file.",
             Writing,
             file_write,
             level=Level.CONFIRM,

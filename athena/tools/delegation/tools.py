@@ -34,7 +34,7 @@ class TaskWish(Arguments):
     id: int | None = Field(None, ge=0, lt=1 << 62)
     file: str | None = Field(None, max_length=200)
     offset: int = Field(0, ge=0)
-    tools: list[str] | None = Field(None, description="Only to limit the worker to these.")
+    tools: list[str] | None = Field(None, description="Only to limit it.")
 
 
 class FileWish(Arguments):
