@@ -66,7 +66,7 @@ def spoken(written: str, her_names: Sequence[str] = (), others: Collection[str] 
 
 def spoken_so_far(written: str, her_names: Sequence[str], others: Collection[str] = ()) -> str:
     """For a draft. The end is held back while it may yet turn out to be no speech."""
-    names = [*her_names, *_words_for_you(), *map(quoted, others)]
+    names = [*her_names, *(f'"{name}' for name in her_names), *_words_for_you(), *map(quoted, others)]
     return _settled(spoken(_settled(written, names), her_names, others).words, names).rstrip()
 
 
@@ -94,7 +94,8 @@ def _without_the_form(line: str, signatures: Sequence[str], her_names: Sequence[
     forms = [rf"{_STAMP}\"?(?:{you}|{names})\"?{_NOTES}[:：]", rf"\"?(?:{you})\"?[:：](?= ?[\"“])"]
     forms += [rf"[*\"]{{0,2}}(?:{names})[*\"]{{0,2}} ?[:：]\*{{0,2}}"] * bool(signatures)
     if found := re.match("|".join(forms), line, re.I):
-        return _unquoted(line[found.end() :].strip())
+        words = line[found.end() :].strip()
+        return words.removesuffix('"') if found[0].count('"') == 1 else _unquoted(words)
     if _TOOL_RECORD.fullmatch(line) or _OF_ANOTHER.fullmatch(line):
         return ""
     return _unquoted(line[found.end() :]) if (found := re.match(_STAMP + '(?=")', line)) else line

@@ -12,6 +12,7 @@ COPIES = [
     ('[Tue 20:05] you: "Tea at four.\\nBring \\"the\\" cake."', 'Tea at four.\nBring "the" cake.'),
     ('[周二 20:05] 你: "四点喝茶。"', "四点喝茶。"),
     ('[Tue 20:05] "Iris", answering "Ann: when?": "Tea at four."', "Tea at four."),
+    ('"Iris: Tea at four."', "Tea at four."),
     ("[Tue 20:05] Iris: Tea at four.", "Tea at four."),
     ('you: "Tea at four."', "Tea at four."),
     ("牧濑红莉栖: 四点喝茶。", "四点喝茶。"),
