@@ -24,7 +24,8 @@ from personas.text import clip
 MOST_LISTED, MOST_FILES, LONGEST_NOTE = 10, 200, 2000
 _ENDED = (
     "[[The task {{ cue.data.id }} that you handed over has ended: {{ cue.data.state | tr }}.]]"
-    "{% if cue.text %} [[It was: {{ cue.text | clip(150) | quoted }}. Read it with persona_task, and pass it on.]]{% endif %}"
+    "{% if cue.text %} [[It was: {{ cue.text | clip(150) | quoted }}. Read it with persona_task, and pass it on.]]"
+    "{% endif %}"
 )
 
 
