@@ -41,7 +41,7 @@ def test_every_layer_is_kept_with_its_sources_and_reaches_the_prompt(group, mode
     assert all(each["sources"] == [{"id": "said", "channel": "qq:garden"}] for each in listed)
     assert [each["layer"]["felt"] for each in listed if each["kind"] == "deep"] == ["startled"]
     group.say("Iris, have you been to Porto?")
-    shown = ["her move to Porto", "Ann | lives in | Porto", 'closeness 4/10, you feel "fond"', "Ann & Bob: siblings"]
+    shown = ["her move to Porto", "Ann lives in Porto", 'closeness 4/10, you feel "fond"', "Ann & Bob: siblings"]
     assert [text for text in [*shown, "then: startled", "Ann: No puns"] if text not in model.text_of()] == []
 
 
@@ -54,7 +54,7 @@ def test_a_new_fact_supersedes_the_old_and_keeps_its_history(group, think_back, 
     assert homes == {"Oslo": ("2024-01-01", 1), "porto": ("", 2), "Riga": ("2020-01-01", 1)}
     assert [fact.until for fact in Fact.objects.filter(relation="likes")] == [""] * 3
     group.say("Iris, am I in Oslo?")
-    assert 'fact, true only until 2024-01-01: "Ann | lives in | Oslo"' in model.text_of()
+    assert 'fact, true only until 2024-01-01: "Ann lives in Oslo"' in model.text_of()
     assert "lives in | porto" in model.text_of()
 
 

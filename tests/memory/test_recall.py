@@ -43,7 +43,7 @@ def test_a_fact_that_scrolled_away_before_any_summary_is_recalled_with_who_where
     group.post(told, time=timezone.now().replace(year=2024, month=1, day=5, hour=9, minute=30))
     scroll_away(group)
     group.say(asked)
-    assert f'("Fri 2024-01-05 09:30, this chat") "Ann" said: "{told}"' in model.text_of()
+    assert f'- Fri 2024-01-05 09:30 "Ann": "{told}"' in model.text_of()
     assert len(model.requests) == 1
 
 
@@ -54,10 +54,11 @@ def test_nothing_is_handed_over_when_nothing_is_relevant(group, model, configure
         "My cat is called Marmalade.",
         "Good morning, I start at the bakery on Monday",
         "我的生日是三月十四号",
+        "The kettle is broken.",
     ):
         group.post(text)
-    configure(history_messages=3)  # so that no filler, which is like the talk before the question, is out of sight
-    chatter(group, 4)
+    configure(history_messages=2)  # so that no filler, which is like the talk before the question, is out of sight
+    chatter(group, 3)
     if by_meaning:
         request.getfixturevalue("real_embedder")
         vectors.embed_missing(group.persona.pk)
@@ -128,7 +129,7 @@ def test_her_own_files_are_recalled_anywhere(persona, private, model, recalled):
     episodes = "episodes:\n- {date: 2010-08-XX, summary: The swarm settled in the church tower.}"
     persona_files.edit(persona, changes={"memories/episodes.yaml": episodes}, author="tests")
     private.say("Tell me about the swarm")
-    assert '("2010-08-XX") episode: "The swarm settled' in model.text_of()
+    assert '2010-08-XX episode: "The swarm settled' in model.text_of()
     assert [each["kind"] for each in recalled("qq:never-seen", "swarm", kinds=["episode"])] == ["episode"]
 
 
