@@ -8,6 +8,9 @@ from urllib.parse import urlsplit
 
 from athena.home import Home
 
+# ONNX Runtime reports its use to Microsoft unless it finds this when it is imported.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
 
 def env(name: str) -> str:
     return os.environ.get(name, "").strip()

@@ -55,7 +55,7 @@ def test_a_new_fact_supersedes_the_old_and_keeps_its_history(group, think_back, 
     assert [fact.until for fact in Fact.objects.filter(relation="likes")] == [""] * 3
     group.say("Iris, am I in Oslo?")
     assert 'fact, true only until 2024-01-01: "Ann lives in Oslo"' in model.text_of()
-    assert "lives in | porto" in model.text_of()
+    assert "lives in porto" in model.text_of()
 
 
 def test_recall_follows_one_hop_and_no_more(group, think_back, model):

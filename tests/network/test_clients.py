@@ -220,3 +220,10 @@ def test_a_bucket_follows_the_rule(monkeypatch, host, proxied):
         bucket = Bucket(endpoint_url=address, bucket_name="files", access_key="a", secret_key="b", region_name="x")
         assert bucket.walk("workspaces") == {}
     assert (proxy.asked, len(store.seen)) == (proxied, 1)
+
+
+def test_the_embedder_keeps_no_events_to_send_to_its_maker(tmp_path):
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(("ORT_", "XDG_", "CI"))}
+    code = "import athena.settings, onnxruntime"
+    subprocess.run([sys.executable, "-c", code], env=environment | {"HOME": str(tmp_path)}, check=True)
+    assert list(tmp_path.rglob("*onnxruntime*")) == []
