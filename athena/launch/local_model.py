@@ -22,6 +22,9 @@ from personas.llm.local import Status
 
 SERVER_WINDOW = 8192
 RETRY_SECONDS = 30
+# A small model says its last line again unless copying costs it something. The breakers spare JSON, names and dates.
+SAMPLING = ["--temp", "0.3", "--dry-multiplier", "0.8", "--dry-penalty-last-n", "400"]
+SAMPLING += [part for breaker in '\n":_-./' for part in ("--dry-sequence-breaker", breaker)]
 
 
 def run() -> None:
@@ -48,7 +51,7 @@ def _serve(program: Path, file: model_files.ModelFile) -> None:
         port = probe.getsockname()[1]
     key, log_path = secrets.token_urlsafe(24), Path(settings.ATHENA_HOME, "logs", "llama-server.log")
     flags = ["--host", "127.0.0.1", "--port", str(port), "--ctx-size", str(SERVER_WINDOW), "--parallel", "1"]
-    flags += ["--no-webui", "--jinja", "--reasoning-budget", "0", "--cache-ram", "1024", "--temp", "0.3"]
+    flags += ["--no-webui", "--jinja", "--reasoning-budget", "0", "--cache-ram", "1024", *SAMPLING]
     with log_path.open("wb") as log:
         environment = os.environ | {"LLAMA_API_KEY": key}
         server = subprocess.Popen([program, "--model", file.path, *flags], stdout=log, stderr=log, env=environment)
