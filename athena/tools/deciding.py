@@ -57,7 +57,10 @@ class Decision(WithFeeling):
         return _NEAR_MISSES.get(action.lower(), action.lower()) if isinstance(action, str) else action
 
     def time(self, scene: Scene) -> datetime:
-        return clock.read_time(scene.now(), at=self.at, in_minutes=self.in_minutes)
+        """`at` goes by the clock that she was shown, so one that passed while a slow model wrote it is due now."""
+        now = scene.now()
+        start = min(scene.turn.started_at.astimezone(now.tzinfo), now) if self.at else now
+        return clock.read_time(start, at=self.at, in_minutes=self.in_minutes)
 
     def required_note(self) -> str:
         if not (self.note or "").strip():
