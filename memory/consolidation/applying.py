@@ -126,6 +126,7 @@ def _borrowed_origins(memory: Memory, sources: list[Message], shown: Shown) -> l
 
 def _build(change: Change, shown: Shown, audience: Audience, when: datetime) -> Memory:
     fields: dict[str, Any] = change.model_dump(exclude={"sources", "replaces", "one_of_many"})
+    fields = {key: _without_labels(it, shown) if isinstance(it, str) else it for key, it in fields.items()}
     match change:
         case NewEpisode():
             return Episode(date=f"{when:%Y-%m-%d}", **fields)
@@ -146,10 +147,17 @@ def _build(change: Change, shown: Shown, audience: Audience, when: datetime) -> 
         case NewHabit():
             return Habit(text=change.text)
         case NewDiaryEntry():
-            return DiaryEntry(text=change.text)
+            return DiaryEntry(**fields)
         case NewInterest():
             return Interest(text=change.text)
     return DeepMemory(**fields)
+
+
+def _without_labels(text: str, shown: Shown) -> str:
+    """Small models write "P1 Ann", and the label means nothing once the pass is over."""
+    for label, someone in shown.people.items():
+        text = text.replace(f"{label} {someone.name}", someone.name)
+    return text
 
 
 def _person_meant(subject: str, shown: Shown) -> Someone | None:

@@ -28,7 +28,7 @@ def test_every_layer_is_kept_with_its_sources_and_reaches_the_prompt(group, mode
     group.post("It's true", by="bob")
     think_back(
         group,
-        episodes=[{"sources": [1], "summary": "Ann told us of her move to Porto", "emotions": ["glad"]}],
+        episodes=[{"sources": [1], "summary": "P1 Ann told us of her move to Porto", "emotions": ["glad"]}],
         facts=[{"sources": [1], "subject": "P1", "relation": "lives in", "value": "Porto"}],
         relationships=[{"sources": [1], "person": "P1", "feeling": "fond", "closeness": 4, "note": "Brave"}],
         ties=[{"sources": [1], "people": ["P1 Ann", "Bob"], "description": "siblings"}],  # as small models write them
@@ -41,7 +41,7 @@ def test_every_layer_is_kept_with_its_sources_and_reaches_the_prompt(group, mode
     assert all(each["sources"] == [{"id": "said", "channel": "qq:garden"}] for each in listed)
     assert [each["layer"]["felt"] for each in listed if each["kind"] == "deep"] == ["startled"]
     group.say("Iris, have you been to Porto?")
-    shown = ["her move to Porto", "Ann lives in Porto", 'closeness 4/10, you feel "fond"', "Ann & Bob: siblings"]
+    shown = ['"Ann told us of her', "Ann lives in Porto", 'closeness 4/10, you feel "fond"', "Ann & Bob: siblings"]
     assert [text for text in [*shown, "then: startled", "Ann: No puns"] if text not in model.text_of()] == []
 
 

@@ -1,6 +1,9 @@
 """What models really write, and what of it may reach a chat."""
 
+from datetime import timedelta
+
 import pytest
+from django.utils import timezone
 
 from athena.mind.spoken import spoken, spoken_so_far
 from memory.models import Timer
@@ -110,3 +113,17 @@ def test_she_does_not_say_that_a_reminder_is_set_when_it_is_not(private, model):
     model.will(calls_several(("send_message", {"text": "Will do."}), schedule), says("When, exactly?"))
     assert private.say("Remind me of the bread") == ["When, exactly?"]
     assert [each["error_code"] for each in model.tool_results()] == ["FAILED", "FAILED"]
+
+
+@pytest.mark.parametrize("form", ["%H:%M", "%Y-%m-%dT%H:%M:00Z"])
+def test_a_reminder_whose_time_passes_while_the_model_writes_is_due_now(clock, private, model, form):
+    due = (timezone.now() + timedelta(minutes=1)).replace(second=0, microsecond=0) + timedelta(minutes=1)
+
+    def slowly(request):
+        clock.traveller.move_to(due + timedelta(seconds=2))
+        schedule = ("persona_decide", {"action": "schedule", "at": due.strftime(form), "note": "bread"})
+        return calls_several(schedule, ("send_message", {"text": "Will do."}))
+
+    clock.jump_to(due - timedelta(seconds=5))
+    model.default = slowly
+    assert (private.say("Remind me"), Timer.objects.get().due_at) == (["Will do."], due)
