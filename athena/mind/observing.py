@@ -54,7 +54,8 @@ def observe(
     for stimulus in stimuli:
         stimulus.message = latest.get(stimulus.message_id or 0, stimulus.message)
     woke_her = [stimulus.message for stimulus in stimuli if stimulus.message]
-    for message in [*messages, *woke_her]:
+    shown = [*messages, *woke_her]
+    for message in shown:
         seen.add(message, used=message in woke_her)
         if message.reply_to_id and not message.is_hers:
             seen.seen_messages.add(message.reply_to_id)
@@ -68,7 +69,7 @@ def observe(
     for memory in noted:
         seen.add(memory, used=True)
 
-    limits = Limits(skip_messages=[message.pk for message in [*messages, *woke_her]], wanted=MEMORIES_RECALLED)
+    limits = Limits(skip_messages=[message.pk for message in shown], wanted=MEMORIES_RECALLED)
     search = Search(
         scene.persona, audience, _dialogue(messages, stimuli, notes.values()), now, scene.turn.requester_id, limits
     )
@@ -82,9 +83,9 @@ def observe(
         return tuple(recollection_of(item, channel, zone) for item in items)
 
     plans = inner_life.plans(audience, zone)
-    media = sight.media_of([*messages, *woke_her])
-    namesakes = _namesakes([*messages, *woke_her], scene.persona.names)
-    scene.speakers().update(message.sender_name for message in [*messages, *woke_her] if not message.is_hers)
+    media = sight.media_of(shown)
+    namesakes = _namesakes(shown, scene.persona.names)
+    scene.speakers().update(message.sender_name for message in shown if not message.is_hers)
     said = partial(_said, zone=zone, media=media, namesakes=namesakes)
     pictures = sight.pictures_in(messages, woke_her, media)
     why_closed = (

@@ -42,6 +42,7 @@ def spoken(written: str, her_names: Sequence[str] = (), others: Collection[str] 
     if _ONLY_A_GESTURE.fullmatch(written.strip()):
         return Spoken("", is_marked_silent=True)
     lines, is_marked, in_code, is_signed = list[str](), False, False, False
+    under_a_name = re.compile(_under_the_name_of(others))
     for line in written.strip().split("\n"):
         in_code ^= line.lstrip().startswith("```")
         if in_code:
@@ -49,7 +50,7 @@ def spoken(written: str, her_names: Sequence[str] = (), others: Collection[str] 
             continue
         # Her name further down, after an unsigned start, is a dialogue that she is telling.
         own = _without_the_form(line.strip(), her_names if is_signed or not lines else (), her_names)
-        if found := re.match(_under_the_name_of(others), own):
+        if found := under_a_name.match(own):
             # Small models head their answer with the name of whom it is for. Further down, they play that person.
             own = "" if lines else _unquoted(own[found.end() :])
         is_signed |= own != line.strip()
