@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-INSTALLATION_ONLY = ("backup_hours", "backups_kept")
+INSTALLATION_ONLY = ("backup_hours", "backups_kept", "backup_days")
 
 
 class Options(BaseModel):
@@ -181,8 +181,36 @@ class Options(BaseModel):
         title="Keep attention records (days)",
         description="How long the reasons why a message did or did not wake her are kept. 0 is for ever.",
     )
+    failed_trace_days: int = Field(
+        90,
+        ge=0,
+        le=36_500,
+        title="Keep failed traces (days)",
+        description="How long the trace of a failed or unresolved turn is kept. 0 is for ever.",
+    )
+    delivery_days: int = Field(
+        90,
+        ge=0,
+        le=36_500,
+        title="Keep receipts (days)",
+        description="How long the receipt of a message that she sent is kept. 0 is for ever.",
+    )
+    mood_days: int = Field(
+        90,
+        ge=0,
+        le=36_500,
+        title="Keep moods (days)",
+        description="How long the history of her mood is kept. 0 is for ever.",
+    )
+    usage_days: int = Field(
+        400,
+        ge=0,
+        le=36_500,
+        title="Keep usage (days)",
+        description="How long the tokens and cost of each model call are kept. 0 is for ever.",
+    )
     backup_hours: int = Field(
-        0,
+        24,
         ge=0,
         le=8760,
         title="Back up every (hours)",
@@ -196,6 +224,13 @@ class Options(BaseModel):
         description="How many of each kind are kept: scheduled, before a restore, before an upgrade. 0 keeps all.",
     )
 
+    backup_days: int = Field(
+        30,
+        ge=0,
+        le=36_500,
+        title="Keep automatic backups (days)",
+        description="How long an automatic backup is kept, since it holds what is forgotten later. 0 is for ever.",
+    )
     prompt_sections_off: list[str] = Field([], description="Names of prompt sections to leave out.")
     prompt_sections: dict[str, str] = Field(
         {}, description="Jinja text that replaces a section, by the section's name."

@@ -24,7 +24,8 @@ from personas.options import Options
 BUDGETS = [TOKENS, MONEY, "turns_per_minute", "max_model_calls", "works_per_day"]
 TOOLS = ["tool_output_tokens", "web_fetch_hosts", "shell_enabled", "shell_seconds"]
 TOOLS += ["tasks_at_once", "task_model_calls", "task_token_budget", "task_minutes"]
-RETENTION, SCHEDULE = ["trace_days", "attention_days"], ["backup_hours", "backups_kept"]
+RETENTION = ["trace_days", "failed_trace_days", "attention_days", "delivery_days", "mood_days", "usage_days"]
+SCHEDULE = ["backup_hours", "backups_kept", "backup_days"]
 _OTHERS = [name for name in Options.model_fields if name not in BUDGETS + TOOLS + RETENTION + SCHEDULE]
 CAPACITIES = [name for name in _OTHERS if name.endswith(("_capacity", "_characters", "_tokens", "_mib"))]
 _ON_THEIR_OWN_PAGES = ("prompt_", "voice", "appearance_")
@@ -122,5 +123,5 @@ def tools(request: HttpRequest, persona: Persona) -> HttpResponse:
 
 @persona_page
 def retention(request: HttpRequest, persona: Persona) -> HttpResponse:
-    about = _("What is older is deleted for good. Messages, memories, costs and unresolved failures always stay.")
+    about = _("What is older is deleted for good. Messages and memories always stay.")
     return _show(request, persona, _("Retention"), RETENTION, about=about)
