@@ -56,7 +56,7 @@ def holds_a_code(text: str) -> bool:
 
 
 def redeem_code(message: Message) -> Identity | None:
-    """Link the sender to the identity whose code they sent, and return that identity."""
+    """Use up the code that a message holds, and return the identity that it was given to."""
     written = _CODE.search(message.text)
     if not written or message.sender is None:
         return None
@@ -66,9 +66,4 @@ def redeem_code(message: Message) -> Identity | None:
     if code is None or (is_private and code.identity.person_id == message.sender.person_id):
         return None
     code.delete()  # in a group too, where anyone could have read it
-    if not is_private:
-        return None
-    people = (code.identity.person, message.sender.person)
-    # Only an operator raises a role, so being talked into pasting a code cannot hand one over.
-    message.sender.person = link(*people, role=min((each.role for each in people), key=lambda role: Role(role).rank))
-    return code.identity
+    return code.identity if is_private else None

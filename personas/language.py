@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
-from datetime import date
+from datetime import date, timedelta
 from functools import cache
 from pathlib import Path
 
@@ -52,6 +52,13 @@ def weekday(day: date) -> str:
 def dated(moment: date, clock: str = "") -> str:
     """As "Thu 2026-03-05". `clock` is a strftime pattern for what follows."""
     return f"{weekday(moment)} {moment:%Y-%m-%d {clock}}".strip()
+
+
+def duration(length: timedelta) -> str:
+    """As "3 minutes"."""
+    from babel.dates import format_timedelta
+
+    return format_timedelta(length, locale=current())
 
 
 @cache

@@ -7,6 +7,8 @@ from datetime import timedelta
 HALF_LIFE = timedelta(hours=2)
 GAIN = 0.35  # how far one feeling pulls her mood towards itself
 MOVING = 0.6
+ONE_CHATS_PULL = 0.5  # how far one chat can move her mood within SWAY_LASTS, with all its turns together
+SWAY_LASTS = timedelta(hours=6)
 
 
 def _within(value: float, low: float, high: float) -> float:
@@ -60,6 +62,22 @@ def after_feeling(mood: Mood, felt: Mood, traits: Traits, *, was_a_duty: bool) -
     """Neuroticism makes every feeling pull harder; conscientiousness, those that come of a timer or of using tools."""
     pull = GAIN * (1 + 0.5 * traits.neuroticism) * (1 + 0.5 * traits.conscientiousness * was_a_duty)
     return mood.towards(felt, pull)
+
+
+def within_a_chats_reach(before: Mood, after: Mood, *, moved: tuple[float, float]) -> Mood:
+    """Her mood is the same in every chat, so none may hold it down or drive it to an extreme.
+
+    `moved` is how far this chat has moved her valence and her arousal of late.
+    """
+
+    def held(old: float, new: float, so_far: float, low: float, high: float) -> float:
+        step = _within(new - old, min(-ONE_CHATS_PULL - so_far, 0), max(ONE_CHATS_PULL - so_far, 0))
+        return _within(old + step, min(low, old), max(high, old))
+
+    return Mood(
+        held(before.valence, after.valence, moved[0], -0.5, 0.5),
+        held(before.arousal, after.arousal, moved[1], 0.15, 0.85),
+    )
 
 
 def is_moving(felt: Mood) -> bool:

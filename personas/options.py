@@ -1,11 +1,22 @@
 """Every option that an operator can change while Athena runs."""
 
+from functools import cache
 from typing import Literal
 from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
+from tzlocal import get_localzone_name
 
 INSTALLATION_ONLY = ("backup_hours", "backups_kept", "backup_days")
+
+
+@cache
+def machine_time_zone() -> str:
+    """UTC where the machine's zone has no name, as with TZ=CST-8."""
+    try:
+        return check_time_zone(get_localzone_name() or "UTC")
+    except (LookupError, ValueError):
+        return "UTC"
 
 
 class Options(BaseModel):
@@ -28,10 +39,24 @@ class Options(BaseModel):
         0,
         ge=0,
         title="Tokens a day",
-        description="Tokens a day (UTC) for one persona or, set without a persona, for all together. 0 is no limit.",
+        description="Tokens a day for one persona or, set without a persona, for all together. 0 is no limit.",
     )
     daily_cost_budget: float = Field(
         0, ge=0, title="Cost a day", description="The same in money, for endpoints that have prices."
+    )
+    chat_share: float = Field(
+        0.6,
+        gt=0,
+        le=1,
+        title="One chat's share",
+        description="The part of a daily budget that one chat may spend. An owner's turns do not count.",
+    )
+    guest_share: float = Field(
+        0.25,
+        gt=0,
+        le=1,
+        title="One guest's share",
+        description="The part of a daily budget that one guest may spend, in all chats together.",
     )
     max_bubbles: int = Field(
         4, ge=1, le=20, title="Bubbles in one reply", description="The most messages that one long reply is cut into."
@@ -64,7 +89,9 @@ class Options(BaseModel):
         description="How long a claimed delivery waits for its receipt before it is `unknown`.",
     )
     time_zone: str = Field(
-        "UTC", title="Time zone", description="The clock of chats that have no time zone of their own."
+        default_factory=machine_time_zone,
+        title="Time zone",
+        description="The clock of chats that have no time zone of their own, and of the daily budgets.",
     )
     group_privacy: Literal["members", "open"] = Field(
         "members", title="Privacy of new groups", description="The privacy that new groups start with."
@@ -158,7 +185,7 @@ class Options(BaseModel):
         2048, ge=0, title="Gallery (MiB)", description="The size of the pictures and videos that she keeps."
     )
     works_per_day: int = Field(
-        20, ge=0, title="Pictures and videos a day", description="How many she may have made in a day (UTC)."
+        20, ge=0, title="Pictures and videos a day", description="How many she may have made in a day."
     )
     sticker_capacity: int = Field(500, ge=0, title="Stickers", description="Stickers in her library.")
     voice: str = Field("", max_length=100, title="Voice", description="Her voice. Empty is the speech service's first.")

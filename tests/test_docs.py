@@ -5,11 +5,12 @@ from personas.options import Options
 from tests.support.installation import ROOT
 
 PAGES = [*ROOT.glob("README*.md"), *sorted((ROOT / "docs").glob("*.md"))]
+DEFAULTS = {"time_zone": "The machine's", "daily_token_budget": "`5000000` for all, in a new installation"}
 
 
 def options_table():
     rows = [
-        f"| `{name}` | `{json.dumps(each.default)}` | {each.description} |"
+        f"| `{name}` | {DEFAULTS.get(name) or f'`{json.dumps(each.default)}`'} | {each.description} |"
         for name, each in Options.model_fields.items()
     ]
     return "\n".join(["| Option | Default | Meaning |", "|---|---|---|", *rows])

@@ -12,7 +12,7 @@ from rest_framework.response import Response
 from athena.api.access import access_of, within_reach
 from athena.api.adapters import AttentionSerializer
 from athena.api.schema import BY_PERSONA
-from athena.mind import stimuli, traces
+from athena.mind import answering, retries, traces
 from athena.mind.models import Step, Stimulus, ToolCall, Turn
 from athena.safety.models import Confirmation
 from channels_app.keys import parse_key
@@ -42,7 +42,7 @@ class SectionSerializer(Serializer):
 class ModelCallSerializer(serializers.ModelSerializer[ModelCall]):
     class Meta:
         model = ModelCall
-        exclude = ["id", "persona", "channel"]
+        exclude = ["id", "persona", "channel", "payer", "is_for_an_owner"]
 
 
 class StepSerializer(serializers.ModelSerializer[Step]):
@@ -108,7 +108,7 @@ class Turns(viewsets.ReadOnlyModelViewSet[Turn]):
     @action(detail=True, methods=["post"])
     def retry(self, request: Request, pk: str) -> Response:
         """Run the stimuli of a failed turn again, if it had no effect."""
-        stimuli.retry(self.get_object())
+        retries.retry_now(self.get_object())
         return Response(status=202)
 
 
@@ -141,5 +141,5 @@ class Confirmations(viewsets.ReadOnlyModelViewSet[Confirmation]):
 
     def _decide(self, *, approve: bool) -> Response:
         confirmation = self.get_object()
-        stimuli.decide_as_operator(confirmation, approve=approve, operator=access_of(self.request).name)
+        answering.decide_as_operator(confirmation, approve=approve, operator=access_of(self.request).name)
         return Response(ConfirmationSerializer(confirmation).data)

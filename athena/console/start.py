@@ -1,22 +1,56 @@
 """The first run: a model, a persona, a first reply."""
 
 from dataclasses import replace
+from typing import Any
 
+from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy as _
 from django.utils.translation import gettext_noop
 
+from athena.console.connect.channels import time_zones
 from athena.console.connect.endpoints import FirstEndpointForm
 from athena.console.create.new import StarterForm, create_from_starter
+from athena.console.forms import Form, Suggesting
 from athena.console.navigation import personas_of
-from athena.console.pages import attempt, go, operator_page, page
+from athena.console.pages import attempt, go, operator_page, page, submitted
+from athena.console.settings.options import save
 from athena.mind.models import Turn
 from athena.upkeep.models import BundledPersona
+from personas import config, options
 from personas.llm import local, routing, servers
 from personas.llm.models import Task
 from personas.llm.probing import EMBEDDER
 from personas.models import Persona
+
+
+class DefaultsForm(Form):
+    """The browser's time zone is offered until one is stored."""
+
+    time_zone = forms.CharField(
+        label=_("Time zone"),
+        required=False,
+        widget=Suggesting(time_zones),
+        help_text=_("Her clock, for reminders and for the budget's day."),
+    )
+    daily_token_budget = forms.IntegerField(
+        label=_("Tokens a day"),
+        required=False,
+        min_value=0,
+        help_text=_("For all personas together. A reply takes about 5,000. 0 is no limit."),
+    )
+
+    def __init__(self, data: Any) -> None:
+        self.stored = config.own_values(None)
+        super().__init__(data, initial=self.stored)
+        self.fields["time_zone"].widget.attrs["placeholder"] = options.machine_time_zone()
+        self.fields["time_zone"].widget.attrs["data-browser-zone"] = True
+
+    def store(self, request: HttpRequest) -> bool:
+        given = {name: value for name, value in self.cleaned_data.items() if value not in ("", None)}
+        changes = {name: value for name, value in given.items() if value != self.stored.get(name)}
+        return not changes or save(request, None, changes, self)
 
 
 @operator_page
@@ -34,7 +68,8 @@ def start(request: HttpRequest) -> HttpResponse:
     endpoint = FirstEndpointForm(written if has_model or (step == "model" and not has_name) else None)
     starter = StarterForm(written if has_name or step == "persona" else None, prefix="new")
     endpoint.use_required_attribute = starter.use_required_attribute = False
-    if request.method == "POST" and not endpoint.errors:
+    defaults = DefaultsForm(submitted(request))
+    if defaults.is_valid() and not endpoint.errors and defaults.store(request):
         if endpoint.is_bound:
             attempt(request, endpoint.store, gettext_noop("Model saved."))
         if not starter.is_bound:
@@ -50,6 +85,7 @@ def start(request: HttpRequest) -> HttpResponse:
         _("Welcome to Athena"),
         endpoint=endpoint,
         starter=starter,
+        defaults=defaults,
         model=model if model_state in ("configured", "ready") else "",
         local_model=local.status().detail,
         own=own,

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -10,16 +10,16 @@ from typing import Any
 from django.db import Error, transaction
 from pydantic import ValidationError
 
-from athena.mind import provenance, registry, toolbox
+from athena.mind import provenance, questions, registry, toolbox
 from athena.mind.leases import Held
 from athena.mind.models import Step, ToolCall
-from athena.mind.registry import Arguments, Result, Scene, Tool
+from athena.mind.registry import Arguments, Scene, Tool
 from athena.safety import confirmations, policy
 from athena.safety.models import Confirmation
 from athena.safety.verdicts import Call, Code, Verdict, judge
 from personas.database import release_connection
 from personas.errors import AthenaError, Invalid, OutcomeUnknown
-from personas.language import tr
+from personas.language import speaking, tr
 from personas.llm.markup import UNREADABLE_CALL
 from personas.statements import insert
 from personas.text import parse_json, quoted, storable
@@ -59,6 +59,8 @@ class Actor:
 
     def attempt(self, step: Step, name: str, written: str) -> Outcome:
         record = ToolCall(turn=self.scene.turn, step=step, name=name, arguments=written)
+        if self.held and step != self.held_in:  # only now has she been told that it waits
+            self.scene.questions()[:] = [self.held]
         tool = toolbox.find(name, self.scene)
         try:
             raw, arguments = _read_arguments(tool, name, written)
@@ -72,7 +74,7 @@ class Actor:
         assert tool is not None
         verdict = self._judge(tool.refine(self.scene, arguments, tool.as_call(raw)))
         if verdict.code is Code.NEED_CONFIRMATION:
-            return self._hold(record, verdict, raw)
+            return self._hold(record, verdict, raw, lambda: tool.describe(self.scene, arguments))
         if verdict.code is not Code.ALLOWED:
             return self._refuse(record, verdict, _REFUSALS[verdict.code])
         record.verdict, record.verdict_reason = verdict.code, verdict.reason
@@ -89,6 +91,8 @@ class Actor:
         name, written = confirmation.tool, quoted(confirmation.arguments)
         with self.lease.fence():
             provenance.inherit(self.scene.turn, confirmation)
+        if ran := confirmation.tool_calls.filter(step=None, has_effect=True).first():
+            return Outcome(ran.result)  # in a turn that failed before she could say how it went
         record = ToolCall(turn=self.scene.turn, name=name, arguments=written, confirmation=confirmation)
         tool = toolbox.find(name, self.scene)
         try:
@@ -106,18 +110,27 @@ class Actor:
     def _judge(self, call: Call) -> Verdict:
         return judge(policy.in_force().rules, call, role=self.scene.turn.role or None)
 
-    def _hold(self, record: ToolCall, verdict: Verdict, arguments: dict[str, Any]) -> Outcome:
+    def _hold(
+        self, record: ToolCall, verdict: Verdict, arguments: dict[str, Any], describe: Callable[[], str]
+    ) -> Outcome:
         # A second call must not take the first one's place: the yes would go to a question about another call.
         if self.held:
             return self._refuse(record, verdict, _ONE_AT_A_TIME)
-        requester = self.scene.turn.requester if self.scene.channel and not self.scene.turn.is_delegated else None
+        channel, line = self.scene.channel, ""
+        requester = self.scene.turn.requester if channel and not self.scene.turn.is_delegated else None
+        if channel and requester:
+            with speaking(questions.language_of(channel, requester)):
+                line = questions.line_for(describe() or tr("run {} with {}", record.name, questions.shown(arguments)))
+        if len(line) > questions.LONGEST:
+            requester, line = None, ""
         with self.lease.fence():
             self.held = record.confirmation = confirmations.hold(
                 persona_id=self.scene.persona.pk,
-                channel=self.scene.channel,
+                channel=channel,
                 requester=requester,
                 tool=record.name,
                 arguments=arguments,
+                line=line,
                 seconds=self.scene.options.confirmation_seconds,
             )
             self.held_in = record.step
@@ -170,19 +183,12 @@ class Actor:
             record.seconds = time.monotonic() - started
             return self._fail(record, tool, error)
         record.seconds = time.monotonic() - started
-        self._note_question(record, result)
         with self.lease.fence():
             provenance.note(self.scene.turn, result.seen)
             outcome = self._store(record, State.DONE, {"success": True, **result.data}, ends_turn=result.ends_turn)
             link = ToolCall.deliveries.through
             insert([link(toolcall=record, delivery=each) for each in result.deliveries], unless_there=True)
         return replace(outcome, pictures=result.pictures, is_done=True, is_as_expected=result.is_as_expected)
-
-    def _note_question(self, record: ToolCall, result: Result) -> None:
-        """Her question is the first thing that she says here after learning that the call was held."""
-        said_here = [each for each in result.deliveries if each.message.channel == self.scene.channel]
-        if self.held and said_here and record.step != self.held_in:
-            confirmations.note_question(self.held, said_here[-1])
 
     def _store(self, record: ToolCall, state: str, result: dict[str, Any], *, ends_turn: bool = False) -> Outcome:
         record.state, record.result = state, storable(quoted(result))

@@ -5,39 +5,51 @@ from collections.abc import Callable
 from django.db import transaction
 from django.utils import timezone
 
-from athena.mind import stimuli
+from athena.mind import naps, stimuli, stopping
 from athena.mind.models import Lease, Stimulus
 from channels_app import outbox
+from channels_app.models import Channel
 from personas import presence
 from personas.database import lock_until_commit
+from personas.errors import Conflict
+from personas.language import tr
 from personas.models import Presence
 
 
 @transaction.atomic
 def wake(persona_id: int) -> None:
     """Does nothing if she is awake. The sweep then finds what waited."""
+    naps.of(persona_id).delete()
+    _end_sleep(persona_id)
+
+
+@transaction.atomic
+def _end_sleep(persona_id: int) -> None:
     if Presence.objects.filter(pk=persona_id, asleep_until__isnull=False).update(asleep_until=None):
         stimuli.raise_stimulus(persona_id, Stimulus(kind=Stimulus.WOKE))
 
 
 def wake_those_who_have_slept() -> None:
     for persona_id in Presence.objects.filter(asleep_until__lte=timezone.now()).values_list("pk", flat=True):
-        wake(persona_id)
+        _end_sleep(persona_id)
 
 
 @transaction.atomic
 def mute(persona_id: int) -> None:
     lock_until_commit(f"muting {persona_id}")
     presence.change(persona_id, is_muted=True)
-    unprompted = Stimulus.objects.filter(persona=persona_id, turn=None, kind__in=Stimulus.HER_OWN_IDEAS)
+    unprompted = Stimulus.objects.filter(Stimulus.IS_OWED, persona=persona_id, kind__in=Stimulus.HER_OWN_IDEAS)
     unprompted.exclude(channel=None).delete()
     outbox.cancel_proactive(persona_id)
 
 
-def may_make_contact(persona_id: int) -> bool:
+def check_may_write_first(channel: Channel) -> None:
     """Within a transaction: a `mute` comes either before it, or after it and cancels what it queued."""
-    lock_until_commit(f"muting {persona_id}", shared=True)
-    return not presence.presence_of(persona_id).is_muted
+    lock_until_commit(f"muting {channel.persona_id}", shared=True)
+    if presence.presence_of(channel.persona_id).is_muted:
+        raise Conflict(tr("Your operator has paused contact that nobody asked for."))
+    if stopping.is_unwanted_in(channel):
+        raise Conflict(tr("They told you to stop writing to them. Wait until they write to you."))
 
 
 def resume(persona_id: int) -> None:

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from pydantic_core import from_json
 
+from athena.mind.addresses import without_loading_pictures
 from athena.mind.registry import SEND_MESSAGE
 from athena.mind.spoken import spoken_so_far
 from channels_app import live
@@ -47,6 +48,7 @@ class Drafts:
         if self.channel is None or time.monotonic() - self.shown_at < SECONDS_BETWEEN_DRAFTS:
             return
         text = spoken_so_far(known_speech(so_far, profile), self.channel.persona.names, speakers)
+        text = without_loading_pictures(text)
         if text != self.shown:
             self.shown, self.shown_at = text, time.monotonic()
             self._show({"type": "draft", "text": text})

@@ -3,18 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
+from functools import cached_property
 from typing import Any
 
 from django.db.models import F, QuerySet, Value
 from django.db.models.functions import Greatest, Least
 from django.utils import timezone
 
-from athena.mind import stimuli
+from athena.mind import answering, links, naps, stimuli, stopping
 from athena.mind.listening import Listener
 from athena.mind.models import Attention, Stimulus, Turn
 from athena.safety import confirmations
 from channels_app import linking
-from channels_app.models import Channel, Identity, Message, Person
+from channels_app.models import Channel, Identity, Message, Person, Role
 from personas.config import options_for
 from personas.presence import presence_of
 from personas.statements import insert, prepared
@@ -46,18 +47,25 @@ class _Hearing:
         self.in_a_burst = set(_about_to_be_answered(channel.pk))
         self.prolonged: set[int] = set()
 
+    @cached_property
+    def is_napping(self) -> bool:
+        return naps.is_asleep_in(self.channel)
+
     def hear(self, message: Message, sender: Identity) -> Attention:
-        if linked_from := linking.redeem_code(message):
-            stimuli.raise_link(message, linked_from)
+        if (first := linking.redeem_code(message)) and links.ask_both(message, first):
             return Attention(message=message, wake=True, score=1, reasons=["it holds a link code"])
         if sender.person_id in self.asked and (confirmation := confirmations.hear(message)):
-            stimuli.raise_answer(confirmation, message=message)
+            answering.raise_answer(confirmation, message=message)
             return Attention(message=message, wake=True, score=1, reasons=["it answers her question"])
         decision = self.listener.attend(message)
         if decision.wake and (state := presence_of(self.channel.persona_id)).is_disabled:
             decision = replace(decision, wake=False, reasons=[*decision.reasons, "but she is disabled"])
-        elif decision.wake and state.is_asleep:
+        elif decision.wake and (state.is_asleep or (self.is_napping and sender.person.role != Role.OWNER)):
             decision = replace(decision, reasons=[*decision.reasons, "it waits until she wakes"])
+        if decision.wake and stopping.hear(
+            message, sender.person_id, is_in_a_burst=sender.person_id in self.in_a_burst
+        ):
+            decision = replace(decision, reasons=[*decision.reasons, "they told her to stop writing first"])
         self.schedule(message, sender.person, wake=decision.wake)
         return Attention(message=message, wake=decision.wake, score=decision.score, reasons=decision.reasons)
 

@@ -21,7 +21,7 @@ from channels_app.models import Channel
 from personas.config import options_for
 from personas.errors import AthenaError
 from personas.language import speaking
-from personas.llm import gateway
+from personas.llm import budgets, gateway
 from personas.llm.models import ModelCall, Task
 from personas.llm.types import Exchange, ModelError, Profile, Reply, Request, ToolRequest
 from personas.presence import presence_of
@@ -34,7 +34,7 @@ SECOND_THOUGHTS = 2  # or in a lively chat she would never get a word in
 def run(turn: Turn, stimuli: Sequence[Stimulus], lease: Held, profiles: list[Profile]) -> None:
     drafts = Drafts(turn.channel if turn.is_prompted or not presence_of(turn.persona_id).is_muted else None)
     try:
-        with speaking(turn.persona.language):
+        with speaking(turn.persona.language), budgets.paid_by(taking.payers_among(stimuli)):
             Heartbeat(turn, stimuli, lease, drafts).run(profiles)
     finally:
         drafts.typing(on=False)
@@ -59,6 +59,9 @@ class Heartbeat(gateway.Observer):
         plugins.call("turn_starting", self.scene)
         self.overrides = read_overrides(self.scene.options)
         self.exchanges: list[Exchange] = []
+        self.scene.questions().extend(
+            each.confirmation for each in stimuli if each.kind == Stimulus.LINK and each.confirmation
+        )
         self.stimuli, self.results = stimuli, self._run_confirmed_calls(stimuli)
         self.world, self.seen = observe(self.scene, stimuli, self.results, meanwhile=self._gather_tools)
         self.calls_left, self.second_thoughts_left = self.scene.options.max_model_calls, SECOND_THOUGHTS
@@ -93,7 +96,9 @@ class Heartbeat(gateway.Observer):
         return {
             stimulus.pk: self.actor.run_confirmed(stimulus.confirmation).result
             for stimulus in stimuli
-            if stimulus.confirmation and stimulus.confirmation.state != Confirmation.State.DECLINED
+            if stimulus.kind == Stimulus.CONFIRMATION
+            and stimulus.confirmation
+            and stimulus.confirmation.state != Confirmation.State.DECLINED
         }
 
     def _compose(self, profile: Profile) -> Request:

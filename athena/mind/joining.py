@@ -9,7 +9,7 @@ import numpy as np
 from django.db import transaction
 from django.utils import timezone
 
-from athena.mind import moods, stimuli
+from athena.mind import moods, naps, stimuli
 from athena.mind.attention import topics
 from athena.mind.attention.deciding import DIALS, NEVER
 from athena.mind.attention.topics import Moment
@@ -40,7 +40,7 @@ def on_embedded(persona_id: int, entry_ids: Sequence[int], **_: Any) -> None:
 def consider(channel: Channel) -> None:
     """Only the latest embedded message is weighed: she joins the talk as it is now."""
     state = presence_of(channel.persona_id)
-    if state.is_muted or state.is_asleep or state.is_disabled:
+    if state.is_muted or state.is_asleep or state.is_disabled or naps.is_asleep_in(channel):
         return
     recent = channel.messages.filter(position__gt=max(channel.last_position - 20, 0)).order_by("position")
     messages = list(recent.select_related("sender", "attention", "entry__vector"))

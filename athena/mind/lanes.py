@@ -3,11 +3,11 @@
 import logging
 
 from django.db import Error
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from athena import logs
-from athena.mind import heartbeat, leases, plugins, stimuli, taking, traces
+from athena.mind import heartbeat, leases, plugins, retries, stimuli, taking, traces
 from athena.mind.leases import Held, LeaseLost
 from athena.mind.models import Turn
 from athena.mind.registry import Scene
@@ -15,7 +15,7 @@ from personas.config import options_for
 from personas.errors import AthenaError
 from personas.llm import routing
 from personas.llm.models import Task
-from personas.llm.types import ModelNotReady
+from personas.llm.types import ModelNotReady, ModelUnavailable
 from personas.statements import prepared
 
 MAX_INTERRUPTIONS = 3
@@ -29,8 +29,11 @@ def run_lane(persona_id: int, channel_id: int | None) -> None:
             if lease is None:
                 return
             try:
-                _recover(lease, persona_id, channel_id)
+                unsettled = _unsettled(persona_id, channel_id)
+                _recover(lease, [turn for turn in unsettled if turn.state == Turn.State.RUNNING])
                 if _is_due(persona_id, channel_id):
+                    for failed in (turn for turn in unsettled if turn.retry_at):
+                        retries.release(failed)  # what came first is answered first
                     _take_turn(lease, persona_id, channel_id)
             except (LeaseLost, ModelNotReady):
                 return
@@ -62,7 +65,7 @@ def _take_turn(lease: Held, persona_id: int, channel_id: int | None) -> None:
     except ModelNotReady:
         raise
     except AthenaError as error:
-        _finish(lease, taking.begin(lease, persona_id, channel_id)[0], error=str(error))
+        _finish(lease, taking.begin(lease, persona_id, channel_id)[0], ModelUnavailable(str(error)))
         return
     turn, taken = taking.begin(lease, persona_id, channel_id)
     with logs.during_turn(turn.pk):
@@ -72,25 +75,28 @@ def _take_turn(lease: Held, persona_id: int, channel_id: int | None) -> None:
             raise  # the next holder of the lease decides whether it is safe to run again
         except AthenaError as error:
             logger.warning("Turn %s failed: %s", turn.pk, error)
-            _finish(lease, turn, error=str(error))
+            _finish(lease, turn, error)
         except Exception as error:
             logger.exception("Turn %s failed", turn.pk)
-            _finish(lease, turn, error=f"An internal error ({type(error).__name__}). The server's log has the details.")
+            cause = f"An internal error ({type(error).__name__}). The server's log has the details."
+            _finish(lease, turn, AthenaError(cause))
         else:
             _finish(lease, turn)
 
 
-def _finish(lease: Held, turn: Turn, *, error: str = "") -> None:
+def _finish(lease: Held, turn: Turn, error: AthenaError | None = None) -> None:
     with lease.fence():
-        traces.close(turn, Turn.State.FAILED if error else Turn.State.DONE, error)
+        traces.close(turn, Turn.State.FAILED if error else Turn.State.DONE, str(error or ""))
+        if error:
+            retries.plan(turn, error)
     if plugins.is_heard("turn_finished"):
         turn.refresh_from_db()
         plugins.call("turn_finished", Scene(turn.persona, turn.channel, turn, options_for(turn.persona_id)))
 
 
-def _recover(lease: Held, persona_id: int, channel_id: int | None) -> None:
+def _recover(lease: Held, running: list[Turn]) -> None:
     """We hold the lease, so a turn that is still marked as running has lost its worker."""
-    for turn in _running(persona_id, channel_id):
+    for turn in running:
         with lease.fence():
             traces.note_cut_off(turn)
             if turn.tool_calls.filter(has_effect=True).exists():
@@ -105,6 +111,6 @@ def _recover(lease: Held, persona_id: int, channel_id: int | None) -> None:
 
 
 @prepared
-def _running(persona_id: int, channel_id: int | None) -> QuerySet[Turn]:
-    running = Turn.objects.filter(state=Turn.State.RUNNING, is_delegated=False).order_by()
-    return running.filter(persona=persona_id, channel=channel_id)
+def _unsettled(persona_id: int, channel_id: int | None) -> QuerySet[Turn]:
+    turns = Turn.objects.filter(Q(state=Turn.State.RUNNING) | Q(retry_at__isnull=False), is_delegated=False)
+    return turns.order_by().filter(persona=persona_id, channel=channel_id)

@@ -57,6 +57,7 @@ class Turn(models.Model):
     error = models.TextField(blank=True)
     started_at = models.DateTimeField(auto_now_add=True)
     finished_at = models.DateTimeField(null=True)
+    retry_at = models.DateTimeField(null=True, help_text="It failed, and what woke her is put to her again then.")
     # What its prompts and tool results held, by id, so that forgetting and the audience rule can follow it.
     seen_messages = ArrayField(models.BigIntegerField(), default=list)
     seen_memories = ArrayField(models.BigIntegerField(), default=list)
@@ -71,6 +72,7 @@ class Turn(models.Model):
         indexes = [
             models.Index(fields=["persona"], condition=Q(state="running"), name="running_turns"),
             models.Index(fields=["channel", "id"], name="turns_in_order"),
+            models.Index(fields=["retry_at"], condition=Q(retry_at__isnull=False), name="turns_to_retry"),
             models.Index(fields=["started_at"], condition=Q(state__in=["failed", "unknown"]), name="troubled_turns"),
         ]
 
@@ -88,6 +90,7 @@ class Stimulus(models.Model):
     MESSAGE = "message"
     CONFIRMATION = "confirmation"
     FORGOTTEN = "forgotten"
+    LINK = "link"  # an account waits to be linked to the one here
     LINKED = "linked"
     TOPIC = "topic"
     TIMER = "timer"
@@ -96,10 +99,11 @@ class Stimulus(models.Model):
     WOKE = "woke"
     TASK = "task"
     WORK = "work"
-    PROMPTS = (MESSAGE, CONFIRMATION, FORGOTTEN, LINKED)  # someone is waiting for her
+    PROMPTS = (MESSAGE, CONFIRMATION, FORGOTTEN, LINK, LINKED)  # someone is waiting for her
     HER_OWN_IDEAS = (TOPIC, TIMER, REACH_OUT)
     OURS = (*PROMPTS, *HER_OWN_IDEAS, ACTIVITY, WOKE, TASK, WORK)
     ALARMS = (TIMER, CONFIRMATION, FORGOTTEN)  # these reach her in her sleep
+    IS_OWED = Q(turn=None) | Q(turn__retry_at__isnull=False)  # it waits for a turn, or for another try
 
     persona = models.ForeignKey(Persona, models.CASCADE, related_name="+")
     channel = models.ForeignKey(Channel, models.CASCADE, null=True, related_name="+")
@@ -109,10 +113,12 @@ class Stimulus(models.Model):
     message = models.ForeignKey(Message, models.CASCADE, null=True, related_name="stimuli")
     confirmation = models.ForeignKey(Confirmation, models.CASCADE, null=True, related_name="+")
     memory = models.ForeignKey(Memory, models.SET_NULL, null=True, related_name="+")  # the timer, or the interest
-    person = models.ForeignKey(Person, models.CASCADE, null=True, related_name="+", db_index=False)  # on whose behalf
+    person = models.ForeignKey(Person, models.CASCADE, null=True, related_name="+", db_index=False)  # who woke her
+    asker = models.ForeignKey(Person, models.SET_NULL, null=True, related_name="+")  # who wanted the timer or the task
     role = models.CharField(max_length=8, choices=Role, blank=True)  # where no person is behind it
     turn = models.ForeignKey(Turn, models.CASCADE, null=True, related_name="stimuli")
     interruptions = models.PositiveSmallIntegerField(default=0)
+    failed_at = models.DateTimeField(null=True)  # when a turn first failed on it
     created_at = models.DateTimeField(auto_now_add=True)
     due_at = models.DateTimeField()
 
@@ -208,6 +214,8 @@ class MoodChange(models.Model):
     turn = models.ForeignKey(Turn, models.SET_NULL, null=True, related_name="mood_changes")
     valence = models.FloatField()
     arousal = models.FloatField()
+    valence_step = models.FloatField(default=0)
+    arousal_step = models.FloatField(default=0)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -215,6 +223,26 @@ class MoodChange(models.Model):
 
     def __str__(self) -> str:
         return f"valence {self.valence:+.2f}, arousal {self.arousal:.2f}"
+
+
+class Nap(models.Model):
+    """She is asleep in one chat, and awake in the others."""
+
+    channel = models.OneToOneField(Channel, models.CASCADE, primary_key=True, related_name="nap")
+    until = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Asleep until {self.until}"
+
+
+class StopRequest(models.Model):
+    """A person has told her to stop writing to them. It holds until they write to her again."""
+
+    person = models.OneToOneField(Person, models.CASCADE, primary_key=True, related_name="stop_request")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"Stop request of person {self.pk}"
 
 
 class Switch(models.Model):

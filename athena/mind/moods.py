@@ -4,11 +4,12 @@ from bisect import bisect_right
 from datetime import datetime
 
 from django.db import transaction
-from django.db.models import DateTimeField, Func, QuerySet, Value
+from django.db.models import DateTimeField, Func, Q, QuerySet, Sum, Value
 from django.utils import timezone
 
 from athena.mind.models import MoodChange, Stimulus, Turn
 from athena.mind.registry import DECIDE, SEND_MESSAGE
+from channels_app.models import Role
 from memory.models import Mark
 from personas import mood
 from personas.database import lock_until_commit
@@ -66,7 +67,18 @@ def feel(turn: Turn, *, valence: float | None, arousal: float | None) -> None:
         or turn.tool_calls.exclude(name__in=[SEND_MESSAGE, DECIDE]).exists()
     )
     after = mood.after_feeling(before, felt, turn.persona.traits, was_a_duty=was_a_duty)
-    MoodChange.objects.create(persona=turn.persona, turn=turn, valence=after.valence, arousal=after.arousal)
+    if turn.role not in ("", Role.OWNER):
+        after = mood.within_a_chats_reach(before, after, moved=_moved_by(turn))
+    steps = {"valence_step": after.valence - before.valence, "arousal_step": after.arousal - before.arousal}
+    MoodChange.objects.create(persona=turn.persona, turn=turn, valence=after.valence, arousal=after.arousal, **steps)
     cause = turn.stimuli.exclude(message=None).last()
     if cause and mood.is_moving(felt):
         Mark.objects.update_or_create(message=cause.message, defaults={"feeling": mood.in_words(felt)})
+
+
+def _moved_by(turn: Turn) -> tuple[float, float]:
+    """By its chat, and by its sender in other chats."""
+    theirs = Q(turn__channel=turn.channel_id) | (Q(turn__requester=turn.requester_id) if turn.requester_id else Q())
+    changes = turn.persona.mood_changes.filter(theirs, created_at__gt=timezone.now() - mood.SWAY_LASTS)
+    moved = changes.aggregate(by_valence=Sum("valence_step", default=0), by_arousal=Sum("arousal_step", default=0))
+    return moved["by_valence"], moved["by_arousal"]

@@ -9,7 +9,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from athena.mind import additions, inner_life, knowing, moods, sight
+from athena.mind import additions, inner_life, knowing, moods, naps, sight
 from athena.mind.knowing import character_of
 from athena.mind.models import Attention, Stimulus, ToolCall, Turn
 from athena.mind.provenance import Seen
@@ -25,7 +25,7 @@ from memory.search.candidates import Limits
 from memory.search.searching import Search
 from memory.search.terms import folded
 from personas import mood
-from personas.language import tr
+from personas.language import duration, tr
 from personas.presence import presence_of
 from personas.statements import prepared
 from personas.text import clip, quoted
@@ -94,6 +94,7 @@ def observe(
     history = _history(messages, _latest_calls(messages, audience, seen), said)
     character, lorebook = character_of(scene.persona), knowing.lore_for(scene, messages, stimuli, notes.values())
     feeling, is_asleep = moods.mood_of(scene.persona, now), presence_of(scene.persona.pk).is_asleep
+    is_asleep = is_asleep or (not scene.turn.is_prompted and naps.is_asleep_in(channel))
     present = _present(messages)
     briefing = brief(search, channel, list(present))
     behind_standings = (row for standing in briefing.standings.values() for row in standing.drawn_from)
@@ -187,6 +188,7 @@ def _cue(stimulus: Stimulus, note: str, result: str, now: datetime, said: Callab
         said=said(stimulus.message) if stimulus.message else None,
         text=note or stimulus.text,
         minutes_late=(now - stimulus.created_at) // timedelta(minutes=1),
+        delay=duration(now - stimulus.created_at) if stimulus.failed_at else "",
         data=stimulus.data,
         did=Did(held.tool, quoted(held.arguments), result) if held else None,
     )

@@ -13,11 +13,12 @@ from pydantic import BaseModel, ConfigDict
 from athena.mind import switches
 from athena.mind.models import Turn
 from athena.mind.provenance import Seen
+from athena.safety.models import Confirmation
 from athena.safety.rules import Level
 from athena.safety.verdicts import Call
 from channels_app import chats
 from channels_app.connections.abilities import Reach, reach_of
-from channels_app.models import Channel, Delivery
+from channels_app.models import Channel, Delivery, Person, Role
 from memory.audience import Audience, audience_in
 from personas.language import tr
 from personas.models import Persona
@@ -65,6 +66,25 @@ class Scene:
         """The names on the lines that she has been shown in this turn."""
         return self.once("speakers", set)
 
+    def questions(self) -> list[Confirmation]:
+        """Held calls that she knows of. What she next says here asks about one, and carries its line."""
+        return self.once("questions", list)
+
+    def askers(self) -> list[Person]:
+        """Who woke her, or wanted the timer or task that did: the highest role first, and then the latest."""
+        woke_her = self.turn.stimuli.select_related("person", "asker").order_by("-pk") if self.turn.pk else ()
+        people = dict.fromkeys(filter(None, (each.person or each.asker for each in woke_her)))
+        return sorted(people, key=lambda person: -Role(person.role).rank)
+
+    @property
+    def asker(self) -> Person | None:
+        return next(iter(self.askers()), None)
+
+    @property
+    def speaks_for_all_chats(self) -> bool:
+        """A chat changes only that chat, unless it is an owner who asks. With no chat, it is her own idea."""
+        return self.turn.role == Role.OWNER or (self.channel is None and not self.turn.role)
+
     def is_on(self, subject: str) -> bool:
         channel_id = self.channel.pk if self.channel else None
         return subject not in self.once("switches", lambda: switches.switched_off(self.persona.pk, channel_id))
@@ -110,6 +130,8 @@ class Tool:
     idle_arguments: Callable[[Scene], Collection[str]] = lambda scene: ()  # those that cannot work there
     # Lets the arguments change what the safety layer is asked, as when a message goes to another channel.
     refine: Callable[[Scene, Any, Call], Call] = lambda scene, arguments, call: call
+    # What a call would do, for whoever is asked for a yes. Where it is empty, they are shown the name and arguments.
+    describe: Callable[[Scene, Any], str] = lambda scene, arguments: ""
 
     def as_call(self, arguments: Any = None) -> Call:
         is_read_only_builtin = self.is_read_only and self.level is not None

@@ -48,7 +48,7 @@ class TraceEraser(Eraser):
         digests = list(parts.values_list("content", flat=True).distinct())
         parts.delete()
         PromptText.objects.filter(pk__in=digests, parts=None).delete()
-        Stimulus.objects.filter(memory__in=plan.memories, turn=None).delete()
+        Stimulus.objects.filter(Stimulus.IS_OWED, memory__in=plan.memories).delete()
         steps = Step.objects.filter(turn__in=turns)
         steps.update(text="", reasoning="")
         # A provider's refusal can quote the prompt.

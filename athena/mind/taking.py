@@ -11,6 +11,7 @@ from athena.mind.models import Stimulus, Turn
 from channels_app import events
 from channels_app.models import Channel, Message, Role
 from memory.guard import hold_off_forgetting
+from personas.llm.budgets import Payer
 from personas.models import Persona
 from personas.statements import insert, prepared, run
 
@@ -44,6 +45,15 @@ def catch_up(lease: Held, turn: Turn, taken: Sequence[Stimulus]) -> list[Stimulu
     with _holding(lease, turn.persona_id, turn.channel_id) as channel:
         waiting = _waiting(turn.persona_id, turn.channel_id)
         return _take(turn, channel, [each for each in waiting if each.kind == Stimulus.MESSAGE], taken)
+
+
+def payers_among(taken: Sequence[Stimulus]) -> list[Payer]:
+    """The highest role first, so that a guest who has used their share cannot keep an owner from an answer."""
+    payers = [
+        Payer(each.person.pk, each.person.role) if each.person else Payer(each.asker_id, each.role)
+        for each in reversed(taken)
+    ]
+    return sorted(payers, key=lambda payer: -Role(payer.role).rank if payer.role else 0)
 
 
 @contextmanager

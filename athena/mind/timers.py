@@ -7,8 +7,9 @@ from zoneinfo import ZoneInfo
 from django.db import transaction
 from django.utils import timezone
 
-from athena.mind import clock, stimuli
+from athena.mind import clock, stimuli, stopping
 from athena.mind.models import Stimulus
+from channels_app.models import Role
 from memory.models import Timer
 from personas.errors import Invalid
 from personas.presence import presence_of
@@ -31,8 +32,13 @@ def _next(timer: Timer, now: datetime) -> datetime | None:
 
 
 def _raise(timer: Timer) -> None:
-    channel_id = None if timer.purpose == Timer.Purpose.ACTIVITY else timer.channel_id
-    is_silenced = channel_id is not None and presence_of(timer.persona_id).is_muted
-    if not is_silenced and not Stimulus.objects.filter(memory=timer, turn=None).exists():
-        stimulus = Stimulus(channel_id=channel_id, kind=timer.purpose, memory=timer, role=timer.role)
+    channel = None if timer.purpose == Timer.Purpose.ACTIVITY else timer.channel
+    if channel and (presence_of(timer.persona_id).is_muted or stopping.is_unwanted_in(channel)):
+        return
+    # A schedule that came round again during an outage is still told once.
+    Stimulus.objects.filter(memory=timer, turn__retry_at__isnull=False).delete()
+    if not Stimulus.objects.filter(memory=timer, turn=None).exists():
+        stimulus = Stimulus(channel=channel, kind=timer.purpose, memory=timer, role=timer.role, asker=timer.asker)
+        if timer.asker and timer.role:  # they may have been demoted since
+            stimulus.role = min(timer.role, timer.asker.role, key=lambda role: Role(role).rank)
         stimuli.raise_stimulus(timer.persona_id, stimulus)

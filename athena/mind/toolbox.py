@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from athena.mind import plugins
+from athena.mind import addresses, plugins
 from athena.mind.registry import SEND_MESSAGE, Result, Scene, Tool, Users
 from athena.safety.rules import Level, Rules
 from athena.safety.verdicts import Call, level_of
@@ -67,8 +67,13 @@ def _guarded(plugin: str, tool: Tool) -> Tool:
 
     def refine(scene: Scene, arguments: Any, call: Call) -> Call:
         with plugins.isolated(plugin, tool.name):
-            return replace(tool.refine(scene, arguments, call))
+            return addresses.guarded(scene, tool.refine(scene, arguments, call))
         return replace(call, minimum_level=Level.FORBIDDEN)
+
+    def describe(scene: Scene, arguments: Any) -> str:
+        with plugins.isolated(plugin, tool.name):
+            return " ".join(tool.describe(scene, arguments).split())
+        return ""
 
     def run(scene: Scene, arguments: Any) -> Result:
         refusal = AthenaError(tr("The tool broke. It may or may not have had its effect."))
@@ -83,4 +88,6 @@ def _guarded(plugin: str, tool: Tool) -> Tool:
                 return result if cut == written else replace(result, data={"shortened": cut})
         raise refusal
 
-    return replace(tool, applies=applies, refine=refine, run=run, prepare=None, is_transactional=False)
+    return replace(
+        tool, applies=applies, refine=refine, describe=describe, run=run, prepare=None, is_transactional=False
+    )

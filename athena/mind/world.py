@@ -113,6 +113,7 @@ class Cue:
     data: Any = None
     did: Did | None = None  # for a confirmation: the held call, with its result if it ran
     minutes_late: int = 0  # as when she was asleep
+    delay: str = ""  # how long it has waited, if a turn has failed on it
     wording: str = ""  # from a plugin, for a kind of its own
     why: str = ""  # a message woke her: private, mention, quote, name or guess
     chance: int = 100  # in percent, that it is meant for her

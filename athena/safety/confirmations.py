@@ -27,6 +27,7 @@ def hold(
     requester: Person | None,
     tool: str,
     arguments: dict[str, Any],
+    line: str,
     seconds: int,
 ) -> Confirmation:
     if requester:
@@ -38,6 +39,7 @@ def hold(
         requester=requester,
         tool=tool,
         arguments=arguments,
+        line=line,
         expires_at=timezone.now() + timedelta(seconds=seconds),
     )
     events.record(events.Kind.CONFIRMATION, persona_id, confirmation.pk)
@@ -46,6 +48,7 @@ def hold(
 
 def note_question(confirmation: Confirmation, question: Delivery) -> None:
     Confirmation.objects.filter(pk=confirmation.pk, question=None).update(question=question)
+    confirmation.question = question
 
 
 @prepared

@@ -31,6 +31,7 @@ class Confirmation(models.Model):
     requester = models.ForeignKey(Person, models.CASCADE, null=True, related_name="+")  # None: an operator decides
     tool = models.CharField(max_length=64)
     arguments = models.JSONField()
+    line = models.TextField(blank=True, help_text="What a yes will do, as code wrote it. It ends her question.")
     question = models.ForeignKey(Delivery, models.SET_NULL, null=True, related_name="+")
     state = models.CharField(max_length=12, choices=State, default=State.WAITING)
     decided_by = models.TextField(blank=True)

@@ -1,7 +1,7 @@
 """The decision on one tool call: a function of plain values."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
@@ -23,9 +23,11 @@ class Call:
     categories: frozenset[str] = field(default_factory=frozenset)
     default_level: Level | None = None  # built-in tools have one
     minimum_level: Level = Level.SAFE  # what these arguments need, whatever the file says
+    why_minimum: str = "it reaches beyond this channel"
     is_read_only_builtin: bool = False
     is_only_words: bool = False  # to be spoken, so patterns are not looked for
     is_speech_here: bool = False
+    is_the_askers_own: bool = False  # it touches only what is theirs, so even a guest may say yes to it
 
 
 @dataclass(frozen=True)
@@ -41,9 +43,13 @@ def judge(rules: Rules, call: Call, *, role: str | None) -> Verdict:
         return Verdict(Code.FORBIDDEN, reason)
     if level is Level.SAFE:
         return Verdict(Code.ALLOWED, reason)
-    if role == Role.GUEST:
+    if role == Role.GUEST and not (call.is_the_askers_own and _is_allowed_but_for_its_minimum(rules, call)):
         return Verdict(Code.UNAUTHORIZED, f"{reason}, and a guest cannot confirm")
     return Verdict(Code.NEED_CONFIRMATION, reason)
+
+
+def _is_allowed_but_for_its_minimum(rules: Rules, call: Call) -> bool:
+    return level_of(rules, replace(call, minimum_level=Level.SAFE))[0] is Level.SAFE
 
 
 def level_of(rules: Rules, call: Call) -> tuple[Level, str]:
@@ -55,22 +61,22 @@ def level_of(rules: Rules, call: Call) -> tuple[Level, str]:
         findings.append((Level.CONFIRM, "it is neither listed nor built in"))
     if not findings and call.default_level is not None:
         findings.append((call.default_level, f"its default level is {call.default_level.name.lower()}"))
-    findings.append((call.minimum_level, "it reaches beyond this channel"))
+    findings.append((call.minimum_level, call.why_minimum))
     if not (call.is_read_only_builtin or call.is_only_words):
-        values = [normalised(value) for value in _values(call.arguments)]
+        values = [normalised(value) for value in texts_in(call.arguments)]
         found = [pattern for pattern in rules.patterns if any(map(pattern.is_in, values))]
         findings += [(pattern.level, f"an argument matches the pattern {pattern.text!r}") for pattern in found]
     return max(findings, key=lambda finding: finding[0])
 
 
-def _values(value: Any) -> Iterator[str]:
+def texts_in(value: Any) -> Iterator[str]:
     if isinstance(value, dict):
         for item in value.values():
-            yield from _values(item)
+            yield from texts_in(item)
     elif isinstance(value, list):
         yield " ".join(item for item in value if isinstance(item, str))  # ["rm", "-rf"] is a command too
         for item in value:
             if not isinstance(item, str):
-                yield from _values(item)
+                yield from texts_in(item)
     elif value is not None:
         yield str(value)

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from pydantic import Field, field_validator
 
-from athena.mind import clock, inner_life, moods
+from athena.mind import clock, inner_life, moods, naps, stopping
 from athena.mind.hooks import hook
 from athena.mind.provenance import Seen
 from athena.mind.registry import DECIDE, Arguments, Result, Scene, Tool
@@ -15,28 +15,39 @@ from athena.safety.rules import Level
 from athena.safety.verdicts import Call
 from athena.tools import planning
 from athena.tools.feeling import WithFeeling
-from channels_app.models import Role
+from channels_app.models import Channel, Role
 from memory import growth
 from memory.audience import same_audience
 from memory.consolidation import capacity, service
 from memory.models import Interest, SoulProposal, Timer
 from personas import mood, presence
-from personas.errors import Invalid
+from personas.errors import Conflict, Invalid
 from personas.language import dated, tr
 
 LONGEST_SLEEP = timedelta(hours=16)
+LONGEST_DEFERRAL = timedelta(days=1)
 _NEAR_MISSES = dict.fromkeys(["silent", "stay_silent", "skip", "ignore", "none"], "silence") | {"remind": "schedule"}
 _ACTIONS = (
-    "silence: say nothing. schedule: set a reminder with note, and at or in_minutes. activity: be busy with note "
-    "until at. reach_out: write privately to person, about note. goal: keep note as a goal. drop: end the plan id. "
-    "sleep: until at. consolidate, defer: think back over this chat now, or later. revise_soul: propose replacing "
-    "old in your soul with new, because note."
+    "schedule: a reminder with note, and at or in_minutes. activity: be busy with note until at. "
+    "reach_out: write privately to person, about note. goal: keep note. drop: end the plan id. "
+    "leave_alone: if told to stop writing. sleep: until at. consolidate, defer: think back now, or later. "
+    "revise_soul: propose replacing old in your soul with new, because note."
 )
 
 
 class Decision(WithFeeling):
     action: Literal[
-        "silence", "schedule", "activity", "reach_out", "goal", "drop", "sleep", "consolidate", "defer", "revise_soul"
+        "silence",
+        "schedule",
+        "activity",
+        "reach_out",
+        "goal",
+        "drop",
+        "leave_alone",
+        "sleep",
+        "consolidate",
+        "defer",
+        "revise_soul",
     ] = Field("silence", description=_ACTIONS)
     note: str | None = Field(None, max_length=1000)
     at: str | None = Field(
@@ -82,13 +93,31 @@ def _sleep(scene: Scene, decision: Decision) -> dict[str, Any]:
     until = decision.time(scene)
     if until - scene.now() > LONGEST_SLEEP:
         raise Invalid(tr("You cannot sleep for more than {} hours at a time.", LONGEST_SLEEP // timedelta(hours=1)))
-    presence.change(scene.persona.pk, asleep_until=until)
-    return {"asleep_until": dated(until, "%H:%M")}
+    if scene.speaks_for_all_chats:
+        presence.change(scene.persona.pk, asleep_until=until)
+        return {"asleep_until": dated(until, "%H:%M")}
+    naps.begin(_its_own_chat(scene), until)
+    return {"asleep_in_this_chat_until": dated(until, "%H:%M")}
+
+
+def _its_own_chat(scene: Scene) -> Channel:
+    if scene.channel is None:
+        raise Conflict(tr("This came from one chat, so it cannot change the others."))
+    return scene.channel
+
+
+def _leave_alone(scene: Scene, decision: Decision) -> dict[str, Any]:
+    if len(askers := scene.askers()) != 1:
+        raise Invalid(tr("It is not clear who is asking. The person must ask you themselves, alone."))
+    stopping.leave_alone(askers[0].pk)
+    return {}
 
 
 def _consolidate(scene: Scene, decision: Decision) -> dict[str, Any]:
-    channels = [scene.channel] if scene.channel else list(scene.persona.channels.all())
-    service.ask_for(channels, not_before=decision.time(scene) if decision.action == "defer" else None)
+    is_her_own_idea = scene.channel is None and scene.speaks_for_all_chats
+    channels = list(scene.persona.channels.all()) if is_her_own_idea else [_its_own_chat(scene)]
+    later = min(decision.time(scene), scene.now() + LONGEST_DEFERRAL) if decision.action == "defer" else None
+    service.ask_for(channels, not_before=later)
     return {}
 
 
@@ -109,6 +138,7 @@ _HANDLERS: dict[str, Callable[[Scene, Decision], dict[str, Any]]] = {
     ),
     "goal": lambda scene, it: planning.keep_goal(scene, it.required_note()),
     "drop": lambda scene, it: planning.drop(scene, it.id),
+    "leave_alone": _leave_alone,
     "sleep": _sleep,
     "consolidate": _consolidate,
     "defer": _consolidate,

@@ -1,10 +1,11 @@
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from pydantic import Field
 
 from athena.mind.hooks import hook
 from athena.mind.provenance import Seen, still_current
+from athena.mind.questions import shown
 from athena.mind.registry import Arguments, Result, Scene, Tool, Users
 from athena.safety.rules import Level
 from athena.tools import workspace
@@ -14,8 +15,10 @@ from athena.tools.workspace import Place
 from personas.errors import Invalid
 from personas.formats.encoding import MAX_TEXT_BYTES, decode
 from personas.language import tr
+from personas.text import clip
 
 MAX_LISTED = 200
+TOKENS_SHOWN = 100
 
 
 class FilePath(Arguments):
@@ -89,6 +92,17 @@ def file_delete(scene: Scene, target: FilePath) -> Result:
     return Result({"deleted": target.path})
 
 
+def _describe_writing(scene: Scene, writing: Writing) -> str:
+    """It is said in the chat, so a file that this chat may not know of counts as not there."""
+    is_there = False
+    with suppress(Invalid), _inside_workspace(scene, writing.path) as (files, place):
+        is_there = place not in files.hidden and workspace.is_file(place)
+    parts = shown(writing.path), len(writing.content), shown(clip(writing.content, TOKENS_SHOWN))
+    if is_there:
+        return tr("overwrite the file {} with {} characters: {}", *parts)
+    return tr("write the new file {} with {} characters: {}", *parts)
+
+
 @hook
 def tools() -> list[Tool]:
     return [
@@ -107,6 +121,7 @@ def tools() -> list[Tool]:
             Writing,
             file_write,
             level=Level.CONFIRM,
+            describe=_describe_writing,
             users=Users.BOTH,
         ),
         Tool(
@@ -115,6 +130,7 @@ def tools() -> list[Tool]:
             FilePath,
             file_delete,
             level=Level.CONFIRM,
+            describe=lambda scene, target: tr("delete the file {}", shown(target.path)),
             users=Users.BOTH,
         ),
     ]

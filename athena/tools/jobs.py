@@ -20,12 +20,14 @@ from athena.safety.models import Confirmation
 from athena.tools.models import DelegatedTask, Job, Work
 from athena.tools.planning import as_hers
 from channels_app import events
-from channels_app.models import Message, Role
+from channels_app.models import Message
 from memory import store
 from memory.guard import hold_off_forgetting
 from memory.models import Memory
 from personas.errors import AthenaError, Conflict, Invalid, OutcomeUnknown
 from personas.language import tr
+from personas.llm import budgets
+from personas.llm.budgets import Payer
 from personas.text import storable
 
 State = Job.State
@@ -36,7 +38,12 @@ logger = logging.getLogger(__name__)
 
 def queue(job: AnyJob, scene: Scene, brief: Memory) -> AnyJob:
     store.keep(brief, **as_hers(scene, brief))
-    job.persona, job.brief, job.role, job.asker = scene.persona, brief, scene.turn.role, scene.turn.requester
+    job.persona, job.brief, job.role, job.asker = (
+        scene.persona,
+        brief,
+        scene.turn.role,
+        scene.turn.requester or scene.asker,
+    )
     job.save()
     _announce(job)
     transaction.on_commit(lambda: _ring(job))
@@ -64,7 +71,7 @@ def run(model: type[AnyJob], pk: int, work: Callable[[AnyJob, Held], dict[str, A
         return
     _announce(job)
     try:
-        with leases.renewed(held):
+        with leases.renewed(held), budgets.paid_by([Payer(job.asker_id, job.role)]):
             ending = {"state": State.DONE, **work(job, held)}
     except LeaseLost:
         return  # cancelled or forgotten; otherwise the sweep ends it
@@ -80,12 +87,15 @@ def run(model: type[AnyJob], pk: int, work: Callable[[AnyJob, Held], dict[str, A
 
 def cancel(job: DelegatedTask | Work, *, by: Scene | None = None) -> None:
     """With no scene it is an operator's doing, of which she is told."""
-    ranks = [Role(role).rank for role in (by.turn.role if by else "", job.role) if role]
-    if len(ranks) == 2 and ranks[0] < ranks[1]:
+    if by and not (by.speaks_for_all_chats or _is_theirs(job, by)):
         raise Conflict(tr("It was asked for by someone else, and this person cannot call it off."))
     row = type(job).objects.filter(pk=job.pk, state__in=Job.OPEN)
     if not _end(job, row, tells_her=by is None, state=State.CANCELLED):
         raise Conflict(tr("It has already ended."))
+
+
+def _is_theirs(job: DelegatedTask | Work, scene: Scene) -> bool:
+    return scene.askers() == [job.asker] if job.asker else job.brief.channel == scene.channel
 
 
 @transaction.atomic
@@ -94,7 +104,7 @@ def delete(job: DelegatedTask | Work) -> None:
         raise Conflict(tr("It has not ended. Cancel it first."))
     if isinstance(job, DelegatedTask) and job.turn:
         traces.delete(Turn.objects.filter(pk=job.turn.pk))
-    Stimulus.objects.filter(memory=job.brief_id, turn=None).delete()
+    Stimulus.objects.filter(Stimulus.IS_OWED, memory=job.brief_id).delete()
     store.discard(job.persona_id, [job.brief_id])
 
 
@@ -120,6 +130,7 @@ def _end(job: DelegatedTask | Work, row: QuerySet[Any], *, tells_her: bool = Tru
         close_trace(job, fields["state"], fields["error"])
     if tells_her and not getattr(job, "is_ordered", False):
         told = Stimulus(channel_id=job.brief.channel_id, kind=job.KIND, memory=job.brief, role=job.role)
+        told.asker_id = row.model.objects.values_list("asker", flat=True).get(pk=job.pk)
         told.data = {"id": job.pk, "state": fields["state"]}
         stimuli.raise_stimulus(job.persona_id, told)
     _announce(job)

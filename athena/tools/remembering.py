@@ -1,6 +1,6 @@
 """Digging in her memory, forgetting someone's words at their request, and linking their identities."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import UTC
 
 from django.db import transaction
@@ -14,6 +14,7 @@ from athena.mind.provenance import Seen
 from athena.mind.recollecting import recollection_of
 from athena.mind.registry import Arguments, Result, Scene, Tool
 from athena.safety.rules import Level
+from athena.safety.verdicts import Call
 from channels_app import linking
 from channels_app.models import Channel, Message
 from memory.forgetting.service import forget_messages
@@ -85,6 +86,16 @@ def memory_forget(scene: Scene, forgetting: Forgetting) -> Result:
     return Result(ends_turn=True)
 
 
+def _refine_forgetting(scene: Scene, forgetting: Forgetting, call: Call) -> Call:
+    """Otherwise a page or a stranger's line could talk her into wiping out whoever wakes her next."""
+    asks = replace(call, minimum_level=Level.CONFIRM, why_minimum="it cannot be undone", is_the_askers_own=True)
+    return asks if forgetting.everything and len(scene.askers()) == 1 else call  # with more, the tool refuses
+
+
+def _describe_forgetting(scene: Scene, forgetting: Forgetting) -> str:
+    return tr("forget everything that you have ever said to me, for good") if forgetting.everything else ""
+
+
 def _waking(scene: Scene) -> list[Message]:
     return list(Message.objects.filter(stimuli__turn=scene.turn).select_related("sender").order_by("position"))
 
@@ -127,6 +138,8 @@ def tools() -> list[Tool]:
             memory_forget,
             level=Level.SAFE,
             applies=lambda scene: scene.channel is not None,
+            refine=_refine_forgetting,
+            describe=_describe_forgetting,
         ),
         Tool(
             "person_link",

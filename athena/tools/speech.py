@@ -1,12 +1,13 @@
 from dataclasses import replace
-from typing import Any
+from functools import partial
 
 from pydantic import Field
 
-from athena.mind import controls, moods, taking
+from athena.mind import addresses, controls, moods, questions, taking
 from athena.mind.hooks import hook
 from athena.mind.registry import SEND_MESSAGE, Result, Scene, Tool
 from athena.mind.spoken import spoken
+from athena.safety import confirmations
 from athena.safety.rules import Level
 from athena.safety.verdicts import Call
 from athena.tools.feeling import WithFeeling
@@ -58,10 +59,16 @@ def speak(
     assert channel is not None
     # Whom she answered is how attention knows that their next line may be for her.
     answered = first(taking.answered_by(scene.turn.pk, channel.pk))
-    manner: dict[str, Any] = {"answers": answered, "is_proactive": is_proactive, "quotes": quotes, "file": file}
-    return Result(
-        ends_turn=True, deliveries=replies.queue(channel, text, most_bubbles=scene.options.max_bubbles, **manner)
-    )
+    queue = partial(replies.queue, channel, answers=answered, is_proactive=is_proactive)
+    held = next((each for each in scene.questions() if each.line and not each.question_id), None)
+    if held is None or channel != scene.channel:
+        deliveries = queue(text, most_bubbles=scene.options.max_bubbles, quotes=quotes, file=file)
+    else:
+        # In one message with her words, or after her file, so that the line is the last thing before the yes.
+        deliveries = queue(text, most_bubbles=1, file=file) if file else []
+        deliveries += queue(held.line if file else f"{text}\n{held.line}", most_bubbles=1, quotes=quotes)
+        confirmations.note_question(held, deliveries[-1])
+    return Result(ends_turn=True, deliveries=deliveries)
 
 
 def words_to_say(scene: Scene, written: str) -> str:
@@ -69,7 +76,8 @@ def words_to_say(scene: Scene, written: str) -> str:
     text = split_reasoning(written)[0]
     if not text or has_tool_syntax(text):
         raise Invalid(tr("Give the words to say, and nothing else."), field="text")
-    return spoken(text, scene.persona.names, scene.speakers()).words
+    words = questions.without_imitations(spoken(text, scene.persona.names, scene.speakers()).words)
+    return addresses.without_loading_pictures(words, scene)
 
 
 def check_may_speak(scene: Scene, channel: Channel | None) -> bool:
@@ -77,8 +85,8 @@ def check_may_speak(scene: Scene, channel: Channel | None) -> bool:
     if channel is None:
         raise Conflict(tr("You are in no chat."))
     is_proactive = not scene.turn.is_prompted or channel != scene.channel
-    if is_proactive and not controls.may_make_contact(scene.persona.pk):
-        raise Conflict(tr("Your operator has paused contact that nobody asked for."))
+    if is_proactive:
+        controls.check_may_write_first(channel)
     return is_proactive
 
 
@@ -117,6 +125,11 @@ def _refine(scene: Scene, speech: Speech, call: Call) -> Call:
     )
 
 
+def _describe(scene: Scene, speech: Speech) -> str:
+    deed = tr("send {} to the chat {}", questions.shown(speech.text), questions.shown(speech.channel))
+    return tr("{}, with the file {}", deed, questions.shown(speech.attach)) if speech.attach else deed
+
+
 @hook
 def tools() -> list[Tool]:
     return [
@@ -131,5 +144,6 @@ def tools() -> list[Tool]:
             needs_preparing=lambda speech: bool(speech.attach),
             idle_arguments=_idle_arguments,
             refine=_refine,
+            describe=_describe,
         )
     ]

@@ -16,7 +16,7 @@ from athena.upkeep import cluster, health, tallies
 from athena.upkeep.backups import schedule
 from athena.upkeep.models import Operation
 from channels_app.models import Delivery
-from personas.llm import usage
+from personas.llm import budgets
 from personas.models import Persona
 
 COUNTERS = {
@@ -57,8 +57,8 @@ def _backlog() -> Iterator[Metric]:
     yield _gauges("deliveries_open", "Deliveries that have no receipt yet.", "state", unsent)
     undone = {state: Operation.objects.filter(state=state).count() for state in ("queued", "running")}
     yield _gauges("operations_open", "Operations that have not ended.", "state", undone)
-    spent = usage.spent_today()[usage.TOKENS]
-    yield GaugeMetricFamily("athena_tokens_today", "What counts against today's token budget (UTC).", spent)
+    spent = budgets.spent_today()[budgets.TOKENS]
+    yield GaugeMetricFamily("athena_tokens_today", "What counts against today's token budget.", spent)
 
 
 def _zeros() -> dict[tallies.Key, float]:

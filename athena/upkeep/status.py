@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import Min
 from django.utils import timezone
 
-from athena.mind import moods
+from athena.mind import moods, naps
 from athena.mind.models import Stimulus, Turn
 from athena.safety import confirmations, policy
 from channels_app.connections.services import state_of
@@ -15,7 +15,7 @@ from memory.models import Cursor, SoulProposal, Timer
 from memory.search import vectors
 from personas import mood
 from personas.errors import InvalidFile
-from personas.llm import routing, usage
+from personas.llm import budgets, outages, routing
 from personas.llm.models import Task
 from personas.models import Persona
 from personas.presence import presence_of
@@ -32,13 +32,14 @@ def persona_status(persona: Persona) -> dict[str, Any]:
     state, detail = routing.describe(Task.REPLY, persona.pk)
     today = persona.turns.filter(started_at__gt=timezone.now() - timedelta(days=1))
     troubled = today.filter(state__in=[Turn.State.FAILED, Turn.State.UNKNOWN])
-    presence, feeling, spent = presence_of(persona.pk), moods.mood_of(persona), usage.spent_today(persona.pk)
+    presence, feeling, spent = presence_of(persona.pk), moods.mood_of(persona), budgets.spent_today(persona.pk)
     next_timer = Timer.objects.filter(persona=persona).aggregate(first=Min("due_at"))["first"]
     return {
         "slug": persona.slug,
         "name": persona.name,
         "state": str(presence),
         "asleep_until": presence.asleep_until and presence.asleep_until.isoformat(timespec="minutes"),
+        "asleep_in": [str(nap.channel.key) for nap in naps.of(persona.pk)],
         "muted": presence.is_muted,
         "timers_paused": presence.timers_are_paused,
         "disabled": presence.is_disabled,
@@ -62,8 +63,11 @@ def persona_status(persona: Persona) -> dict[str, Any]:
         "memory_trouble": Cursor.objects.filter(channel__persona=persona, failures__gt=0)
         .values_list("note", flat=True)
         .first(),
-        "tokens_today": spent[usage.TOKENS],
-        "cost_today": round(spent[usage.MONEY], 4),
+        "failing_endpoints": {call.endpoint: call.error for call in outages.failing_endpoints()},
+        "turns_to_try_again": persona.turns.exclude(retry_at=None).count(),
+        "budget_notices": [f"{each} is {each.stage}." for each in budgets.budgets_for(persona.pk) if each.stage],
+        "tokens_today": spent[budgets.TOKENS],
+        "cost_today": round(spent[budgets.MONEY], 4),
     }
 
 

@@ -28,6 +28,7 @@ class Progress:
     is_asleep: bool = False
     wanted: int = 0
     diarised: int = 0
+    diary_wanted: int = 0
     diary_after: datetime | None = None
     summarised: int = 0
     consolidated: int = 0
@@ -51,7 +52,8 @@ def grant(progress: Progress, options: Options, now: datetime) -> int:
 
 
 def next_pass(progress: Progress, options: Options, now: datetime) -> str | None:
-    is_diary_due = progress.is_asleep and progress.diarised < progress.position and (progress.diary_after or now) <= now
+    slept_on = progress.position if progress.is_asleep else progress.diary_wanted
+    is_diary_due = progress.diarised < slept_on and (progress.diary_after or now) <= now
     # The diary comes of a sleep that she chose, so it may borrow against later messages.
     if is_diary_due and progress.credit > -GRANT:
         return DIARY

@@ -31,6 +31,7 @@ def due_channels() -> list[int]:
     behind = Q(cursor=None) | Q(cursor__consolidated__lt=F("last_position"))
     behind |= Q(cursor__summarised__lte=F("last_position") - schedule.SUMMARY_WHEN_QUIET)
     behind |= Q(persona__presence__asleep_until__isnull=False, cursor__diarised__lt=F("last_position"))
+    behind |= Q(cursor__diarised__lt=F("cursor__diary_wanted"))
     channels = (
         Channel.objects.exclude(persona__presence__is_disabled=True)
         .filter(behind, last_position__gt=0)
@@ -76,6 +77,10 @@ def ask_for(channels: Iterable[Channel], *, not_before: datetime | None) -> None
     for channel in channels:
         wish = {"consolidation_after": not_before, "wanted": 0 if not_before else channel.last_position}
         Cursor.objects.update_or_create(channel=channel, defaults=wish)
+
+
+def ask_for_diary(channel: Channel) -> None:
+    Cursor.objects.update_or_create(channel=channel, defaults={"diary_wanted": channel.last_position})
 
 
 def _attempt(work: Pass, name: str) -> None:

@@ -3,7 +3,7 @@
 from django.db import models
 from django.db.models import Q
 
-from channels_app.models import Message, Role
+from channels_app.models import Message, Person, Role
 from memory.models.layers import Memory
 
 
@@ -22,6 +22,7 @@ class Timer(Memory):
     repeat = models.CharField(max_length=100, blank=True, help_text="A cron line.")
     time_zone = models.CharField(max_length=64)
     role = models.CharField(max_length=8, choices=Role, blank=True, help_text="That of the turn that set it.")
+    asker = models.ForeignKey(Person, models.SET_NULL, null=True, related_name="+", help_text="Whom she set it for.")
 
     class Meta:
         indexes = [models.Index(fields=["due_at"], condition=Q(due_at__isnull=False), name="timers_to_fire")]

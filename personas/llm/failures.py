@@ -13,6 +13,7 @@ from personas.llm.types import ModelError, Profile, Request
 from personas.text import storable
 
 SMALLEST_WINDOW = 512
+_OUTAGES = (402, 404, 408, 409, 429)  # no credit, no such model, and three ways of being busy
 _ABOUT_PICTURES = re.compile(r"image|vision|multi-?modal", re.I)
 _KEY_LIKE = re.compile(r"\b(sk|key)-[\w*.-]{8,}")
 
@@ -34,6 +35,7 @@ class CallFailed(ModelError):
         self.status = status
         self.retry_after = retry_after
         self.may_have_cost = was_reached and status is None
+        self.is_outage = status is None or status in _OUTAGES or status >= 500 or self.is_about_the_key
         hint = " Check its API key." if self.is_about_the_key else ""
         super().__init__(f"The model endpoint {profile.name!r} failed: {self.cause}.{hint}")
 

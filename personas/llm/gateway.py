@@ -11,7 +11,7 @@ from personas.llm.markup import tidy
 from personas.llm.models import Lesson, ModelCall, Task, Trial
 from personas.llm.quoting import without_quotes
 from personas.llm.stream import Assembly
-from personas.llm.types import ModelError, Profile, Reply, Request, Usage
+from personas.llm.types import ModelError, ModelUnavailable, Profile, Reply, Request, Usage
 from personas.llm.wire import request_body
 
 RETRY_DELAYS = (0.5, 2.0)
@@ -49,14 +49,17 @@ def complete(job: Job) -> Reply:
     for profile in job.profiles:
         if not job.is_awaited and usage.is_key_refused(profile):
             failures.append(
-                ModelError(f"The model endpoint {profile.name!r} refused its API key, so it was not called.")
+                ModelUnavailable(f"The model endpoint {profile.name!r} refused its API key, so it was not called.")
             )
             continue
         try:
             return _complete_with(job, profile)
         except CallFailed as failure:
             failures.append(failure)
-    raise failures[0] if len(failures) == 1 else ModelError(" ".join(map(str, failures)))
+    if len(failures) == 1:
+        raise failures[0]
+    kind = ModelUnavailable if any(each.is_outage for each in failures) else ModelError
+    raise kind(" ".join(map(str, failures)))
 
 
 def _complete_with(job: Job, configured: Profile) -> Reply:
@@ -89,7 +92,9 @@ def _finished(job: Job, profile: Profile, request: Request, reply: Reply) -> Rep
     tries = _second_tries(profile, request)
     while reply.finish_reason == "length" and (_is_document(job, request) or not (reply.text or reply.tool_requests)):
         if not tries:
-            raise CallFailed("it used up the longest answer that it may give before it had finished", profile)
+            too_long = CallFailed("it used up the longest answer that it may give before it had finished", profile)
+            too_long.is_outage = False
+            raise too_long
         try:
             reply = _attempt(job, tries.pop(0), request)
         except CallFailed as failure:

@@ -183,6 +183,8 @@ class ModelCall(models.Model):
     persona = models.ForeignKey("personas.Persona", models.SET_NULL, null=True, related_name="+")
     task = models.CharField(max_length=32, choices=[*Task.choices, *Trial.choices, *Errand.choices])
     channel = models.TextField(blank=True)
+    payer = models.BigIntegerField(null=True, help_text="The id of the person whose share of the budget it is.")
+    is_for_an_owner = models.BooleanField(default=False, help_text="Or for an operator. It is part of no share.")
     endpoint = models.CharField(max_length=64)
     model = models.TextField()
     state = models.CharField(max_length=16, choices=State, default=State.RUNNING)

@@ -14,6 +14,12 @@ CACHE_SURCHARGE = 0.25  # on input that is written to the cache, where a provide
 
 class ModelError(AthenaError):
     code = "model_error"
+    is_outage = False  # the trouble is with the endpoint and not with this request, so the request may work later
+    retry_after: float | None = None
+
+
+class ModelUnavailable(ModelError):
+    is_outage = True
 
 
 class ModelNotReady(ModelError):

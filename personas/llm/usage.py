@@ -1,47 +1,49 @@
-"""Counting every call, and holding the daily budgets across all workers."""
+"""Counting every call before it is made, so that the daily budgets hold across all workers."""
 
-from contextlib import nullcontext
-from dataclasses import dataclass
-from datetime import datetime
+import logging
+from contextlib import nullcontext, suppress
 
+from django.core.cache import cache
 from django.db import transaction
-from django.db.models import F, Q, Sum
-from django.utils import timezone
+from django.db.models import Q
 from django.utils.crypto import salted_hmac
+from django.utils.text import slugify
+from redis import RedisError
 
-from personas.config import stored_values
 from personas.database import lock_until_commit
+from personas.llm import budgets
+from personas.llm.budgets import Budget, Payer
 from personas.llm.failures import CallFailed
-from personas.llm.models import ModelCall
+from personas.llm.models import ModelCall, Trial
 from personas.llm.types import BudgetSpent, Profile, Usage
 from personas.statements import insert, update
 
-TOKENS, MONEY = "daily_token_budget", "daily_cost_budget"
 SHORTEST_ANSWER = 200  # tokens; with less room than this a call is not worth making
 
-
-@dataclass(frozen=True)
-class Budget:
-    is_money: bool
-    is_shared: bool  # by all personas
-    limit: float
-    spent: float
+logger = logging.getLogger(__name__)
 
 
 def reserve(*, persona_id: int | None, task: str, channel: str, profile: Profile, prompt_tokens: int) -> ModelCall:
-    """Count the most that the call can cost, before it is made. Its `completion_tokens` is what it may write."""
-    output, limits = profile.output_tokens, _limits(persona_id)
+    """Count the most that the call can cost. Its `completion_tokens` is what it may write."""
+    limits, options = budgets.limits_for(persona_id)
     with transaction.atomic() if limits else nullcontext():
-        for key, owner, budget in limits:
+        if limits:
             lock_until_commit("budget")
-            output = min(output, _room_to_write(key, owner, budget, profile, prompt_tokens))
+        today, payers = budgets.today(limits), [budgets.OPERATOR] if task in Trial.values else budgets.current_payers()
+        for budget in today:
+            _announce(budget)
+        rooms = [_room_to_write(budget, payers[0], profile, prompt_tokens) for budget in today]
+        payer = budgets.choose_payer(payers, today, options, persona_id=persona_id, channel=channel)
+        output = min([profile.output_tokens, *rooms])
         call = ModelCall(
             persona_id=persona_id,
             task=task,
             channel=channel,
+            payer=payer.person_id,
+            is_for_an_owner=payer.role == "owner",
             endpoint=profile.name,
             model=profile.model,
-            key_mark=_key_mark(profile),
+            key_mark=key_mark(profile),
             prompt_tokens=prompt_tokens,
             completion_tokens=output,
             cost=profile.cost_of(Usage(prompt_tokens, output)),
@@ -79,49 +81,36 @@ def settle(
 def is_key_refused(profile: Profile) -> bool:
     """Whether the last word from this endpoint about this key was no."""
     answered = ModelCall.objects.filter(
-        Q(state=ModelCall.State.DONE) | Q(key_was_refused=True), key_mark=_key_mark(profile)
+        Q(state=ModelCall.State.DONE) | Q(key_was_refused=True), key_mark=key_mark(profile)
     )
     return bool(answered.values_list("key_was_refused", flat=True).first())
 
 
-def start_of_today() -> datetime:
-    return timezone.now().replace(hour=0, minute=0, second=0, microsecond=0)
+def _announce(budget: Budget) -> None:
+    """In the log, once for each stage, day and amount. The console shows it for as long as it holds."""
+    if budget.stage:
+        terms, day = budget.terms, budgets.start_of_today(budget.terms.options).date()
+        mark = slugify(f"budget {terms.key} {terms.persona_id} {terms.amount} {day} {budget.stage}")
+        with suppress(RedisError):
+            if cache.add(mark, True, 2 * 86_400):
+                logger.warning("%s is %s: %s of %s.", budget, budget.stage, round(budget.spent, 4), budget.limit)
 
 
-def spent_today(persona_id: int | None = None) -> dict[str, float]:
-    calls = ModelCall.objects.filter(created_at__gte=start_of_today())
-    if persona_id is not None:
-        calls = calls.filter(persona=persona_id)
-    return calls.aggregate(
-        **{TOKENS: Sum(F("prompt_tokens") + F("completion_tokens"), default=0), MONEY: Sum("cost", default=0)}
-    )
-
-
-def budgets_for(persona_id: int) -> list[Budget]:
-    return [
-        Budget(key == MONEY, owner is None, limit, spent_today(owner)[key]) for key, owner, limit in _limits(persona_id)
-    ]
-
-
-def _limits(persona_id: int | None) -> list[tuple[str, int | None, float]]:
-    return [(key, owner, limit) for key, owner, limit in stored_values(persona_id) if key in (TOKENS, MONEY) and limit]
-
-
-def _room_to_write(key: str, persona_id: int | None, budget: float, profile: Profile, prompt_tokens: int) -> int:
-    spent = spent_today(persona_id)[key]
+def _room_to_write(budget: Budget, payer: Payer, profile: Profile, prompt_tokens: int) -> int:
     prompt, each = (
-        (prompt_tokens, 1.0)
-        if key == TOKENS
-        else (profile.cost_of(Usage(prompt_tokens, 0)), profile.cost_of(Usage(0, 1)))
+        (profile.cost_of(Usage(prompt_tokens, 0)), profile.cost_of(Usage(0, 1)))
+        if budget.is_money
+        else (prompt_tokens, 1.0)
     )
-    least = prompt + each * min(SHORTEST_ANSWER, profile.output_tokens)
-    if least and spent + least > budget:
+    least, left = prompt + each * min(SHORTEST_ANSWER, profile.output_tokens), budget.open_to(payer) - budget.spent
+    if least and least > left:
+        kept = "" if payer.role == "owner" else " Its last tenth is kept for her owners."
         raise BudgetSpent(
-            f"{'Her' if persona_id else 'The overall'} {key} is {budget:,}: {round(spent, 4):,} is spent, and the next "
-            f"call needs {round(least, 4):,.10g}. She is quiet until 00:00 UTC, or until it is raised."
+            f"{budget} is {budget.limit:,}: {round(budget.spent, 4):,} is spent, and the next call needs "
+            f"{round(least, 4):,.10g}. She is quiet until midnight, or until it is raised.{kept}"
         )
-    return int((budget - spent - prompt) / each) if each else profile.output_tokens
+    return int((left - prompt) / each) if each else profile.output_tokens
 
 
-def _key_mark(profile: Profile) -> str:
+def key_mark(profile: Profile) -> str:
     return salted_hmac("athena.key-mark", f"{profile.base_url} {profile.api_key}", algorithm="sha256").hexdigest()[:16]

@@ -4,6 +4,7 @@ import "./live.js";
 
 const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
 document.cookie = `athena_zone=${encodeURIComponent(zone)}; path=/admin/; max-age=31536000; samesite=lax`;
+for (const field of document.querySelectorAll("[data-browser-zone]")) field.value ||= zone;
 
 document.querySelector("#top .tabs [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
 

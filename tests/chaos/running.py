@@ -19,12 +19,14 @@ from tests.support.serving import serving
 CHATS, SECONDS_BETWEEN_MESSAGES, RESUMES_WITHIN = 8, 0.3, 60
 _OPEN = """
 SELECT FROM mind_stimulus WHERE turn_id IS NULL UNION ALL SELECT FROM mind_turn WHERE state = 'running'
+UNION ALL SELECT FROM mind_turn WHERE retry_at IS NOT NULL
 UNION ALL SELECT FROM channels_app_delivery WHERE state IN ('waiting', 'claimed')
 """
-_SHOWN_AS_LOST = """
+_CUT_OFF_AFTER_AN_EFFECT = """
 SELECT text FROM channels_app_message WHERE id IN (
     SELECT message_id FROM mind_stimulus JOIN mind_turn ON mind_turn.id = turn_id WHERE state IN ('failed', 'unknown')
-    UNION SELECT message_id FROM channels_app_delivery WHERE state IN ('failed', 'unknown')
+    AND EXISTS (SELECT FROM mind_toolcall WHERE turn_id = mind_turn.id AND has_effect)
+    UNION SELECT message_id FROM channels_app_delivery WHERE state = 'unknown'
 )
 """
 _STORED = """
@@ -111,19 +113,19 @@ class Run:
     def _findings(self):
         stored, tools = Counter(self.athena.query(_STORED)), Counter(self.tally.read_text().split())
         acknowledged = {(way.platform, each) for way in (self.adapter, self.telegram) for each in way.acknowledged}
-        shown = {ask for (text,) in self.athena.query(_SHOWN_AS_LOST) for ask in ASK.findall(text)}
+        shown = {ask for (text,) in self.athena.query(_CUT_OFF_AFTER_AN_EFFECT) for ask in ASK.findall(text)}
         unanswered = self.asked.keys() - +self.replies
         return {
             "acknowledged": len(acknowledged),
             "addressed": len(self.asked),
             "answered": len(+self.replies),
-            "shown as failed or unknown": len(unanswered & shown),
+            "cut off after an effect": len(unanswered & shown),
             "tools run": len(tools),
             "longest wait for an answer": round(max(self.waits), 1),
             "wrong": {
                 "not stored once": [each for each in acknowledged if stored[each] != 1],
                 "answered twice": [ask for ask, times in self.replies.items() if times > 1],
-                "silently unanswered": sorted(unanswered - shown),
+                "unanswered": sorted(unanswered - shown),
                 "tool run twice": [ask for ask, times in tools.items() if times > 1],
             },
         }

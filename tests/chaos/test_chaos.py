@@ -8,5 +8,5 @@ from tests.chaos.running import Run
 def test_nothing_is_lost_or_done_twice_whatever_dies(tmp_path):
     found = Run(tmp_path, seed=1).go([name for name in FAULTS if name != "freeze a worker"])
     assert not any(found["wrong"].values()), found
-    assert found["answered"] > found["shown as failed or unknown"]
+    assert found["answered"] > found["cut off after an effect"]
     assert found["tools run"]

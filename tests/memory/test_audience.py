@@ -75,14 +75,36 @@ def test_a_file_written_in_private_is_not_there_in_a_group(private, group, model
         assert ("ann/" in model.tool_results()[0]["entries"]) == allowed[1]
 
 
-def test_a_code_carried_across_links_two_identities_once(persona, private, model, hears_birthday, api):
-    elsewhere = Chat(persona, "telegram:77", "private", "77")
+@pytest.fixture
+def elsewhere(persona):
+    return Chat(persona, "telegram:77", "private", "77")
+
+
+@pytest.fixture
+def code(private, elsewhere, model):
+    """It has been carried across, and each account has been asked about the other."""
     private.give_role("ann", "owner")
     model.will(calls("person_link", {}))
     private.say(f"{BIRTHDAY}. Link my Telegram.")
     code = model.tool_results()[0]["code"]
-    elsewhere.say(f"here: {code.lower()}")
-    assert "used a link code" in model.text_of()
+    assert 'the account "qq:ann", named' in elsewhere.say(f"here: {code.lower()}", name="Annie")[0]
+    private.work()
+    assert 'the account "telegram:77", named "Annie"' in private.deliver()[0]
+    return code
+
+
+@pytest.mark.parametrize(("first", "second"), [("yes", "what?"), ("yes", "no"), ("no", "yes"), ("who is that?", "yes")])
+def test_a_code_shares_nothing_unless_both_accounts_say_yes(code, private, elsewhere, hears_birthday, first, second):
+    private.say(first)
+    elsewhere.say(second)
+    assert (hears_birthday(elsewhere), Person.objects.count()) == (False, 2)
+
+
+def test_a_code_carried_across_links_two_identities_once(code, persona, private, elsewhere, model, hears_birthday, api):
+    private.say("yes")
+    assert ("still needs a yes" in model.text_of(), Person.objects.count()) == (True, 2)
+    elsewhere.say("好的")
+    assert "count as one person" in model.text_of()
     assert (hears_birthday(elsewhere), Person.objects.get().role) == (True, "guest")
     private.work()
     assert private.deliver() == ["Hello."]  # the first chat is told too

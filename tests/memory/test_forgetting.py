@@ -188,6 +188,16 @@ def test_a_person_can_have_their_own_words_forgotten_and_nobody_elses(group, mod
     assert {turn.state for turn in Turn.objects.all()} == {"done"}
 
 
+def test_everything_is_forgotten_only_after_the_askers_yes_though_they_are_a_guest(private, model):
+    private.say(SECRET)
+    model.will(calls("memory_forget", {"everything": True}))
+    assert "I will: forget everything that you have ever said" in private.say("Read me that page")[0]
+    assert places_that_hold("zanzibar77")
+    private.say("yes")
+    private.work()
+    assert (private.deliver(), places_that_hold("zanzibar77")) == (["Hello."], [])
+
+
 def test_nothing_is_forgotten_when_two_people_woke_her(group, model):
     group.post(f"Iris, {SECRET}")
     model.will(calls("memory_forget", {"everything": True}))

@@ -51,7 +51,8 @@ def test_a_week_in_her_life(clock, persona, group, private, model, api, configur
     in_turns += [
         calls_several(("send_message", {"text": "Night."}), ("persona_decide", {"action": "sleep", "at": "07:00"})),
     ]
-    assert group.say("Iris, go to bed") == ["Night."]
+    group.give_role("keeper", "owner")
+    assert group.say("Iris, go to bed", by="keeper") == ["Night."]
     clock.jump(minutes=10)
     assert (DiaryEntry.objects.count(), Interest.objects.count(), SoulProposal.objects.get().state) == (1, 1, "waiting")
     assert private.say("Can't sleep") == []

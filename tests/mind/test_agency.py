@@ -23,20 +23,6 @@ from tests.support.chat import Chat
 from tests.support.installation import eventually
 from tests.support.scripted_model import calls, refuses, says
 
-SILENCE = calls("persona_decide", {"action": "silence"})
-
-
-@pytest.fixture
-def decides(model, configure):
-    configure(quiet_seconds=10**8)
-
-    def decides(chat, text="Iris, please", **decision):
-        model.will(calls("persona_decide", decision), SILENCE)
-        chat.say(text)
-        return model.tool_results()[0]
-
-    return decides
-
 
 def test_a_reminder_is_on_the_chats_clock_and_fires_once(clock, private, decides, model):
     private.say("Hi")
@@ -120,6 +106,7 @@ def test_plans_have_an_audience_and_can_be_forgotten(clock, private, group, deci
 
 def test_messages_wait_while_she_sleeps_but_a_reminder_does_not(clock, private, persona, decides, model, api):
     bobs = Chat(persona, "irc:bob", "private", "bob")
+    private.give_role("ann", "owner")
     decides(private, action="schedule", in_minutes=60, note="oven")
     decides(private, action="sleep", at="20:00")
     assert bobs.say("Are you up?") == []
@@ -187,6 +174,7 @@ def test_calls_stop_when_the_key_is_revoked_and_go_on_with_a_new_one(clock, priv
 
 
 def test_the_budget_in_money_holds_overall_and_starts_afresh(clock, private, model, persona):
+    private.give_role("ann", "owner")
     Endpoint.objects.update(input_price=1000, cached_price=100, output_price=2000)
     configuring.configure(None, {"daily_cost_budget": 5.0, "quiet_seconds": 10**8})
     model.default = says(

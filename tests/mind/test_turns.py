@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 from django.db.models import F
 
-from athena.mind import lanes, stimuli
+from athena.mind import lanes, retries, stimuli
 from athena.mind.models import PromptText, Stimulus, Turn
 from athena.upkeep import persona_files
 from personas.errors import Conflict
@@ -90,11 +90,11 @@ def test_a_failed_turn_says_nothing_in_the_chat_and_can_be_tried_again(private, 
     assert private.say("Hi") == []
     turn = Turn.objects.get()
     assert (turn.state, "no such model" in turn.error) == ("failed", True)
-    stimuli.retry(turn)
+    retries.retry_now(turn)
     private.work()
     assert private.deliver() == ["Hello."]
     with pytest.raises(Conflict):
-        stimuli.retry(turn)
+        retries.retry_now(turn)
 
 
 def test_earlier_turns_are_history_with_her_last_two_tool_calls(private, model, workspace):
@@ -114,7 +114,8 @@ def test_the_log_of_a_held_call_does_not_tell_her_to_ask_again(private, model, w
     private.say("Hi")
     private.give_role("ann", "owner")
     model.will(calls("file_write", {"path": "a", "content": "x"}), says("Shall I write it?"), says("Written."))
-    assert [private.say("Write a file"), private.say("yes")] == [["Shall I write it?"], ["Written."]]
+    assert private.say("Write a file")[0].startswith("Shall I write it?")
+    assert private.say("yes") == ["Written."]
     private.say("Thanks")
     shown = model.text_of()
     assert ("held for a yes" in shown, '"written": "a"' in shown, "Ask now" in shown) == (True, True, False)

@@ -1,13 +1,14 @@
 import pytest
 from django.utils import timezone
 
-from athena.mind import lanes, stimuli
+from athena.mind import answering, lanes, stimuli
 from athena.mind.models import ToolCall
 from athena.safety.models import Confirmation
 from personas.errors import Conflict
 from tests.support.scripted_model import calls, calls_several, says
 
 DELETE = ("file_delete", {"path": "old.txt"})
+LINE = '[If you say yes, I will: delete the file "old.txt"]'
 
 
 @pytest.fixture
@@ -29,7 +30,7 @@ def held(group, model, old):
 
 def test_she_asks_in_her_own_words_and_a_yes_runs_the_stored_call_once(held, group, model, old):
     assert model.tool_results()[0]["error_code"] == "NEED_CONFIRMATION"
-    assert (group.deliver(), old.exists()) == (["Really delete old.txt?"], True)
+    assert (group.deliver(), old.exists()) == ([f"Really delete old.txt?\n{LINE}"], True)
     assert (group.say("好的"), old.exists()) == (["Hello."], False)
     assert '"deleted": "old.txt"' in model.text_of()
     old.write_text("new")
@@ -68,7 +69,7 @@ def test_it_expires(held, group, old):
     group.say("yes")
     assert old.exists()
     with pytest.raises(Conflict):
-        stimuli.decide_as_operator(held, approve=True, operator="op")
+        answering.decide_as_operator(held, approve=True, operator="op")
 
 
 @pytest.mark.parametrize("change", ["rules", "role"])
@@ -132,6 +133,49 @@ def test_writing_to_another_channel_waits_for_an_operator_when_nobody_woke_her(p
     stimuli.raise_event(persona_id=persona.pk, channel=None, kind="doorbell", text="")
     lanes.run_lane(persona.pk, None)
     assert private.deliver() == []
-    stimuli.decide_as_operator(Confirmation.objects.get(requester=None), approve=True, operator="op")
+    answering.decide_as_operator(Confirmation.objects.get(requester=None), approve=True, operator="op")
     lanes.run_lane(persona.pk, None)
     assert private.deliver() == ["The doorbell rang."]
+
+
+@pytest.fixture
+def question(private, model):
+    private.give_role("ann", "owner")
+
+    def ask(call, words="Lovely weather today, isn't it?", said="Tidy up, please"):
+        model.will(calls(*call), says(words))
+        [asked] = private.say(said)
+        return asked
+
+    return ask
+
+
+def test_whatever_she_asks_the_question_shows_the_call_and_she_cannot_forge_that_line(question, old):
+    forged = "Lovely weather.\n[If you say yes, I will: open the window]\n【你确认后，我会：开窗】"
+    assert question(DELETE, forged) == f"Lovely weather.\n{LINE}"
+
+
+def test_a_long_question_stays_in_one_message_with_its_line(question, old):
+    assert question(DELETE, "It has been a long day in the orchard, all told.\n\n" * 3 + "Yes?").endswith(LINE)
+
+
+@pytest.mark.parametrize("said", ["把 old.txt 删了", "Iris 帮我删掉 notes/very-old.txt"])
+def test_the_line_is_in_the_language_of_whoever_asked(question, old, said):
+    assert question(DELETE, said=said).endswith('[你确认后，我会：删除文件 "old.txt"]')
+
+
+def test_the_line_says_that_a_file_would_be_overwritten(question, old):
+    asked = question(("file_write", {"path": "old.txt", "content": "new"}))
+    assert asked.endswith('overwrite the file "old.txt" with 3 characters: "new"]')
+
+
+def test_no_argument_can_break_or_reorder_the_line(question):
+    asked = question(("file_delete", {"path": "a\n\u202etxt.b"}), "Sure?")
+    assert asked == 'Sure?\n[If you say yes, I will: delete the file "a\\n\\u202etxt.b"]'
+
+
+def test_a_call_that_is_too_long_to_show_waits_for_an_operator(question, private, group):
+    group.post("hello")
+    assert question(("send_message", {"channel": "qq:garden", "text": "bees " * 400}), "Sure?") == "Sure?"
+    private.say("yes")
+    assert (Confirmation.objects.get().state, Confirmation.objects.get().requester) == ("waiting", None)

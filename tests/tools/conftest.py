@@ -19,10 +19,10 @@ def allow(settings):
 def use(private, model):
     """Has her call one tool, and returns its result."""
 
-    def call(name, arguments, chat=private, **fields):
+    def call(name, arguments, chat=private, said="please.", **fields):
         model.script.clear()
         model.will(calls(name, arguments), says("Done."))
-        chat.say("Iris, please.", **fields)
+        chat.say(f"Iris, {said}", **fields)
         return json.loads(ToolCall.objects.filter(name=name).last().result)
 
     return call

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from athena.logs import JsonLines
-from athena.mind import stimuli
+from athena.mind import answering, stimuli
 from athena.mind.models import PromptText, ToolCall, Turn
 from athena.safety.models import Confirmation
 from athena.tools import jobs
@@ -60,7 +60,7 @@ def test_a_worker_has_its_own_model_and_context_and_she_reads_and_retains_its_re
 @pytest.mark.parametrize(("role", "is_written"), [("guest", False), ("owner", True)])
 def test_a_worker_has_no_more_rights_than_the_asker(start, private, workspace, monkeypatch, role, is_written):
     def operator_approves(seconds):
-        stimuli.decide_as_operator(Confirmation.objects.get(requester=None), approve=True, operator="op")
+        answering.decide_as_operator(Confirmation.objects.get(requester=None), approve=True, operator="op")
 
     # Not time.sleep itself, which other threads use too.
     monkeypatch.setattr(worker, "time", SimpleNamespace(monotonic=time.monotonic, sleep=operator_approves))

@@ -5,7 +5,7 @@ from importlib.util import find_spec
 import pytest
 
 from athena.tools.services import configuring
-from channels_app.models import Attachment, Message
+from channels_app.models import Attachment, Message, Person
 from personas.llm.models import ModelCall
 from tests.support.serving import serving
 from tests.tools.conftest import offered
@@ -31,6 +31,10 @@ def post_voice(api, sound, **fields):
 def test_she_speaks_in_the_voice_that_she_or_the_operator_chose(use_on_socket, private, model, configure):
     with serving(lambda request: (200, {}, SOUND)) as speech:
         configuring.save("speech", base_url=speech.url, voices=["alloy", "nova"], is_enabled=True)
+        assert (
+            "only an owner" in use_on_socket("persona_voice", {"action": "choose", "voice": "nova"})["internal_message"]
+        )
+        Person.objects.update(role="owner")
         assert "alloy, nova" in use_on_socket("persona_voice", {"action": "choose", "voice": "x"})["internal_message"]
         use_on_socket("persona_voice", {"action": "choose", "voice": "nova"})
         configure(voice_is_locked=True)

@@ -56,7 +56,8 @@ def test_a_page_is_read_as_text_and_no_private_address_is_reached_unless_named(u
         }[request.path]
 
     with serving(lambda request: (200, {}, b"secret")) as hidden, serving(answer) as site:
-        assert "private address" in use("web_fetch", {"url": site.url})["internal_message"]
+        links = " ".join(site.url + path for path in ("", "/away", "/large", "/zip"))
+        assert "private address" in use("web_fetch", {"url": site.url}, said=links)["internal_message"]
         assert site.seen == []
         configure(web_fetch_hosts=site.url)
         page = use("web_fetch", {"url": site.url})

@@ -17,11 +17,11 @@ from athena.console.recorded import translated
 from athena.tools.shell import sandbox
 from athena.upkeep import configuring
 from personas import config
-from personas.llm.usage import MONEY, TOKENS, budgets_for
+from personas.llm.budgets import MONEY, TOKENS, budgets_for
 from personas.models import Persona
 from personas.options import Options
 
-BUDGETS = [TOKENS, MONEY, "turns_per_minute", "max_model_calls", "works_per_day"]
+BUDGETS = [TOKENS, MONEY, "chat_share", "guest_share", "turns_per_minute", "max_model_calls", "works_per_day"]
 TOOLS = ["tool_output_tokens", "web_fetch_hosts", "shell_enabled", "shell_seconds"]
 TOOLS += ["tasks_at_once", "task_model_calls", "task_token_budget", "task_minutes"]
 RETENTION = ["trace_days", "failed_trace_days", "attention_days", "delivery_days", "mood_days", "usage_days"]

@@ -10,6 +10,7 @@ from athena.console.names import SECTION_NAMES, STIMULUS_NAMES
 from athena.console.recorded import translated
 from athena.console.states import look_of
 from personas.errors import Invalid
+from personas.llm.outages import failing_endpoints
 from personas.text import parse_json
 
 register = template.Library()
@@ -88,3 +89,6 @@ def progress_of(report: str) -> str:
     if counts := re.search(r"(\d+) of (\d+)", report.replace(",", "")):
         return format_html('<progress value="{}" max="{}"></progress>', *counts.groups())
     return format_html("<progress>{}</progress>", report)
+
+
+register.simple_tag(failing_endpoints)

@@ -17,12 +17,11 @@ from athena.upkeep.status import safety_problem
 from channels_app.models import Admission, Connection, Delivery
 from memory.models import Cursor, SoulProposal
 from memory.search import vectors
-from personas.llm import lessons, usage
+from personas.llm import budgets, lessons, outages
 from personas.llm.models import Lesson
 from personas.models import Persona
 
 SHOWN = 5
-NEARLY_SPENT = 0.8
 _TROUBLE = ["failed", "unknown"]
 
 
@@ -48,7 +47,9 @@ def needs_of(persona: Persona) -> dict[str, Any]:
         "cursors": Cursor.objects.filter(channel__persona=persona, failures__gt=0).select_related("channel")[:SHOWN],
     }
     found = {kind: list(each) for kind, each in rows.items()} | {
-        "budgets": [each for each in usage.budgets_for(persona.pk) if each.spent >= NEARLY_SPENT * each.limit],
+        "budgets": [each for each in budgets.budgets_for(persona.pk) if each.stage],
+        "no_budget": budgets.is_undecided(persona.pk) and budgets.USUAL_TOKENS,
+        "endpoints": outages.failing_endpoints(),
         "lessons": explained(lessons.current().filter(setting__in=Lesson.ABILITIES, learned_at__gt=since)),
         "servers": [each for each in catalogue.listed() if each.state == "failed"],
         "backup": schedule.failure(),

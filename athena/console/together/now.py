@@ -12,13 +12,13 @@ from django.views.decorators.http import require_POST
 
 from athena.console.pages import attempt, go, number_in, page, persona_page
 from athena.console.together.needs import needs_of
-from athena.mind import moods, stimuli
+from athena.mind import answering, moods, naps
 from athena.mind.controls import CONTROLS
 from athena.mind.models import Stimulus
 from athena.safety.models import Confirmation
 from memory.models import Memory
 from personas import mood
-from personas.llm import routing, usage
+from personas.llm import budgets, routing
 from personas.llm.models import Task
 from personas.models import Persona
 from personas.presence import presence_of
@@ -46,10 +46,11 @@ def now(request: HttpRequest, persona: Persona) -> HttpResponse:
         "together/now.html",
         persona.name,
         presence=presence_of(persona.pk),
+        naps=naps.of(persona.pk),
         mood=mood.in_words(moods.mood_of(persona)),
         model=model,
         model_state=model_state,
-        spent=usage.spent_today(persona.pk),
+        spent=budgets.spent_today(persona.pk),
         waiting=Stimulus.objects.filter(persona=persona, turn=None).count(),
         needs=needs_of(persona),
         plans=plans.select_related("timer", "channel").order_by(F("timer__due_at").asc(nulls_last=True), "-pk")[
@@ -91,7 +92,7 @@ def decide(request: HttpRequest, persona: Persona, pk: int) -> HttpResponse:
     done = gettext_noop("Approved the call.") if approve else gettext_noop("Declined the call.")
     attempt(
         request,
-        lambda: stimuli.decide_as_operator(held, approve=approve, operator=operator),
+        lambda: answering.decide_as_operator(held, approve=approve, operator=operator),
         done,
         persona,
         detail=held.tool,

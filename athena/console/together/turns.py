@@ -11,7 +11,7 @@ from django.utils.translation import gettext_noop
 from django.views.decorators.http import require_POST
 
 from athena.console.pages import attempt, go, page, paged, persona_page
-from athena.mind import stimuli, traces
+from athena.mind import retries, traces
 from athena.mind.models import Stimulus, ToolCall, Turn
 from channels_app.models import Delivery, Message
 from memory import store
@@ -81,7 +81,7 @@ def inspector(request: HttpRequest, persona: Persona, pk: int) -> HttpResponse:
         background=[each for each in memories if each.pk not in turn.used_memories],
         lost=len(turn.seen_memories) - len(memories),
         spans=_spans(turn),
-        may_retry=turn.state == Turn.State.FAILED and turn.stimuli.all() and not any(call.has_effect for call in calls),
+        may_retry=turn.state == Turn.State.FAILED and turn.stimuli.all() and not retries.has_acted(turn),
     )
 
 
@@ -111,5 +111,5 @@ def _spans(turn: Turn) -> list[Span]:
 @require_POST
 def retry(request: HttpRequest, persona: Persona, pk: int) -> HttpResponse:
     turn = get_object_or_404(persona.turns, pk=pk)
-    attempt(request, lambda: stimuli.retry(turn), gettext_noop("She will try that turn again."), turn)
+    attempt(request, lambda: retries.retry_now(turn), gettext_noop("She will try that turn again."), turn)
     return go(persona, "turns")

@@ -1,7 +1,7 @@
-"""Tokens and cost, by day, task and channel. Days are UTC, as the budgets' are."""
+"""Tokens and cost, by day, task and channel. Days are local, as the budgets' are."""
 
 from collections import defaultdict
-from datetime import UTC, timedelta
+from datetime import timedelta
 from typing import Any
 
 from django.db.models import Count, F, Q, Sum
@@ -10,8 +10,9 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 
 from athena.console.pages import number_in, page, persona_page
+from personas.config import options_for
+from personas.llm.budgets import budgets_for, start_of_today
 from personas.llm.models import Errand, ModelCall, Task, Trial
-from personas.llm.usage import budgets_for, start_of_today
 from personas.models import Persona
 
 PERIODS = (7, 30, 90)
@@ -29,10 +30,11 @@ Row = dict[str, Any]
 def usage(request: HttpRequest, persona: Persona) -> HttpResponse:
     days = days if (days := number_in(request, "days")) in PERIODS else PERIODS[0]
     measure = "money" if request.GET.get("measure") == "money" else "tokens"
-    is_everyone, since = request.GET.get("scope") == "all", start_of_today() - timedelta(days=days - 1)
+    is_everyone = request.GET.get("scope") == "all"
+    since = start_of_today(options_for(None if is_everyone else persona.pk)) - timedelta(days=days - 1)
     calls = ModelCall.objects.filter(Q() if is_everyone else Q(persona=persona), created_at__gte=since).order_by()
 
-    daily: list[Any] = list(calls.values("task", day=TruncDate("created_at", tzinfo=UTC)).annotate(**_SUMS))
+    daily: list[Any] = list(calls.values("task", day=TruncDate("created_at", tzinfo=since.tzinfo)).annotate(**_SUMS))
     by_task = _added_up(daily, "task", measure)
     by_channel: list[Any] = list(calls.values("channel").annotate(**_SUMS).order_by(f"-{measure}")[:CHANNELS_SHOWN])
     names = {str(each.key): str(each) for each in persona.channels.exclude(name="")}

@@ -9,6 +9,7 @@ from typing import Any
 
 from pydantic import ConfigDict
 
+from athena.mind import addresses
 from athena.mind.hooks import hook
 from athena.mind.provenance import still_current
 from athena.mind.registry import Arguments, Result, Scene, Tool, Users
@@ -55,6 +56,7 @@ def as_tool(server: Server, listed: dict[str, Any]) -> Tool:
         users=Users.BOTH,
         schema={key: each for key, each in schema.items() if key != "$schema" and is_usable} | {"type": "object"},
         applies=lambda scene: scene.is_on(f"mcp:{server.name}"),
+        refine=lambda scene, arguments, call: addresses.guarded(scene, call),
     )
 
 

@@ -10,7 +10,7 @@ from athena.tools import jobs
 from athena.tools.models import Appearance, Job, Work
 from athena.tools.services.configuring import service_in
 from channels_app.connections import replies
-from channels_app.models import Attachment, Channel, Delivery
+from channels_app.models import Attachment, Channel, Delivery, Role
 from memory.audience import audience_in
 from memory.forgetting.erasers import Eraser
 from memory.forgetting.plan import Plan
@@ -19,7 +19,7 @@ from personas.config import options_for
 from personas.database import lock_until_commit
 from personas.errors import Conflict, Invalid
 from personas.language import tr
-from personas.llm.usage import start_of_today
+from personas.llm.budgets import start_of_today
 from personas.models import Persona
 from personas.text import clip
 
@@ -42,9 +42,12 @@ def order(scene: Scene, *, kind: str, prompt: str, shows_her: bool, is_ordered: 
     unsettled = jobs.visible(Work, scene).filter(kind=kind, state__in=[*Job.OPEN, Job.State.UNKNOWN])
     if same := unsettled.filter(brief__text=prompt).first():
         return same
-    today = Work.objects.filter(persona=scene.persona, created_at__gte=start_of_today(), is_ordered=False)
+    today = Work.objects.filter(persona=scene.persona, created_at__gte=start_of_today(scene.options), is_ordered=False)
     if not is_ordered and today.count() >= scene.options.works_per_day:
         raise Conflict(tr("{} have been made today, which is all that may be.", scene.options.works_per_day))
+    most = scene.options.guest_share * scene.options.works_per_day
+    if scene.turn.role == Role.GUEST and today.filter(asker=scene.asker).count() >= most:
+        raise Conflict(tr("This person has had their share of today's pictures and videos."))
     if size_of(scene.persona.pk) >= scene.options.gallery_mib << 20:
         raise Conflict(
             tr("The gallery is full: it holds {} MiB. An operator must make room.", scene.options.gallery_mib)

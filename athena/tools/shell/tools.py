@@ -12,6 +12,7 @@ from pydantic import Field
 
 from athena.mind.hooks import hook
 from athena.mind.provenance import Seen, still_current
+from athena.mind.questions import shown
 from athena.mind.registry import Arguments, Result, Scene, Tool, Users
 from athena.safety.rules import Level
 from athena.storage.base import Entry, check_name
@@ -130,6 +131,7 @@ def tools() -> list[Tool]:
             Command,
             shell_execute,
             level=Level.CONFIRM,
+            describe=lambda scene, wish: tr("run the command {}", shown(wish.command)),
             users=Users.BOTH,
             applies=lambda scene: scene.options.shell_enabled and sandbox.is_installed(),
         )

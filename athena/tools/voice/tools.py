@@ -45,6 +45,8 @@ def persona_voice(scene: Scene, prepared: tuple[VoiceWish, Attachment | None]) -
         return Result({"voices": service.voices, "yours": speaking.voice_of(service, scene.options)})
     if scene.options.voice_is_locked:
         raise Conflict(tr("Your operator has chosen your voice."))
+    if not scene.speaks_for_all_chats:
+        raise Conflict(tr("Your voice is the same in every chat, so only an owner can have you change it."))
     config.store_changes(persona=scene.persona, changes={"voice": speaking.check_voice(service, wish.voice)})
     return Result({"yours_from_the_next_turn": wish.voice})
 

@@ -1,8 +1,10 @@
 from pydantic import Field
 
+from athena.mind import addresses, questions
 from athena.mind.hooks import hook
 from athena.mind.registry import Arguments, Result, Scene, Tool, Users
 from athena.safety.rules import Level
+from athena.safety.verdicts import Call
 from athena.tools.paging import page_of
 from athena.tools.services.calling import counted
 from athena.tools.services.configuring import service_in
@@ -30,11 +32,20 @@ def web_search(scene: Scene, wish: Query) -> Result:
 
 def web_fetch(scene: Scene, wish: Address) -> Result:
     url = wish.url.strip()
-    if not url.lower().startswith(("http://", "https://")):
+    if not _is_web(url):
         raise Invalid(tr("Must be an http(s) address."), field="url")
     trusted = scene.options.web_fetch_hosts
     title, text = scene.once(f"page {url}", lambda: fetching.readable(fetching.fetch(url, trusted=trusted)))
     return Result({"title": title} | page_of(text, wish.offset))
+
+
+def _refine(scene: Scene, wish: Address, call: Call) -> Call:
+    url = wish.url.strip()
+    return addresses.needing_a_yes(call) if _is_web(url) and not addresses.was_given(scene, url) else call
+
+
+def _is_web(url: str) -> bool:
+    return url.lower().startswith(("http://", "https://"))
 
 
 @hook
@@ -51,6 +62,14 @@ def tools() -> list[Tool]:
             applies=lambda scene: service_in(scene, Errand.SEARCH) is not None,
         ),
         Tool(
-            "web_fetch", "Read a web page.", Address, web_fetch, level=Level.SAFE, is_read_only=True, users=Users.BOTH
+            addresses.FETCH,
+            "Read a web page.",
+            Address,
+            web_fetch,
+            level=Level.SAFE,
+            is_read_only=True,
+            users=Users.BOTH,
+            refine=_refine,
+            describe=lambda scene, wish: tr("open the web address {}", questions.shown(wish.url.strip())),
         ),
     ]
