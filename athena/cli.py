@@ -6,10 +6,12 @@ import click
 from django.core.management import execute_from_command_line, get_commands
 from django.db import Error as DatabaseError
 
-from athena.commands import access, connections, controls, evaluation, personas, server, upkeep
+from athena.commands import access, audit, connections, controls, evaluation, personas, server, upkeep
 from athena.launch import installation
 from personas.errors import AthenaError
 from personas.text import storable
+
+_ONLY_LOOK = ("check", "diffsettings", "findstatic", "inspectdb", "spectacular")
 
 
 class Program(click.Group):
@@ -24,7 +26,9 @@ class Program(click.Group):
         @click.command(name, add_help_option=False, context_settings={"ignore_unknown_options": True})
         @click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
         def django_command(arguments: tuple[str, ...]) -> None:
-            with installation.opened(prepare="migrat" not in name):
+            with installation.opened(prepare=(is_prepared := "migrat" not in name)):
+                if is_prepared and name not in _ONLY_LOOK:
+                    audit()  # without its arguments, which can hold anything
                 execute_from_command_line(["athena", name, *arguments])
 
         return django_command

@@ -1,9 +1,23 @@
 """The commands. Each imports its services once the installation is open, because models need Django set up."""
 
 import json
+import os
+import pwd
+from contextlib import suppress
 
 import click
 
 
 def print_json(value: object) -> None:
     click.echo(json.dumps(value, ensure_ascii=False, indent=2))
+
+
+def audit(slug: str | None = None, /, **facts: object) -> None:
+    """Note in the audit log that this command did its work. `facts` are never a chat's text, a person's id or a key."""
+    from athena.upkeep import auditing
+
+    account = str(os.getuid())
+    with suppress(KeyError):  # a container may run under an id that has no name
+        account = pwd.getpwuid(os.getuid()).pw_name
+    action = click.get_current_context().command_path
+    auditing.record(auditing.Way.COMMAND, actor=account, persona=slug or "", action=action, facts=facts)

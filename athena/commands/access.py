@@ -1,5 +1,6 @@
 import click
 
+from athena.commands import audit
 from athena.launch import installation
 
 
@@ -11,6 +12,7 @@ def login_link(read_only: bool) -> None:
         from athena.console.signing_in import built_in, new_link
 
         link = new_link(built_in(read_only=True) if read_only else None)
+        audit(read_only=read_only)
         click.echo(f"Sign in (works once): {servers.home.address}{link}")
 
 
@@ -28,6 +30,7 @@ def token(name: str, scope: str, slug: str | None, platform: str) -> None:
 
         persona = get_persona(slug) if slug else None
         click.echo(tokens.issue(Token(name=name, scope=scope, persona=persona, platform=platform)))
+        audit(slug, name=name, scope=scope)
 
 
 COMMANDS = [login_link, token]

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from athena.commands import print_json
+from athena.commands import audit, print_json
 from athena.launch import installation
 from athena.locks import is_held
 from personas.errors import Invalid
@@ -41,6 +41,7 @@ def connect(adapter: str, slug: str, is_open: bool | None, pairs: tuple[str, ...
                 settings[each.name] = click.prompt(each.label, hide_input=each.is_secret, err=True)
         changes = {"settings": settings, "is_open": is_open, "is_enabled": True, "renew": renew}
         connection = services.connect(persona, adapter, platform=platform, may_exist=True, **changes)
+        audit(slug, platform=connection.platform, open=connection.is_open, renew=renew, set=" ".join(settings) or None)
         address = servers.home.address
         print_json(
             {"id": connection.pk, "adapter": adapter, "platform": connection.platform, "open": connection.is_open}
@@ -88,6 +89,7 @@ def approve(chat: str, slug: str, person: bool, block: bool) -> None:
         waits_as = connection.admissions.filter(subject=key.id).values_list("kind", flat=True).first()
         kind = admissions.PRIVATE if person else waits_as or admissions.GROUP
         admissions.decide(connection, kind=kind, subject=key.id, state=state)
+        audit(slug, platform=key.platform, kind=kind, state=state)
     click.echo(f"{key}: {state}")
 
 

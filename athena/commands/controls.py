@@ -1,5 +1,6 @@
 import click
 
+from athena.commands import audit
 from athena.launch import installation
 
 _HELP = {
@@ -22,6 +23,7 @@ def _command(name: str) -> click.Command:
 
             for persona in chosen_personas(slug):
                 CONTROLS[name](persona.pk)
+                audit(persona.slug)
                 click.echo(f"{persona.slug}: {presence_of(persona.pk)}")
 
     return control

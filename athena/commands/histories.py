@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from athena.commands import print_json
+from athena.commands import audit, print_json
 from athena.launch import installation
 from personas.errors import Invalid
 from personas.formats import folder
@@ -63,6 +63,7 @@ def import_(
             return print_json(plan.preview())
         with click.progressbar(length=len(log.lines), label="Storing", file=sys.stderr) as bar:
             added = add_history(found[0], plan.channel, plan.kind, plan.past(), lambda done: bar.update(done - bar.pos))
+        audit(found[0].slug, added=added)
     return print_json({"persona": found[0].slug, "added": added} | plan.preview())
 
 
@@ -82,4 +83,5 @@ def consolidate(channel: str, slug: str, yes: bool) -> None:
         persona = get_persona(slug)
         print_json(vars(cost := estimate(chats.get_channel(persona, parse_key(channel, field="channel")))))
         if cost.calls and agrees("Go ahead?", yes):
+            audit(slug, calls=cost.calls)
             jobs.JOBS[jobs.CONSOLIDATE].run(persona, jobs.whole_history(channel, cost.calls), installation.report)

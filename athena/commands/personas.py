@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from athena.commands import histories, print_json
+from athena.commands import audit, histories, print_json
 from athena.launch import installation
 from personas.errors import Invalid
 from personas.formats import folder, importing, native
@@ -49,6 +49,7 @@ def import_(context: click.Context, path: Path, slug: str | None, replace: bool)
         usual = slug_for(path.resolve().name) if path.is_dir() else ""
         slug = usual or slug_for(parsed.name) or "persona" if slug is None else slug
         imported = bring_in(found, slug=slug, author="command line", replace=replace)
+        audit(imported.slug, replace=replace)
     placed = [f"{source} → {target}" for source, target in found.placed if source != target]
     for line in [*placed, *(f"Not used: {each}" for each in found.unused), *parsed.warnings]:
         installation.report(line)
@@ -75,6 +76,7 @@ def export(slug: str, target: Path, with_memories: bool) -> None:
             raise Invalid(f"{target} exists already. Give a new file.")
         else:
             target.write_bytes(moving.export(get_persona(slug), kind, with_memories=with_memories).content)
+        audit(slug, with_memories=with_memories)
     click.echo(f"Exported {slug} to {target}")
 
 
@@ -95,6 +97,7 @@ def rewrite(slug: str, yes: bool) -> None:
             persona_files.edit(
                 her, changes={native.SOUL: soul}, author="command line", reason=rewriting.REASON, base=base
             )
+            audit(slug)
 
 
 @click.command()

@@ -1,6 +1,6 @@
 import click
 
-from athena.commands import print_json
+from athena.commands import audit, print_json
 from athena.home import DEFAULT_PORT, Home
 from athena.launch import alone, installation, supervisor
 from athena.locks import is_held
@@ -75,12 +75,13 @@ def config(slug: str | None, changes: str | None) -> None:
     """Print or change options. A value of null resets one."""
     parsed = None if changes is None else parse_json(changes)
     with installation.opened():
-        from athena.upkeep import configuring
+        from athena.upkeep import auditing, configuring
         from personas.services import get_persona
 
         persona = get_persona(slug) if slug else None
         if changes is not None:
             configuring.configure(persona, parsed)
+            audit(slug, **auditing.without_text(parsed or {}))
         print_json(configuring.current(persona))
 
 

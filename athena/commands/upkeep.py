@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 import click
 
+from athena.commands import audit
 from athena.launch import installation, pausing
-from personas.errors import AthenaError
+from personas.errors import AthenaError, Invalid
 
 if TYPE_CHECKING:
     from athena.upkeep.backups.restoring import Restoration
@@ -20,25 +21,54 @@ if TYPE_CHECKING:
 def backup(file: Path, with_secrets: bool) -> None:
     """Write the database, workspaces and media to one file."""
     with installation.opened() as servers:
+        from athena.upkeep.backups import later
         from athena.upkeep.backups.taking import back_up
 
         back_up(file, installation.database(servers.home), with_secrets=with_secrets)
+        later.write(later.own_file())
+        audit(file=file.name, with_secrets=with_secrets)
     click.echo(f"Wrote {file} ({file.stat().st_size / 1e6:,.1f} MB), {'with' if with_secrets else 'without'} secrets.")
 
 
 @click.command()
 @click.argument("file", type=click.Path(path_type=Path))
 @click.option("--yes", is_flag=True, help="Do not ask first.")
-def restore(file: Path, yes: bool) -> None:
+@click.option(
+    "--forgettings",
+    "brought",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    multiple=True,
+    help="Another home's forgettings file. One that lies beside the backup is found without this.",
+)
+def restore(file: Path, yes: bool, brought: tuple[Path, ...]) -> None:
     """Replace everything with a backup. The previous state is kept."""
     with _restoration(recovering=False) as restoration:
+        from athena.upkeep.backups import later
+
+        named = list(map(later.read, brought))
         manifest = restoration.verify(file)
         click.echo(f"{file.name} is whole. It was taken on {manifest.created_at:%Y-%m-%d %H:%M} UTC.")
         if not (yes or (sys.stdin.isatty() and click.confirm(f"Replace everything in {restoration.home.path}?"))):
             raise AthenaError("Nothing was changed. Add --yes to restore it.")
         pausing.ask(restoration.home)
-        restoration.carry_out(manifest)
+        audit(file=file.name)  # first, so that it is there however this ends
+        restoration.carry_out(file, manifest, named)
     click.echo("Restored. Timers and proactive contact are paused until `athena resume`.")
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path))
+def forgettings(file: Path) -> None:
+    """Write what has been forgotten and narrowed, for a restore in a new home to take along."""
+    if file.is_dir() or not file.parent.is_dir():
+        raise Invalid(f"{file} must name a file, in a folder that exists.")
+    with installation.opened():
+        from athena.upkeep.backups import later
+
+        later.write(file)
+        audit(file=file.name)
+    click.echo(f"Wrote {file}. Give it to `athena restore --forgettings`.")
 
 
 @click.command()
@@ -49,6 +79,7 @@ def recover() -> None:
 
         if restoration.journal_file.exists():
             click.echo(restoration.finish_or_undo() or RECOVERED)
+            audit()
         else:
             click.echo("Nothing to recover: no restore had changed anything.")
 
@@ -87,4 +118,4 @@ def _restoration(*, recovering: bool) -> Iterator["Restoration"]:
             restoration.clear_up()
 
 
-COMMANDS = [backup, restore, recover, validate, chore]
+COMMANDS = [backup, restore, forgettings, recover, validate, chore]

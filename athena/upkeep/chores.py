@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from athena.mind.ringing import ring
 from athena.upkeep import program, validation
-from athena.upkeep.backups import shelf, taking
+from athena.upkeep.backups import later, shelf, taking
 from athena.upkeep.backups.database import Database
 from athena.upkeep.models import Chore
 from personas.database import release_connection
@@ -71,8 +71,11 @@ def carry_out(pk: int, database: Callable[[], Database]) -> None:
 
     result: dict[str, Any]
     if chore.kind == Kind.BACKUP:
+        if chore.is_scheduled:
+            taking.check_room()
         file = shelf.new_file(shelf.SCHEDULED if chore.is_scheduled else shelf.MANUAL)
         taking.back_up(file, database(), with_secrets=chore.with_secrets, report=report)
+        later.write(later.own_file())
         shelf.tidy()
         result = {"file": file.name}
     else:

@@ -1,8 +1,10 @@
 import uuid
 
 from django.db import models
+from django.utils import timezone
 
-from athena.mind.models import Turn
+from athena.mind.models import ToolCall, Turn
+from channels_app.models import Message
 from personas.models import Persona
 
 
@@ -92,6 +94,47 @@ class RevokedToken(models.Model):
 
     def __str__(self) -> str:
         return self.digest
+
+
+class RestoreLedger(models.Model):
+    """One row, which backups/ledger.py reads and writes."""
+
+    content = models.JSONField()
+
+    def __str__(self) -> str:
+        return "What the next restore must know"
+
+
+class AuditEntry(models.Model):
+    """A change made over REST or by a command. The console's are in the admin's own log, which needs an account."""
+
+    class Way(models.TextChoices):
+        REST = "rest"
+        COMMAND = "command"
+
+    time = models.DateTimeField(default=timezone.now, db_index=True)
+    way = models.CharField(max_length=8, choices=Way)
+    actor = models.TextField()  # a token's name, or an account of the machine
+    persona = models.TextField(blank=True)  # her slug, which outlasts her
+    action = models.TextField()
+    detail = models.TextField(blank=True)
+
+    class Meta:
+        verbose_name_plural = "audit entries"
+
+    def __str__(self) -> str:
+        return self.action
+
+
+class PrunedDelivery(models.Model):
+    """What is left of a receipt: the id that may be quoted, and the call by which forgetting finds her message."""
+
+    id = models.UUIDField(primary_key=True)
+    message = models.OneToOneField(Message, models.CASCADE, related_name="pruned_delivery")
+    tool_call = models.ForeignKey(ToolCall, models.SET_NULL, null=True, related_name="+")
+
+    def __str__(self) -> str:
+        return f"Pruned delivery {self.pk}"
 
 
 class PrunedTurn(models.Model):

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from django.db import transaction
 
+from athena.upkeep.backups import ledger
 from memory.authored import replace_authored
 from memory.forgetting.service import forget_everything
 from personas import services
@@ -84,5 +85,6 @@ def restore(revision: SoulRevision, *, author: str, base: int | None = None) -> 
 @transaction.atomic
 def delete(persona: Persona) -> None:
     """Her chats are forgotten first, because stored prompts and the files that she wrote would outlive her rows."""
+    ledger.note_deletion(persona)
     forget_everything(persona.pk)
     persona.delete()

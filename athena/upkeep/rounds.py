@@ -7,10 +7,11 @@ from redis import RedisError
 
 from athena.mind.ringing import ring
 from athena.upkeep import chores
-from athena.upkeep.backups import schedule, shelf
+from athena.upkeep.backups import later, schedule, shelf
 from athena.upkeep.retention import pruning
+from personas.options import Options
 
-OPTIONS = ("trace_days", "attention_days", "backup_hours", "backups_kept")
+OPTIONS = tuple(name for name in Options.model_fields if name.endswith("_days") or name.startswith("backup"))
 _ROUND, _ROUND_SECONDS = "upkeep:round", 60
 _PRUNING, _PRUNING_SECONDS = "upkeep:pruning", 3600
 
@@ -29,6 +30,7 @@ def make_round() -> None:
         shelf.tidy()
         if not pruning.prune(seconds=_ROUND_SECONDS / 2):
             cache.delete(_PRUNING)  # the next round goes on with it
+    later.keep_up()
 
 
 def bring_forward() -> None:

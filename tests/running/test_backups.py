@@ -46,9 +46,14 @@ def test_a_running_server_goes_back_and_keeps_what_it_forgot_since(tmp_path, mod
         assert api.replies("b") == ["Hello again."]
         assert here.query("SELECT DISTINCT timers_are_paused FROM personas_presence") == [(True,)]
         assert "in order" in here.output("validate")
+        assert here.query("SELECT action, detail FROM upkeep_auditentry WHERE way = 'command' ORDER BY time") == [
+            ("athena token", "name: tests, scope: operator"),
+            ("athena backup", "file: saved.zip, with_secrets: False"),
+            ("athena restore", "file: saved.zip"),
+        ]
 
         # The way back, killed once its journal is written.
-        (previous,) = (here.home / "backups").iterdir()
+        (previous,) = (here.home / "backups").glob("*.zip")
         restore = subprocess.Popen([*here.program, "restore", previous, "--yes"], **here.options)
         eventually((here.home / "restoring" / "journal.json").exists)
         time.sleep(0.1)
@@ -75,7 +80,11 @@ def test_a_backup_opens_elsewhere_and_one_that_cannot_is_undone(tmp_path):
 
     assert "Enter them again" in new.run("restore", str(plain), "--yes").stderr
     assert new.output("shell", "-c", key).split()[-1] == "''"
-    new.output("restore", str(whole), "--yes")
+    old.output("disable", "--persona", "marit")
+    old.output("forgettings", str(later := tmp_path / "later.json"))
+    assert "is not a forgettings file" in new.run("restore", str(whole), "--yes", "--forgettings", str(plain)).stderr
+    new.output("restore", str(whole), "--yes", "--forgettings", str(later))
+    assert "marit: disabled" in new.output("wake")
     assert new.output("shell", "-c", key).split()[-1] == "'hunter2'"
 
     with zipfile.ZipFile(plain) as source, zipfile.ZipFile(broken := tmp_path / "broken.zip", "w") as copy:

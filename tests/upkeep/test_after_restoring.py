@@ -176,6 +176,6 @@ def test_validation_finds_a_changed_picture(persona, endpoint, model):
 
 def test_another_programs_tables_are_not_ours_to_replace(db):
     with connection.cursor() as cursor:
-        cursor.execute("CREATE TABLE messages_of_theirs (id int); CREATE TABLE admin_notes (id int)")
+        cursor.execute("CREATE TABLE memory_memory_old (id int); CREATE TABLE admin_notes (id int)")
     ours = {model._meta.db_table for model in apps.get_models(include_auto_created=True)} | {"django_migrations"}
-    assert {table.strip('"') for table in database._our_tables()} == ours
+    assert set(database.our_tables()) == ours

@@ -5,8 +5,8 @@ import pytest
 from django.db import connection, transaction
 from django.db.models import F
 
-from athena.mind import stimuli, traces
-from athena.mind.models import Attention, PromptText, Step, Stimulus, ToolCall, Turn
+from athena.mind import moods, stimuli, traces
+from athena.mind.models import Attention, MoodChange, PromptText, Step, Stimulus, ToolCall, Turn
 from athena.safety.models import Confirmation
 from athena.upkeep import jobs, validation
 from athena.upkeep.models import Operation
@@ -22,7 +22,7 @@ from tests.support.scripted_model import calls, refuses, says
 
 def age(days=31):
     """Everything so far happened that long ago."""
-    for model in (Turn, Message, Stimulus, ToolCall, Confirmation, Operation, Memory):
+    for model in (Turn, Message, Stimulus, ToolCall, Confirmation, Operation, Memory, MoodChange, ModelCall):
         times = [field.name for field in model._meta.fields if field.get_internal_type() == "DateTimeField"]
         model.objects.update(**{name: F(name) - timedelta(days=days) for name in times})
 
@@ -134,3 +134,68 @@ def test_it_gives_way_to_a_turn_that_is_storing_its_prompt(private, model):
     turn.join()
     prune()
     assert not PromptText.objects.exists()
+
+
+def test_a_failed_trace_goes_later_with_the_error_that_may_quote_its_prompt(persona, private, model, configure):
+    model.will(refuses(400, "Cannot read: my pin is 8841."), says("Perhaps."))
+    private.say("My pin is 8841.")
+    Stimulus.objects.filter(turn=None).update(turn=Turn.objects.get())
+    private.say("This is cut off.")
+    Turn.objects.filter(state=Turn.State.DONE).update(state=Turn.State.UNKNOWN)
+    Operation.objects.create(persona=persona, kind=jobs.HISTORY, state="failed")
+    age(89)
+    prune()
+    age(2)
+    configure(failed_trace_days=0)
+    prune()
+    assert (Step.objects.count(), Operation.objects.count()) == (2, 1)
+    configure(failed_trace_days=None)
+    prune()
+    assert [each.objects.count() for each in (Step, Stimulus, PromptText, Operation)] == [0, 0, 0, 0]
+    assert set(ModelCall.objects.values_list("error", flat=True)) == {"", "Erased."}
+
+
+def test_old_receipts_go_and_forgetting_and_quoting_still_find_her_replies(persona, private, group, model):
+    model.will(says("Noted."), says("Nobody saw this."), says("Good morning."))
+    private.say("My pin is 8841.", id="pin")
+    group.post("Iris?")
+    group.work()
+    group.deliver("failed")
+    group.say("Iris, good morning.")
+    greeting = Delivery.objects.get(message__text="Good morning.")
+    age(89)
+    prune()
+    assert Delivery.objects.count() == 3
+    age(2)
+    prune()
+    assert Delivery.objects.get().state == "failed"
+
+    assert group.post("And to you.", reply_to=str(greeting.pk)).reply_to.text == "Good morning."
+    service.forget(persona, Target(channel="qq:ann", messages=["pin"]))
+    assert not private.channel.messages.exists()
+    assert group.channel.messages.filter(sender=None).count() == 2
+
+
+def test_a_kept_trace_keeps_its_receipts_and_its_costs(private, model, configure):
+    model.will(says("Noted."))
+    private.say("Hello.")
+    configure(trace_days=0)
+    age(401)
+    prune()
+    assert (Delivery.objects.count(), ModelCall.objects.count()) == (1, 1)
+    configure(trace_days=None, usage_days=402)
+    prune()
+    assert (Delivery.objects.count(), ModelCall.objects.count()) == (0, 1)
+    configure(usage_days=None)
+    prune()
+    assert not ModelCall.objects.exists()
+
+
+def test_old_moods_go_and_she_feels_as_before(persona):
+    for valence in (-0.5, 0.1, 0.9):
+        MoodChange.objects.create(persona=persona, valence=valence, arousal=0.5)
+    age(91)
+    then = MoodChange.objects.first().created_at
+    before = moods.mood_of(persona, then)
+    prune()
+    assert (MoodChange.objects.count(), moods.mood_of(persona, then)) == (1, before)

@@ -1,10 +1,12 @@
 import os
+import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
 from django.db import connection
+from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import F
 from django.utils import timezone
 
@@ -36,6 +38,7 @@ def test_many_workers_take_one_backup_in_each_period(persona):
             list(workers.map(look, range(6)))
         return Chore.objects.count()
 
+    configuring.configure(None, {"backup_hours": 0})
     assert all_look() == 0
     configuring.configure(None, {"backup_hours": 24})
     assert all_look() == 1
@@ -100,3 +103,35 @@ def test_the_turn_workers_ring_once_a_round_and_ask_the_database_nothing(db, mon
 def test_a_persona_has_no_schedule_of_her_own(configure):
     with pytest.raises(Invalid, match="backup_hours: It is for the whole installation"):
         configure(backup_hours=1)
+
+
+def test_by_default_the_first_is_taken_an_hour_after_the_first_start(db):
+    recorded = MigrationRecorder(connection).migration_qs
+    recorded.update(applied=timezone.now())
+    rounds.make_round()
+    assert not Chore.objects.exists()
+    recorded.update(applied=timezone.now() - timedelta(minutes=61))
+    rounds.make_round()
+    assert schedule.next_due() == Chore.objects.get(is_scheduled=True).created_at + timedelta(days=1)
+
+
+def test_automatic_backups_age_out_and_the_last_scheduled_one_waits_for_the_next(db):
+    for occasion in (*shelf.AUTOMATIC, shelf.MANUAL):
+        shelve(f"{occasion}-20260101-000000.zip", hours_ago=32 * 24)
+    shelve("scheduled-20260102-000000.zip", hours_ago=31 * 24)
+    shelve("before-restore-20260104-000000.zip", hours_ago=29 * 24)
+    shelf.tidy()
+    lasting = ["before-restore-20260104-000000.zip", "manual-20260101-000000.zip"]
+    assert sorted(each.name for each in shelf.listed()) == [*lasting, "scheduled-20260102-000000.zip"]
+    configuring.configure(None, {"backup_hours": 0})
+    shelf.tidy()
+    assert sorted(each.name for each in shelf.listed()) == lasting
+
+
+def test_a_scheduled_backup_does_not_fill_the_disk(db, monkeypatch):
+    nearly_full = shutil.disk_usage("/")._replace(free=100 << 20)
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: nearly_full)
+    chore = Chore.objects.create(kind=Chore.Kind.BACKUP, is_scheduled=True, state=Chore.State.RUNNING)
+    with pytest.raises(Conflict, match="the disk has 100 free"):
+        chores.carry_out(chore.pk, lambda: installation.database(Home.from_environment()))
+    assert shelf.listed() == []

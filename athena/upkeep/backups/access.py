@@ -13,11 +13,12 @@ from django.contrib.contenttypes.models import ContentType
 from django.contrib.sessions.backends.db import SessionStore
 from django.contrib.sessions.models import Session
 from django.db import transaction
+from django.db.models import Model
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare
 from pydantic import BaseModel
 
-from athena.upkeep.models import RevokedToken
+from athena.upkeep.models import AuditEntry, RevokedToken
 from channels_app.models import LinkCode, Token
 from personas.models import Persona
 
@@ -47,6 +48,7 @@ class Access(BaseModel):
     tokens: list[Row] = []
     revoked: list[str] = []
     audit: list[Audited] = []
+    audit_outside: list[Row] = []
 
     def full_operator(self, session_key: str) -> str | None:
         """The name of whoever has this session, if they may change things."""
@@ -63,19 +65,21 @@ def revoke(token: Token) -> None:
 
 def gather() -> Access:
     operators: Any = User.objects.values("username", "password", "is_active", "is_staff", "is_superuser")
-    tokens: Any = Token.objects.values("digest", "name", "scope", "platform", "persona__slug")
+    tokens: Any = Token.objects.values("persona__slug", *_plain_fields(Token))
+    outside: Any = AuditEntry.objects.order_by("pk").values(*_plain_fields(AuditEntry))
     return Access(
         operators=list(operators),
         sessions=list(_sessions()),
         tokens=list(tokens),
         revoked=list(RevokedToken.objects.values_list("digest", flat=True)),
         audit=list(map(_audited, LogEntry.objects.select_related("user", "content_type").order_by("pk"))),
+        audit_outside=list(outside),
     )
 
 
 @transaction.atomic
 def carry_over(access: Access, *, has_same_ids: bool) -> None:
-    users = {each["username"]: _put_operator(each) for each in access.operators}
+    users = {each["username"]: _put_operator(each, is_ours=has_same_ids) for each in access.operators}
     for session in access.sessions:
         user = users[session.username]
         data = session.data | {SESSION_KEY: str(user.pk), HASH_SESSION_KEY: user.get_session_auth_hash()}
@@ -83,8 +87,21 @@ def carry_over(access: Access, *, has_same_ids: bool) -> None:
         Session.objects.update_or_create(session_key=session.key, defaults=stored)
     _put_tokens(access)
     _put_audit(access.audit, users, has_same_ids=has_same_ids)
+    known = set(AuditEntry.objects.values_list("time", flat=True))
+    entries = (AuditEntry(**row | {"time": datetime.fromisoformat(row["time"])}) for row in access.audit_outside)
+    AuditEntry.objects.bulk_create(each for each in entries if each.time not in known)
     for used_once in (LinkCode, apps.get_model("console", "SignInLink")):  # they may have been used since
         used_once._default_manager.all().delete()
+
+
+def revoke_digests(digests: list[str]) -> None:
+    RevokedToken.objects.bulk_create((RevokedToken(digest=each) for each in digests), ignore_conflicts=True)
+    Token.objects.filter(digest__in=RevokedToken.objects.values("digest")).delete()
+
+
+def _plain_fields(model: type[Model]) -> list[str]:
+    """All of them, since one that was left behind might be the one that limits a token."""
+    return [field.name for field in model._meta.fields if not (field.primary_key or field.is_relation)]
 
 
 def _sessions() -> Iterator[SignedIn]:
@@ -106,9 +123,10 @@ def _audited(entry: LogEntry) -> Audited:
     )
 
 
-def _put_operator(row: Row) -> User:
-    """One with no password, as in a new installation, gets the backup's."""
-    changes = {name: value for name, value in row.items() if name != "password" or is_password_usable(value)}
+def _put_operator(row: Row, *, is_ours: bool) -> User:
+    """In a new installation, one with no password gets the backup's."""
+    keeps_password = is_ours or is_password_usable(row["password"])
+    changes = {name: value for name, value in row.items() if name != "password" or keeps_password}
     return User.objects.update_or_create(username=row["username"], defaults=changes, create_defaults=row)[0]
 
 
@@ -116,10 +134,9 @@ def _put_tokens(access: Access) -> None:
     personas = {None: None} | dict(Persona.objects.values_list("slug", "pk"))
     for row in access.tokens:
         if (slug := row["persona__slug"]) in personas:
-            fields = {name: row[name] for name in ("name", "scope", "platform")} | {"persona_id": personas[slug]}
-            Token.objects.get_or_create(digest=row["digest"], defaults=fields)
-    RevokedToken.objects.bulk_create((RevokedToken(digest=each) for each in access.revoked), ignore_conflicts=True)
-    Token.objects.filter(digest__in=RevokedToken.objects.values("digest")).delete()
+            fields = {name: row[name] for name in _plain_fields(Token)} | {"persona_id": personas[slug]}
+            Token.objects.update_or_create(digest=row["digest"], defaults=fields)
+    revoke_digests(access.revoked)
 
 
 def _put_audit(entries: list[Audited], users: dict[str, User], *, has_same_ids: bool) -> None:

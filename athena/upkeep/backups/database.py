@@ -1,4 +1,4 @@
-"""Athena's tables to SQL and back, by PostgreSQL's own programs. Other tables in the database are left alone."""
+"""Athena's tables as SQL, by PostgreSQL's own program. Other tables in the database are left alone."""
 
 import os
 import subprocess
@@ -11,11 +11,13 @@ from typing import Any
 
 from django.apps import apps
 from django.db import connection
+from django.db.migrations.loader import MigrationLoader
 from psycopg.conninfo import make_conninfo
 from psycopg.pq import Conninfo
 
 from personas.errors import AthenaError
 
+SESSIONS = "django_session"
 _NEEDS_17 = b"SET transaction_timeout = 0;"  # pg_dump always writes it, and older servers refuse it
 
 
@@ -25,8 +27,8 @@ class Database:
 
     def dump(self, file: Path, report: Callable[[str], None]) -> None:
         """From one snapshot, so the server may go on writing. A session is as good as a password, and stays out."""
-        tables = [f"--table={table}" for table in _our_tables()]
-        flags = ["--no-owner", "--no-privileges", "--exclude-table-data=django_session"]
+        tables = [f"--table={table}" for table in our_tables()]
+        flags = ["--no-owner", "--no-privileges", "--encoding=UTF8", f"--exclude-table-data={SESSIONS}"]
         file.touch(mode=0o600)
 
         def report_size() -> None:
@@ -38,13 +40,7 @@ class Database:
             sql.seek(0)
             sql.write(head.replace(_NEEDS_17, b" " * len(_NEEDS_17)))
 
-    def load(self, file: Path) -> None:
-        """In one transaction: it replaces every table or none."""
-        drop = f"DROP TABLE IF EXISTS {', '.join(_our_tables())} CASCADE"
-        flags = ["--no-psqlrc", "--quiet", "--single-transaction", "--set=ON_ERROR_STOP=1", "--set=VERBOSITY=terse"]
-        self._run("psql", *flags, f"--command={drop}", f"--file={file}", "--command=ANALYZE")
-
-    def _run(self, program: str, *arguments: str, meanwhile: Callable[[], None] = lambda: None) -> None:
+    def _run(self, program: str, *arguments: str, meanwhile: Callable[[], None]) -> None:
         settings = connection.settings_dict
         known = {option.keyword.decode() for option in Conninfo.get_defaults()}  # the rest are psycopg's or Django's
         options = {name: value for name, value in settings["OPTIONS"].items() if name in known}
@@ -71,12 +67,10 @@ class Database:
                 raise AthenaError(f"{program} failed: {' '.join(errors.read().split())[:500]}")
 
 
-def _our_tables() -> list[str]:
-    """By prefix, since before a migration the tables are not yet those of the models."""
-    prefixes = ("django_", *{f"{model._meta.app_label}_" for model in apps.get_models() if _is_by_label(model)})
-    found = connection.introspection.table_names()
-    return [connection.ops.quote_name(table) for table in found if table.startswith(prefixes)]
-
-
-def _is_by_label(model: Any) -> bool:
-    return bool(model._meta.db_table.startswith(f"{model._meta.app_label}_"))
+def our_tables() -> list[str]:
+    """Before an upgrade, and in the middle of a restore, they are not yet those of the models."""
+    loader = MigrationLoader(connection)
+    applied = loader.project_state([key for key in loader.applied_migrations if key in loader.graph.nodes] or None)
+    models = [model for each in (apps, applied.apps) for model in each.get_models(include_auto_created=True)]
+    ours = {"django_migrations", *(model._meta.db_table for model in models)}
+    return [table for table in connection.introspection.table_names() if table in ours]

@@ -6,6 +6,7 @@ from datetime import datetime
 from django.db import transaction
 
 from athena.upkeep import operations
+from athena.upkeep.backups.ledger import Stones
 from athena.upkeep.jobs import FORGET
 from athena.upkeep.models import Operation
 from channels_app import tombstones
@@ -15,19 +16,41 @@ from memory.forgetting.service import forget, forget_messages
 from memory.forgetting.targets import Target
 from personas.models import Persona
 
-Stones = dict[str, dict[str, datetime]]  # by slug, then by digest
 
-
-def gather() -> Stones:
-    """With the workers stopped. A forgetting that was only promised is carried out first."""
+def keep_promises() -> None:
+    """With the workers stopped: carry out the forgettings that they had not got to."""
     promised = Operation.objects.filter(kind=FORGET, state__in=[Operation.State.QUEUED, Operation.State.RUNNING])
     promised.update(state=Operation.State.QUEUED)
     for operation_id in list(promised.values_list("pk", flat=True)):
         operations.run(str(operation_id))
+
+
+def gather() -> Stones:
     stones: Stones = {}
     for slug, digest, time in Tombstone.objects.values_list("persona__slug", "digest", "created_at").iterator():
         stones.setdefault(slug, {})[digest] = time
     return stones
+
+
+def merged(*several: Stones) -> Stones:
+    together: Stones = {}
+    for stones in several:
+        for slug, times in stones.items():
+            hers = together.setdefault(slug, {})
+            hers |= {digest: max(time, hers.get(digest, time)) for digest, time in times.items()}
+    return together
+
+
+def of_those_here(stones: Stones) -> Stones:
+    """A persona who took the slug of a deleted one does not take her forgettings."""
+    born = Persona.objects.filter(slug__in=stones).values_list("slug", "created_at")
+    return {slug: {digest: time for digest, time in stones[slug].items() if time > made} for slug, made in born}
+
+
+def not_laid(stones: Stones) -> Stones:
+    laid = gather()
+    left = {slug: {each: stones[slug][each] for each in stones[slug].keys() - laid.get(slug, {})} for slug in stones}
+    return {slug: times for slug, times in left.items() if times}
 
 
 @transaction.atomic

@@ -6,17 +6,32 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from django.contrib.contenttypes.models import ContentType
+from django.db import transaction
 from django.db.migrations.loader import MigrationLoader
+from django.utils import timezone
 from pydantic import BaseModel
 
 from athena.home import Home
-from athena.storage import copies
-from athena.upkeep.backups import access, archive, forgettings, keys, numbering, settling
+from athena.upkeep.backups import (
+    access,
+    archive,
+    connections,
+    files,
+    forgettings,
+    keys,
+    later,
+    loading,
+    numbering,
+    settling,
+)
 from athena.upkeep.backups.database import Database
-from athena.upkeep.backups.taking import HOME, KEY, SERVERS, SQL, keep_the_present, kept_of
+from athena.upkeep.backups.taking import HOME, KEY, SQL, keep_the_present
 from athena.upkeep.preparation import prepare_database
+from memory.models import VectorSpace
+from memory.search import vectors
 from personas.errors import AthenaError, InvalidFile
 
 JOURNAL = "journal.json"
@@ -24,10 +39,13 @@ JOURNAL = "journal.json"
 
 class Journal(BaseModel):
     previous: Path
-    has_secrets: bool
-    stones: forgettings.Stones
-    doors: access.Access = access.Access()
-    numbers: numbering.Numbers = numbering.Numbers()
+    manifest: archive.Manifest
+    present: later.Later
+    named: list[later.Later]
+    found: list[later.Later]
+    doors: access.Access
+    connections: list[dict[str, Any]]
+    numbers: numbering.Numbers
     is_undoing: bool = False
 
 
@@ -62,19 +80,24 @@ class Restoration:
 
     def verify(self, file: Path) -> archive.Manifest:
         check_restorable(archive.manifest_of(file), file.name)
-        return self._unpack(file)
+        manifest = self._unpack(file)
+        files.drop_stray_links(self.unpacked, self.report)
+        return manifest
 
-    def carry_out(self, manifest: archive.Manifest) -> None:
+    def carry_out(self, file: Path, manifest: archive.Manifest, named: list[later.Later]) -> None:
         """After `verify`, and with the server's processes stopped."""
-        stones = forgettings.gather()
+        forgettings.keep_promises()
         previous = keep_the_present("restore", self.database)
         self.report(f"The previous state is kept in {previous}")
         self._write(
             Journal(
                 previous=previous,
-                has_secrets=manifest.has_secrets,
-                stones=stones,
+                manifest=manifest,
+                present=later.gather(since=min(manifest.created_at, timezone.now())),
+                named=named,
+                found=later.beside(file, self.report),
                 doors=access.gather(),
+                connections=connections.gather(),
                 numbers=numbering.gather(),
             )
         )
@@ -92,8 +115,7 @@ class Restoration:
                 cause, journal.is_undoing = " ".join(str(error).split()) or type(error).__name__, True
                 self._write(journal)
         if journal.is_undoing:
-            self._unpack(journal.previous)
-            self._put_in_place(has_secrets=True)
+            self._put_in_place(self._unpack(journal.previous))
             access.carry_over(journal.doors, has_same_ids=True)
         os.sync()
         self.journal_file.unlink()
@@ -110,24 +132,32 @@ class Restoration:
         return archive.unpack(file, self.unpacked)
 
     def _finish(self, journal: Journal) -> None:
-        self._put_in_place(has_secrets=journal.has_secrets)
-        prepare_database(self.report)
+        self._put_in_place(journal.manifest)
+        files.check_names()
         has_same_ids = journal.numbers.founded_at in (None, numbering.founded_at())
         numbering.carry_over(journal.numbers)
+        taken_at = min(journal.manifest.created_at, journal.present.at)  # a clock may have been set back
+        if journal.present.follows(taken_at):
+            connections.carry_over(journal.connections)
         secret = self.unpacked / HOME / KEY
         if dropped := keys.adopt(secret.read_text().strip() if secret.exists() else ""):
             self.report(f"Stored keys that this secret.key cannot read: {dropped}. Enter them again in the console.")
-        forgettings.carry_over(journal.stones, has_same_ids=has_same_ids)
         access.carry_over(journal.doors, has_same_ids=has_same_ids)
+        later.carry_over(
+            journal.present, named=journal.named, found=journal.found, taken_at=taken_at, report=self.report
+        )
+        files.offer_servers(self.unpacked, self.report)
         settling.hold_still()
         settling.empty_redis()
 
-    def _put_in_place(self, *, has_secrets: bool) -> None:
-        self.database.load(self.unpacked / SQL)
+    def _put_in_place(self, manifest: archive.Manifest) -> None:
+        loading.load(self.unpacked / SQL, manifest.migrations, self.report)
         ContentType.objects.clear_cache()
-        with copies.rewritten() as files:
-            for name in (*kept_of(self.unpacked / HOME), *([SERVERS] if has_secrets else [])):
-                _replace((files / name).resolve(), self.unpacked / HOME / name)
+        prepare_database(self.report)
+        with transaction.atomic():
+            for width in VectorSpace.objects.filter(width__gt=0).values_list("width", flat=True).distinct():
+                vectors.create_index(width)  # no migration makes these
+        files.put_in_place(self.unpacked)
 
     def _write(self, journal: Journal) -> None:
         draft = self.journal_file.with_suffix(".new")
@@ -139,16 +169,3 @@ class Restoration:
 @cache
 def _known_migrations() -> set[str]:
     return {".".join(key) for key in MigrationLoader(None).disk_migrations}
-
-
-def _replace(target: Path, source: Path) -> None:
-    """A folder is emptied and not removed, since it may be a mounted volume."""
-    for old in target.iterdir() if target.is_dir() else [target]:
-        if old.is_dir() and not old.is_symlink():
-            shutil.rmtree(old)
-        else:
-            old.unlink(missing_ok=True)
-    if source.is_dir():
-        shutil.copytree(source, target, symlinks=True, dirs_exist_ok=True)
-    elif source.exists():
-        shutil.copy(source, target)

@@ -7,13 +7,14 @@ from django.db import transaction
 from django.utils import timezone
 
 from athena.upkeep import chores
-from athena.upkeep.backups import shelf
+from athena.upkeep.backups import numbering, shelf
 from athena.upkeep.models import Chore
-from personas.config import options_for
+from personas.config import options_for, own_values
 from personas.database import lock_until_commit
 from personas.errors import Conflict
 
 AFTER_A_FAILURE = timedelta(hours=1)
+FIRST_AFTER = timedelta(hours=1)  # a new installation is busy being set up, and has nothing to lose yet
 FAILURE_SHOWN_FOR = timedelta(days=1)
 
 
@@ -24,7 +25,10 @@ def next_due() -> datetime | None:
         return last.created_at + (AFTER_A_FAILURE if last.state == Chore.State.FAILED else period)
     # A restore leaves no receipts. If each brought a backup forward, a few tries would push out all the good ones.
     newest = next((each for each in shelf.listed() if each.occasion == shelf.SCHEDULED), None)
-    return datetime.fromtimestamp(newest.modified, UTC) + period if newest else timezone.now()
+    if newest:
+        return datetime.fromtimestamp(newest.modified, UTC) + period
+    now = timezone.now()
+    return now if "backup_hours" in own_values(None) else max(now, (numbering.founded_at() or now) + FIRST_AFTER)
 
 
 @transaction.atomic

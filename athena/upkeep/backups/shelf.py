@@ -67,12 +67,15 @@ def new_file(occasion: str) -> Path:
 
 
 def tidy() -> None:
-    """Delete the automatic backups that are too many, and what a killed backup or a broken-off upload left."""
-    if kept := options_for(None).backups_kept:
-        shelved = listed()
-        for occasion in AUTOMATIC:
-            for old in [each for each in shelved if each.occasion == occasion][kept:]:
-                old.path.unlink(missing_ok=True)
+    """Delete the automatic backups that are too many or too old, and what a broken-off backup or upload left."""
+    options, shelved = options_for(None), listed()
+    for occasion in AUTOMATIC:
+        for newer, backup in enumerate(each for each in shelved if each.occasion == occasion):
+            is_too_old = 0 < options.backup_days * 86_400 < time.time() - backup.modified
+            # After a month of failures, or of being switched off, this may be the only one there is.
+            awaits_the_next = occasion == SCHEDULED and not newer and options.backup_hours
+            if 0 < options.backups_kept <= newer or (is_too_old and not awaits_the_next):
+                backup.path.unlink(missing_ok=True)
     for place in (folder(), Path(settings.ATHENA_HOME, "run")):
         for scratch in place.glob(f"{archive.SCRATCH}*"):
             with suppress(FileNotFoundError):

@@ -1,5 +1,6 @@
 """Taking a backup."""
 
+import shutil
 import tempfile
 from contextlib import ExitStack
 from importlib.metadata import version
@@ -16,11 +17,12 @@ from athena.upkeep.backups import archive, shelf
 from athena.upkeep.backups.database import Database
 from channels_app.models import Message
 from memory.models import Memory
-from personas.errors import Invalid
+from personas.errors import Conflict, Invalid
 from personas.models import Persona
 
 SQL, HOME = "database.sql", "home"
 KEPT = ("workspaces", "skills", "voices", "safety.yaml")
+SPARE_BYTES = 256 << 20
 KEY, SERVERS = "secret.key", "mcp.json"  # mcp.json often holds keys
 
 
@@ -35,6 +37,15 @@ def present_contents() -> archive.Contents | None:
         return None
     slugs = sorted(Persona.objects.values_list("slug", flat=True))
     return archive.Contents(personas=slugs, messages=Message.objects.count(), memories=Memory.objects.count())
+
+
+def check_room() -> None:
+    """For a backup that nobody asked for: a full disk would stop the database. The dump and the zip exist together."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT sum(pg_table_size(relid))::bigint FROM pg_stat_user_tables")
+        needed, free = 3 * cursor.fetchone()[0] + SPARE_BYTES, shutil.disk_usage(shelf.folder()).free
+    if free < needed:
+        raise Conflict(f"A backup may need {needed >> 20:,} MiB, and the disk has {free >> 20:,} free.")
 
 
 def back_up(

@@ -1,7 +1,7 @@
 """Deleting what has outlived its option, in short transactions with rests between them."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
@@ -12,13 +12,13 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 from psycopg.errors import DeadlockDetected, LockNotAvailable
 
-from athena.mind.models import Attention, Stimulus, ToolCall
+from athena.mind.models import Attention, MoodChange, Step, Stimulus, ToolCall
 from athena.safety.models import Confirmation
 from athena.upkeep.jobs import FORGET
 from athena.upkeep.models import Operation
-from athena.upkeep.retention import traces
+from athena.upkeep.retention import deliveries, traces
 from personas.config import options_for
-from personas.models import Persona
+from personas.models import ModelCall, Persona
 
 TURNS_AT_ONCE, ROWS_AT_ONCE = 50, 2000
 Batch = Callable[[], object]
@@ -43,16 +43,44 @@ def prune(*, seconds: float) -> bool:
 
 def _batches(now: datetime) -> Iterator[Batch]:
     yield from _deleting(Session.objects.filter(expire_date__lt=now))
+    yield from _deleting(_usage(None, now))
     for persona_id in Persona.objects.values_list("pk", flat=True):
         options = options_for(persona_id)
-        if options.trace_days:
-            before = now - timedelta(days=options.trace_days)
-            for ids in _in_pieces(traces.due(persona_id, before), TURNS_AT_ONCE):
+        if before := _ago(now, options.trace_days):
+            failed_before = _ago(now, options.failed_trace_days)
+            for ids in _in_pieces(traces.due(persona_id, before, unresolved_before=failed_before), TURNS_AT_ONCE):
                 yield partial(traces.prune, persona_id, ids)
             yield from _deleting(_confirmations(persona_id, before))
-            yield from _deleting(_receipts(persona_id, before))
-        if options.attention_days:
-            yield from _deleting(_attention(persona_id, now - timedelta(days=options.attention_days)))
+            yield from _deleting(_receipts(persona_id, before, [Operation.State.DONE]))
+            if failed_before:
+                failed = [Operation.State.FAILED, Operation.State.UNKNOWN]
+                yield from _deleting(_receipts(persona_id, min(before, failed_before), failed))
+        if before := _ago(now, options.attention_days):
+            yield from _deleting(_attention(persona_id, before))
+        if before := _ago(now, options.delivery_days):
+            for ids in _in_pieces(deliveries.due(persona_id, before), ROWS_AT_ONCE):
+                yield partial(deliveries.prune, persona_id, ids)
+        if before := _ago(now, options.mood_days):
+            yield from _deleting(_moods(persona_id, before))
+        yield from _deleting(_usage(persona_id, now))
+
+
+def _ago(now: datetime, days: int) -> datetime | None:
+    return now - timedelta(days=days) if days else None
+
+
+def _usage(persona_id: int | None, now: datetime) -> QuerySet[ModelCall]:
+    """A kept trace needs its calls, and a budget those of its day, which can be longer than 24 hours."""
+    if not (days := options_for(persona_id).usage_days):
+        return ModelCall.objects.none()
+    old = ModelCall.objects.filter(persona=persona_id, created_at__lt=now - timedelta(days=max(days, 2)))
+    return old.filter(~Exists(Step.objects.filter(call=OuterRef("pk"))))
+
+
+def _moods(persona_id: int, before: datetime) -> QuerySet[MoodChange]:
+    """The last of them stays, since her mood drifts on from it."""
+    old = MoodChange.objects.filter(persona=persona_id, created_at__lt=before)
+    return old.filter(pk__lt=old.values_list("pk", flat=True).first() or 0)
 
 
 def _confirmations(persona_id: int, before: datetime) -> QuerySet[Confirmation]:
@@ -64,10 +92,10 @@ def _confirmations(persona_id: int, before: datetime) -> QuerySet[Confirmation]:
     )
 
 
-def _receipts(persona_id: int, before: datetime) -> QuerySet[Operation]:
+def _receipts(persona_id: int, before: datetime, states: Sequence[str]) -> QuerySet[Operation]:
     """That of a forgetting is the proof that it was done."""
-    done = Operation.objects.filter(persona=persona_id, state=Operation.State.DONE, touched_at__lt=before)
-    return done.exclude(kind=FORGET)
+    ended = Operation.objects.filter(persona=persona_id, state__in=states, touched_at__lt=before)
+    return ended.exclude(kind=FORGET)
 
 
 def _attention(persona_id: int, before: datetime) -> QuerySet[Attention]:

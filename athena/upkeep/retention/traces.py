@@ -16,24 +16,30 @@ from athena.tools.models import Appearance, DelegatedTask
 from athena.upkeep.models import PrunedTurn
 from channels_app.models import Delivery
 from memory.guard import hold_off_forgetting
+from personas.models import ModelCall
 
 _ITS = OuterRef("pk")
 
 
-def due(persona_id: int, before: datetime) -> QuerySet[Turn]:
-    is_unresolved = Q(state=Turn.State.UNKNOWN) | Q(Exists(Stimulus.objects.filter(turn=_ITS)), state=Turn.State.FAILED)
-    unsettled = ToolCall.objects.filter(
-        Q(state=ToolCall.State.UNKNOWN)
-        | Q(deliveries__state__in=[Delivery.State.WAITING, Delivery.State.CLAIMED])
-        | Q(confirmation__state__in=[Confirmation.State.WAITING, Confirmation.State.CONFIRMED])
-        | Q(Exists(Stimulus.objects.filter(confirmation=OuterRef("confirmation"), turn=None))),
-        turn=_ITS,
+def due(persona_id: int, before: datetime, *, unresolved_before: datetime | None) -> QuerySet[Turn]:
+    calls = ToolCall.objects.filter(turn=_ITS)
+    in_doubt = Q(state=ToolCall.State.UNKNOWN) | Q(
+        deliveries__state__in=[Delivery.State.WAITING, Delivery.State.CLAIMED]
+    )
+    is_unresolved = (
+        Q(state=Turn.State.UNKNOWN)
+        | Q(Exists(Stimulus.objects.filter(turn=_ITS)), state=Turn.State.FAILED)
+        | Q(Exists(calls.filter(in_doubt)))
+    )
+    held = calls.filter(
+        Q(confirmation__state__in=[Confirmation.State.WAITING, Confirmation.State.CONFIRMED])
+        | Q(Exists(Stimulus.objects.filter(confirmation=OuterRef("confirmation"), turn=None)))
     )
     return Turn.objects.filter(
         ~Exists(PrunedTurn.objects.filter(turn=_ITS)),
         ~Exists(DelegatedTask.objects.filter(turn=_ITS)),  # the task archive has its own capacity
-        ~Exists(unsettled),
-        ~is_unresolved,
+        ~Exists(held),
+        ~is_unresolved | Q(finished_at__lt=unresolved_before) if unresolved_before else ~is_unresolved,
         persona=persona_id,
         finished_at__lt=before,
     )
@@ -52,7 +58,10 @@ def prune(persona_id: int, ids: list[int]) -> None:
     calls.filter(deliveries=None).delete()
     calls.update(step=None, confirmation=None, arguments="", result="", verdict_reason="")
     parts.delete()
-    Step.objects.filter(turn__in=ids).delete()
+    steps = Step.objects.filter(turn__in=ids)
+    # A provider's refusal can quote the prompt, and forgetting finds it only through its step.
+    ModelCall.objects.filter(pk__in=steps.values("call")).exclude(error="").update(error="Erased.")
+    steps.delete()
     Stimulus.objects.filter(turn__in=ids).delete()
     turns.exclude(pk__in=followed).delete()
     turns.exclude(error="").update(error="")
