@@ -11,8 +11,8 @@ from django.utils import timezone
 from redis import Redis
 
 from athena.console.signing_in import new_link
-from athena.mind import controls, timers
-from athena.mind.models import Stimulus
+from athena.mind import controls, retries, timers
+from athena.mind.models import Stimulus, Turn
 from athena.safety.models import Confirmation
 from athena.tools.models import DelegatedTask, Work
 from athena.tools.pictures import gallery
@@ -29,7 +29,7 @@ from memory.models import Entry, Episode, Memory, Timer, Vector, WrittenFile
 from personas.llm.models import Endpoint
 from personas.llm.secrets import decrypt, encrypt
 from tests.console.conftest import signed_in, words_of
-from tests.support.scripted_model import calls, says
+from tests.support.scripted_model import calls, refuses, says
 
 
 def episode(chat, summary):
@@ -113,6 +113,16 @@ def test_work_that_waited_is_not_done_again(persona, private, model):
     assert (DelegatedTask.objects.get().state, Confirmation.objects.get().state) == ("unknown", "lapsed")
     assert dict(Operation.objects.values_list("pk", "state")) == {costly.pk: "unknown", promised.pk: "queued"}
     assert not Stimulus.objects.filter(turn=None).exists()
+
+
+def test_a_failed_turn_that_may_since_have_been_answered_is_not_tried_again(private, model):
+    model.default = refuses(503, "Away.")
+    private.say("Hello.")
+    assert Turn.objects.get().retry_at
+    settling.hold_still()
+    retries.bring_forward()
+    retries.release_those_due()
+    assert not Stimulus.objects.filter(Stimulus.IS_OWED).exists()
 
 
 def test_only_our_keys_leave_redis(settings):

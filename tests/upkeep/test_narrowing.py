@@ -9,7 +9,7 @@ from django.db import connection, transaction
 from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
-from athena.mind import controls, switches, timers
+from athena.mind import controls, stopping, switches, timers
 from athena.mind.models import Stimulus
 from athena.tools.models import Service
 from athena.upkeep import configuring, persona_files, rounds
@@ -23,7 +23,7 @@ from memory.forgetting.service import forget
 from memory.forgetting.targets import Target
 from memory.models import Timer
 from personas.config import options_for
-from personas.llm import usage
+from personas.llm import budgets
 from personas.llm.models import ModelCall
 from personas.models import Persona
 from personas.presence import presence_of
@@ -83,7 +83,7 @@ def test_a_block_a_closed_group_an_unlinking_a_demotion_and_a_reminder_outlast_a
     renewed = services.all_settings(services.change(bridge, renew=True))
     model.will(says("Good morning."))
     private.say("Good morning.")
-    spent = usage.spent_today(persona.pk)
+    spent = budgets.spent_today(persona.pk)
     settings.ATHENA_SAFETY_FILE.write_text(stricter := "tools:\n  forbidden: [web_fetch]\n")
     report = keeper.restore(file)
 
@@ -95,7 +95,7 @@ def test_a_block_a_closed_group_an_unlinking_a_demotion_and_a_reminder_outlast_a
     timers.fire_due_timers()
     assert not Stimulus.objects.exists()
     assert (services.all_settings(Connection.objects.get()), Connection.objects.get().is_enabled) == (renewed, True)
-    assert usage.spent_today(persona.pk) == spent != dict.fromkeys(spent, 0)
+    assert budgets.spent_today(persona.pk) == spent != dict.fromkeys(spent, 0)
     assert settings.ATHENA_SAFETY_FILE.read_text() == stricter
     assert "file_read" in (keeper.home.path / "safety.restored.yaml").read_text()
     assert "Roles that stay lowered: 1." in report
@@ -103,7 +103,7 @@ def test_a_block_a_closed_group_an_unlinking_a_demotion_and_a_reminder_outlast_a
     # Bob was made a guest by the restore and not by an operator, so the way back returns his role.
     keeper.restore(shelf.listed()[0].path)
     assert (who("ann").person.role, who("bob").person.role) == ("guest", "trusted")
-    assert usage.spent_today(persona.pk) == spent
+    assert budgets.spent_today(persona.pk) == spent
 
 
 def test_what_was_not_narrowed_is_as_in_the_backup(persona, group, configure):
@@ -176,6 +176,13 @@ def test_timers_do_not_go_back(private):
         Timer.objects.filter(text="Dropped").update(due_at=None)
     assert {each.text for each in Timer.objects.filter(due_at__gt=timezone.now())} == {"Daily", "Waiting"}
     assert due() == set()
+
+
+def test_someone_who_said_stop_is_still_left_alone(private):
+    private.post("Hello.")
+    with undone_by_a_restore():
+        private.post("Please stop messaging me.")
+    assert stopping.is_unwanted_in(private.channel)
 
 
 def test_a_membership_that_ended_with_no_tombstone_stays_ended(group):

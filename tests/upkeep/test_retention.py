@@ -5,7 +5,7 @@ import pytest
 from django.db import connection, transaction
 from django.db.models import F
 
-from athena.mind import moods, stimuli, traces
+from athena.mind import moods, retries, traces
 from athena.mind.models import Attention, MoodChange, PromptText, Step, Stimulus, ToolCall, Turn
 from athena.safety.models import Confirmation
 from athena.upkeep import jobs, validation
@@ -93,6 +93,7 @@ def test_each_option_has_its_own_effect(group, model, configure, trace_days, att
 def test_what_is_unresolved_stays_whole(persona, private, group, model):
     model.will(refuses(400, "No."), says("Perhaps."), says("Unsent."), says("At last."))
     private.say("This fails.")
+    Turn.objects.update(retry_at=None)  # it was given up on
     group.say("Iris, this is cut off.")
     failed, unknown = Turn.objects.order_by("pk")
     Turn.objects.filter(pk=unknown.pk).update(state=Turn.State.UNKNOWN)
@@ -106,7 +107,7 @@ def test_what_is_unresolved_stays_whole(persona, private, group, model):
     assert [each.objects.count() for each in (Step, Stimulus, Attention)] == [3, 4, 4]
     assert set(Operation.objects.values_list("kind", "state")) == {(jobs.FORGET, "done"), (jobs.HISTORY, "unknown")}
 
-    stimuli.retry(failed)
+    retries.retry_now(failed)
     private.work()
     assert "At last." in private.deliver()
     prune()
@@ -139,7 +140,7 @@ def test_it_gives_way_to_a_turn_that_is_storing_its_prompt(private, model):
 def test_a_failed_trace_goes_later_with_the_error_that_may_quote_its_prompt(persona, private, model, configure):
     model.will(refuses(400, "Cannot read: my pin is 8841."), says("Perhaps."))
     private.say("My pin is 8841.")
-    Stimulus.objects.filter(turn=None).update(turn=Turn.objects.get())
+    Turn.objects.update(retry_at=None)  # it was given up on
     private.say("This is cut off.")
     Turn.objects.filter(state=Turn.State.DONE).update(state=Turn.State.UNKNOWN)
     Operation.objects.create(persona=persona, kind=jobs.HISTORY, state="failed")

@@ -33,6 +33,7 @@ def load(dump: Path, migrations: Collection[str], report: Report) -> None:
     """It replaces every table or none, and leaves them as they were after these migrations."""
     with connection.cursor() as wrapper, dump.open("rb") as file:
         cursor = wrapper.cursor
+        cursor.execute("SET CONSTRAINTS ALL IMMEDIATE")  # a table with checks pending cannot be altered
         cursor.execute(sql.SQL("DROP TABLE IF EXISTS {} CASCADE").format(_listed(our_tables())))
         _migrate_to(migrations)
         tables = our_tables()

@@ -11,8 +11,8 @@ from typing import Any
 from django.contrib.auth.hashers import is_password_usable
 from django.contrib.auth.models import User
 
-from athena.mind import switches
-from athena.mind.models import Switch
+from athena.mind import stopping, switches
+from athena.mind.models import StopRequest, Switch
 from athena.tools.models import Service
 from channels_app import chats, linking
 from channels_app.models import Admission, Channel, Connection, Identity, Membership, Person, Role
@@ -39,6 +39,7 @@ _NARROWER: dict[str, Callable[[Any, Any], Any]] = {
     "soul_changes": lambda then, now: "ask" if now == "ask" else then,
     "web_fetch_hosts": lambda then, now: " ".join(host for host in then.split() if host in now.split()),
     **dict.fromkeys(["shell_enabled", "works_per_day", "tasks_at_once", "task_token_budget"], min),
+    **dict.fromkeys(["chat_share", "guest_share"], min),
     **dict.fromkeys(["voice_is_locked", "appearance_is_locked"], max),
     **dict.fromkeys(["daily_token_budget", "daily_cost_budget", "turns_per_minute"], _lower_limit),
     # An older, shorter retention would delete what has been kept on purpose; a longer one would keep what was to go.
@@ -64,6 +65,8 @@ def facts_of(persona: Persona) -> Facts:
     for identity in Identity.objects.filter(persona=persona).select_related("person"):
         facts[_key("role", slug, identity.key)] = identity.person.role
         facts[_key("person", slug, identity.key)] = identity.person_id
+    for identity in Identity.objects.filter(persona=persona, person__stop_request__isnull=False):
+        facts[_key("stop", slug, identity.key)] = True
     for channel in persona.channels.filter(privacy=Channel.Privacy.OPEN):
         facts[_key("open", slug, channel.key)] = True
     facts |= dict.fromkeys(_memberships(persona), True)
@@ -91,7 +94,7 @@ def narrow(facts: Facts, *, is_later: bool) -> list[str]:
     if is_later:
         done += [*_operators(facts), *_services(facts), *_options(facts), *_switches(facts)]
         for persona in Persona.objects.all():
-            for step in (_presence, _links, _roles, _groups, _connections, _timers):
+            for step in (_presence, _links, _roles, _stops, _groups, _connections, _timers):
                 done += step(persona, facts)
     return [sentence.format(count) for sentence, count in Counter(done).items()]
 
@@ -214,6 +217,14 @@ def _roles(persona: Persona, facts: Facts) -> Kept:
         if (lowest := min([person.role, *roles], key=lambda role: Role(role).rank)) != person.role:
             Person.objects.filter(pk=person.pk).update(role=lowest)
             yield "Roles that stay lowered: {}."
+
+
+def _stops(persona: Persona, facts: Facts) -> Kept:
+    for identity in Identity.objects.filter(persona=persona):
+        has_said_stop = facts.get(_key("stop", persona.slug, identity.key))
+        if has_said_stop and not StopRequest.objects.filter(person=identity.person_id).exists():
+            stopping.leave_alone(identity.person_id)
+            yield "People who have told her to stop, and are left alone: {}."
 
 
 def _groups(persona: Persona, facts: Facts) -> Kept:

@@ -25,6 +25,7 @@ def hold_still() -> None:
     Lease.objects.all().delete()
     Chore.objects.all().delete()
     Stimulus.objects.filter(turn=None).delete()
+    Turn.objects.exclude(retry_at=None).update(retry_at=None)
     _end_jobs()
     for turn in Turn.objects.filter(state=Turn.State.RUNNING):
         traces.note_cut_off(turn)
