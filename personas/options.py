@@ -1,22 +1,16 @@
 """Every option that an operator can change while Athena runs."""
 
-from functools import cache
 from typing import Literal
 from zoneinfo import ZoneInfo
 
+from django.conf import settings
 from pydantic import BaseModel, ConfigDict, Field, field_validator
-from tzlocal import get_localzone_name
 
 INSTALLATION_ONLY = ("backup_hours", "backups_kept", "backup_days")
 
 
-@cache
 def machine_time_zone() -> str:
-    """UTC where the machine's zone has no name, as with TZ=CST-8."""
-    try:
-        return check_time_zone(get_localzone_name() or "UTC")
-    except (LookupError, ValueError):
-        return "UTC"
+    return str(settings.ATHENA_MACHINE_ZONE)
 
 
 class Options(BaseModel):

@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from tzlocal import get_localzone_name
+
 from athena.home import Home
 
 # ONNX Runtime reports its use to Microsoft unless it finds this when it is imported.
@@ -37,6 +39,17 @@ def _bucket(url: str) -> dict[str, Any]:
 def _is_address(url: str) -> bool:
     return url.startswith(("http://", "https://")) and "@" not in url and bool(urlsplit(url).hostname)
 
+
+def _machine_zone() -> str:
+    """UTC where the machine's zone has no name, as with TZ=CST-8."""
+    try:
+        return get_localzone_name() or "UTC"
+    except (LookupError, ValueError):
+        return "UTC"
+
+
+# Django sets TZ to UTC, so the processes that this one starts could no longer tell.
+ATHENA_MACHINE_ZONE = os.environ["ATHENA_MACHINE_ZONE"] = env("ATHENA_MACHINE_ZONE") or _machine_zone()
 
 home = Home.from_environment()
 

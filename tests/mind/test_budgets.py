@@ -1,5 +1,8 @@
 """Money and time under the default settings."""
 
+import os
+import subprocess
+import sys
 from datetime import UTC, datetime
 from importlib import import_module
 
@@ -8,7 +11,6 @@ from django.apps import apps
 
 from athena.upkeep import configuring
 from memory.models import Timer
-from personas import options
 from personas.config import options_for
 from personas.models import Setting
 from tests.console.conftest import HER, signed_in, words_of
@@ -87,12 +89,11 @@ def test_a_day_is_a_local_day_and_what_waited_is_answered_at_its_midnight(ten_re
     assert private.deliver() == ["Hello."]
 
 
-@pytest.mark.parametrize(("machine", "zone"), [("Asia/Shanghai", "Asia/Shanghai"), (None, "UTC"), ("CST-8", "UTC")])
-def test_the_zone_is_the_machines_where_that_has_a_name(monkeypatch, request, machine, zone):
-    monkeypatch.setattr(options, "get_localzone_name", lambda: machine)
-    options.machine_time_zone.cache_clear()
-    request.addfinalizer(options.machine_time_zone.cache_clear)
-    assert options.Options().time_zone == zone
+@pytest.mark.parametrize(("machine", "zone"), [("Asia/Shanghai", "Asia/Shanghai"), ("CST-8", "UTC")])
+def test_the_zone_is_the_machines_where_that_has_a_name(machine, zone):
+    program = "from personas.options import Options; print(Options().time_zone)"
+    environment = os.environ | {"TZ": machine, "ATHENA_MACHINE_ZONE": "", "DJANGO_SETTINGS_MODULE": "athena.settings"}
+    assert subprocess.check_output([sys.executable, "-c", program], env=environment, text=True).strip() == zone
 
 
 def test_the_guide_stores_a_zone_and_timers_keep_their_instants(clock, private, model):
