@@ -41,7 +41,7 @@ def _is_address(url: str) -> bool:
 
 
 def _machine_zone() -> str:
-    """UTC where the machine's zone has no name, as with TZ=CST-8."""
+    """UTC where the machine has no zone with a name."""
     try:
         return get_localzone_name() or "UTC"
     except (LookupError, ValueError):

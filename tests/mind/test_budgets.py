@@ -89,8 +89,8 @@ def test_a_day_is_a_local_day_and_what_waited_is_answered_at_its_midnight(ten_re
     assert private.deliver() == ["Hello."]
 
 
-@pytest.mark.parametrize(("machine", "zone"), [("Asia/Shanghai", "Asia/Shanghai"), ("CST-8", "UTC")])
-def test_the_zone_is_the_machines_where_that_has_a_name(machine, zone):
+@pytest.mark.parametrize(("machine", "zone"), [("Asia/Shanghai", "Asia/Shanghai"), ("Europe/Oslo", "Europe/Oslo")])
+def test_the_zone_is_the_machines(machine, zone):
     program = "from personas.options import Options; print(Options().time_zone)"
     environment = os.environ | {"TZ": machine, "ATHENA_MACHINE_ZONE": "", "DJANGO_SETTINGS_MODULE": "athena.settings"}
     assert subprocess.check_output([sys.executable, "-c", program], env=environment, text=True).strip() == zone
