@@ -13,7 +13,7 @@ from channels_app import chats, inbox, people
 from channels_app.connections import admissions
 from channels_app.connections.sealing import seal
 from channels_app.keys import Key, parse_key
-from channels_app.models import Admission, Attachment, Channel, Connection, Message, ReplyWindow, Transport
+from channels_app.models import Admission, Attachment, Channel, Connection, Membership, Message, ReplyWindow, Transport
 from channels_app.platforms.interface import Event, Joined, Left, Moved, Recalled, Roster, Said
 from channels_app.serializers import MAX_NAME, MAX_TEXT
 from channels_app.signals import message_recalled
@@ -108,6 +108,16 @@ def chats_of(connection_id: int, *kinds: str) -> list[str]:
     """The latest first."""
     channels = _channels(_current(connection_id)).filter(kind__in=kinds).order_by("-last_message_at")
     return list(channels.values_list("external_id", flat=True))
+
+
+def members_of(connection_id: int, prefix: str, person: str | None) -> dict[str, list[str]]:
+    """Whom she takes to be in each group whose id starts so. With a person, only that one."""
+    groups = _channels(_current(connection_id)).filter(kind=Channel.Kind.GROUP, external_id__startswith=prefix)
+    rows = Membership.objects.filter(channel__in=groups, **({"identity__external_id": person} if person else {}))
+    members: dict[str, list[str]] = {}
+    for chat, member in rows.values_list("channel__external_id", "identity__external_id"):
+        members.setdefault(chat, []).append(member)
+    return members
 
 
 @transaction.atomic

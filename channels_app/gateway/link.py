@@ -168,6 +168,9 @@ class Link:
     async def groups(self) -> list[str]:
         return list(await patiently(arrivals.chats_of, self.connection.pk, Channel.Kind.GROUP))
 
+    async def members(self, prefix: str = "", person: str | None = None) -> dict[str, list[str]]:
+        return dict(await patiently(arrivals.members_of, self.connection.pk, prefix, person))
+
     def mention(self, is_her: bool, name: str) -> str:
         return f"@{self.connection.persona.name if is_her else name.removeprefix('@')} "
 

@@ -1,5 +1,6 @@
 """What the rest of Athena knows of a platform without loading its adapter."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
@@ -43,6 +44,19 @@ class Window:
     may_push: bool = False  # the account may also write outside it
 
 
+@dataclass(frozen=True)
+class IdForm:
+    """The ways in which an operator may write an id, and how the adapter spells it."""
+
+    pattern: str
+    example: str
+    spelling: str = r"\g<0>"
+
+    def read(self, written: str) -> str | None:
+        found = re.fullmatch(self.pattern, written, re.ASCII)
+        return found.expand(self.spelling) if found else None
+
+
 def utf16_length(text: str) -> int:
     return len(text.encode("utf-16-le")) // 2
 
@@ -56,6 +70,8 @@ class Platform:
     steps: tuple[str, ...] = ()  # how to set it up
     settings: tuple[Setting, ...] = ()
     lacks: Mapping[Ability, str] = field(default_factory=dict)  # what it cannot do, and why
+    # Of a "group" and of a "private" chat's person. With none, only those whom she has met can be named.
+    ids: Mapping[str, IdForm] = field(default_factory=dict)
     longest: int = 4000
     measure: Callable[[str], int] = utf16_length  # of her text as it will be sent, escapes included
     rates: Mapping[str, tuple[Rate, ...]] = field(default_factory=dict)  # for a "group", a "private" chat, and "all"

@@ -137,7 +137,7 @@ class Adapter:
         raise NotImplementedError
 
     async def send(self, outgoing: Outgoing) -> str:
-        """Return the platform's id for the message, if it gives one."""
+        """Return the platform's id for the message, if it gives one. Link previews are to be off."""
         raise NotImplementedError
 
 

@@ -32,7 +32,7 @@ def gateway(tmp_path_factory, shared_model, front_end):
     """One real `athena serve`. Every secret that a peer knows has hunter2 in it."""
     endpoint = {"OPENAI_BASE_URL": shared_model.url, "OPENAI_API_KEY": "key", "ATHENA_MODEL": "scripted"}
     examples = {
-        "PYTHONPATH": install_example("netcat", tmp_path_factory.mktemp("packages")),
+        "PYTHONPATH": f"{install_example('netcat', tmp_path_factory.mktemp('packages'))}:{ROOT}",
         "ATHENA_ALLOWED_ORIGINS": front_end,
     }
     installation = Installation(tmp_path_factory.mktemp("connected"), **endpoint, **examples)

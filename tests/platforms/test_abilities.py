@@ -18,6 +18,7 @@ from channels_app.models import Attachment, Channel, Connection, Delivery, Messa
 from channels_app.platforms.description import Rate
 from channels_app.platforms.interface import Moved, Said, TryLater
 from channels_app.platforms.registry import platforms
+from channels_app.platforms.satori import as_content
 from personas.errors import Invalid
 from tests.support.pictures import is_mostly, picture_of
 from tests.support.scripted_model import calls, refuses, says
@@ -221,3 +222,9 @@ def test_a_proxys_password_is_hidden_however_it_is_spelt(online):
     )
     shown = Link(connection).explain(OSError("407, url='http://me:hunter2%5Ex@proxy.example/bot1%3Aabc/getMe'"))
     assert shown == "OSError: 407, url='http://[secret]@proxy.example/bot[secret]/getMe'"
+
+
+def test_a_link_that_goes_to_discord_through_satori_is_written_so_that_it_is_not_fetched():
+    text = "See HTTPS://a.example/?q=1, or http://b.example/x."
+    assert as_content(text, "discord") == "See &lt;HTTPS://a.example/?q=1&gt;, or &lt;http://b.example/x&gt;."
+    assert as_content(text, "kook") == text

@@ -1,6 +1,6 @@
 import re
 
-from channels_app.platforms.description import PROXY, Ability, Platform, Rate, Setting, utf16_length
+from channels_app.platforms.description import PROXY, Ability, IdForm, Platform, Rate, Setting, utf16_length
 from channels_app.platforms.interface import without_mass_mentions
 
 _LINK_OR_MARKUP = re.compile(r"(https?://[^\s<>()\[\]*`|]+)|[\\*_~`|\[<>]|^[ \t]*[#-]", re.M)
@@ -28,6 +28,10 @@ PLATFORM = Platform(
         Setting("api_url", "API address", "https://discord.com/api/v10", is_url=True),
     ),
     lacks={Ability.STICKER: "The platform has no way for her to send a sticker of her own."},
+    ids={
+        "group": IdForm(r"(?:https://discord\.com/channels/)?(\d{17,20}/\d{17,20})", "SERVER/CHANNEL", r"\1"),
+        "private": IdForm(r"\d{17,20}", "123456789012345678"),
+    },
     longest=2000,
     measure=lambda text: utf16_length(escaped(text)),
     rates={"private": (Rate(5, 5),), "group": (Rate(5, 5),), "all": (Rate(50, 1),)},

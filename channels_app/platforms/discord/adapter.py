@@ -7,8 +7,8 @@ from typing import Any
 import discord
 
 from channels_app.platforms import http
-from channels_app.platforms.discord import escaped
-from channels_app.platforms.discord.client import Client
+from channels_app.platforms.discord import escaped, sight
+from channels_app.platforms.discord.client import Client, Doubt
 from channels_app.platforms.interface import (
     Adapter,
     Event,
@@ -18,13 +18,12 @@ from channels_app.platforms.interface import (
     PlatformError,
     Recalled,
     Refused,
-    Roster,
     Said,
     SignInRefused,
     TryLater,
 )
 
-CHATS_CAUGHT_UP, MESSAGES_CAUGHT_UP = 50, 100
+BATCH = 100
 RECONNECT_SECONDS = 30
 _CDN = ("cdn.discordapp.com:443", "media.discordapp.net:443")
 _SPOKEN = (discord.MessageType.default, discord.MessageType.reply)
@@ -65,6 +64,8 @@ class Discord(Adapter):
                 if name == "connect":
                     await self._catch_up()
                 await self.link.online(str(self.client.user))
+            elif name == "doubt":
+                await self._look(event)
             elif event is not None:
                 await self.link.take(self.events_in, event)
                 if name == "message":
@@ -73,16 +74,20 @@ class Discord(Adapter):
     async def _catch_up(self) -> None:
         """A new session replays nothing, so what came since the last stored message is read from each known chat."""
         after = self.link.cursor.get("after")
-        for chat in (await self.link.chats())[:CHATS_CAUGHT_UP] if after else []:
+        for chat in await self.link.chats() if after else []:
             with suppress(discord.Forbidden, discord.NotFound):
                 channel: Any = await self.client.fetch_channel(int(chat.partition("/")[2]))
-                async for message in channel.history(after=discord.Object(int(after or 0)), limit=MESSAGES_CAUGHT_UP):
-                    await self.link.take(self.events_in, message)
+                missed = channel.history(after=discord.Object(int(after or 0)), limit=None)
+                async for messages in discord.utils.as_chunks(missed, BATCH):
+                    await self.link.take_each(self.events_in, messages)
         for server in {chat.partition("/")[0] for chat in await self.link.groups()}:
-            with suppress(discord.Forbidden, discord.NotFound):
-                guild = await self.client.fetch_guild(int(server), with_counts=False)
-                people = [str(member.id) async for member in guild.fetch_members(limit=None)]
-                await self.link.hear(Roster(f"{server}/", people, is_prefix=True))
+            await self._look(Doubt(int(server)))
+
+    async def _look(self, doubt: Doubt) -> None:
+        """Before any later message is heard. If Discord fails to answer, the new session looks again."""
+        if members := await self.link.members(f"{doubt.server}/", doubt.person):
+            for left in await sight.lost(self.client, doubt.server, members):
+                await self.link.hear(left)
 
     def events_in(self, event: Any) -> Iterator[Event]:
         if isinstance(event, discord.Message):
@@ -125,7 +130,8 @@ class Discord(Adapter):
 
     async def send(self, outgoing: Outgoing) -> str:
         channel = self.client.get_partial_messageable(int(outgoing.chat.partition("/")[2]))
-        options: dict[str, Any] = {"nonce": outgoing.id.replace("-", "")[:25]}
+        # An embed would fetch an address that the model wrote.
+        options: dict[str, Any] = {"nonce": outgoing.id.replace("-", "")[:25], "suppress_embeds": True}
         if outgoing.quotes:
             quoted = discord.MessageReference(
                 message_id=int(outgoing.quotes), channel_id=channel.id, fail_if_not_exists=False

@@ -1,6 +1,6 @@
 import re
 
-from channels_app.platforms.description import Ability, Platform, Rate, Setting, Window, utf16_length
+from channels_app.platforms.description import Ability, IdForm, Platform, Rate, Setting, Window, utf16_length
 
 _MARKUP = re.compile(r"(https?://\S+)|([*_~`](?=[*_~`])|\](?=\())|^(?=[ \t]*[#>|])", re.M)
 
@@ -28,6 +28,7 @@ PLATFORM = Platform(
         Ability.VOICE: "The platform takes voice only as SILK, which Athena cannot make.",
         Ability.STICKER: "The platform has no way for her to send a sticker of her own.",
     },
+    ids={"private": IdForm(r"[^\s:@]+@im\.wechat", "ID@im.wechat")},
     measure=lambda text: utf16_length(escaped(text)),
     rates={"private": (Rate(1, 1),)},
     window=lambda settings, kind: Window(settings["private_minutes"], settings["private_replies"]),

@@ -1,4 +1,4 @@
-from channels_app.platforms.description import MEDIA_HOSTS, TOKEN_FOR_BRIDGE, Platform
+from channels_app.platforms.description import MEDIA_HOSTS, TOKEN_FOR_BRIDGE, IdForm, Platform
 
 PLATFORM = Platform(
     name="onebot11",
@@ -10,6 +10,10 @@ PLATFORM = Platform(
         "In the bridge, add a WebSocket client (a reverse WebSocket) with the address and the token that Athena gives.",
     ),
     settings=(TOKEN_FOR_BRIDGE, MEDIA_HOSTS),
+    ids={
+        "group": IdForm(r"(?:group:)?([1-9]\d*)", "group:12345", r"group:\1"),
+        "private": IdForm(r"(?:private:)?([1-9]\d*|anonymous:\d+)", "12345", r"\1"),
+    },
     longest=3000,
     is_dialled=True,
 )

@@ -1,4 +1,4 @@
-from channels_app.platforms.description import MEDIA_HOSTS, TOKEN_FOR_BRIDGE, Ability, Platform
+from channels_app.platforms.description import MEDIA_HOSTS, TOKEN_FOR_BRIDGE, Ability, IdForm, Platform
 
 PLATFORM = Platform(
     name="onebot12",
@@ -11,6 +11,10 @@ PLATFORM = Platform(
     ),
     settings=(TOKEN_FOR_BRIDGE, MEDIA_HOSTS),
     lacks={Ability.STICKER: "The platform has no way for her to send a sticker of her own."},
+    ids={
+        "group": IdForm(r"[^/\s]+/(group:\S+|channel:[^/\s]+/\S+)", "PLATFORM/group:ID"),
+        "private": IdForm(r"([^/\s]+)/(?:private:)?+(?!group:|channel:)(\S+)", "PLATFORM/ID", r"\1/\2"),
+    },
     longest=3000,
     is_dialled=True,
 )

@@ -2,7 +2,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from channels_app.platforms.description import Ability, Platform, Rate, Setting, Window, utf16_length
+from channels_app.platforms.description import Ability, IdForm, Platform, Rate, Setting, Window, utf16_length
 from channels_app.platforms.interface import without_mass_mentions
 
 
@@ -38,6 +38,10 @@ PLATFORM = Platform(
     lacks={
         Ability.VOICE: "The platform takes voice only as SILK, which Athena cannot make.",
         Ability.STICKER: "The platform has no way for her to send a sticker of her own.",
+    },
+    ids={
+        "group": IdForm(r"(?:group:)?([0-9A-F]{32})", "group:OPENID", r"group:\1"),
+        "private": IdForm(r"(?:private:)?([0-9A-F]{32})", "OPENID", r"\1"),
     },
     longest=2000,
     measure=lambda text: utf16_length(escaped(text)),

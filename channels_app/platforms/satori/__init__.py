@@ -1,11 +1,20 @@
+import re
 from html import escape
 
-from channels_app.platforms.description import MEDIA_HOSTS, Ability, Platform, Setting
+from channels_app.platforms.description import MEDIA_HOSTS, Ability, IdForm, Platform, Setting, utf16_length
 from channels_app.platforms.interface import without_mass_mentions
 
+_LINK = re.compile(r"https?://[^\s<>]*[^\s<>.,:;!?]", re.I)
 
-def as_content(text: str) -> str:
-    return escape(without_mass_mentions(text), quote=False).replace('"', "&quot;")
+
+def without_embeds(text: str) -> str:
+    """Discord fetches no link that stands in angle brackets. Koishi turns Telegram's previews off by itself."""
+    return _LINK.sub(r"<\g<0>>", text)
+
+
+def as_content(text: str, platform: str) -> str:
+    text = without_mass_mentions(text)
+    return escape(without_embeds(text) if platform == "discord" else text, quote=False).replace('"', "&quot;")
 
 
 PLATFORM = Platform(
@@ -19,5 +28,10 @@ PLATFORM = Platform(
         MEDIA_HOSTS,
     ),
     lacks={Ability.STICKER: "The platform has no way for her to send a sticker of her own."},
+    ids={
+        "group": IdForm(r"[^/\s]+/[^/\s]+/[^/\s]*/[^/\s]+", "PLATFORM/ACCOUNT/GUILD/CHANNEL"),
+        "private": IdForm(r"[^/\s]+/[^/\s]+", "PLATFORM/ID"),
+    },
     longest=2000,  # the least of the platforms behind it
+    measure=lambda text: utf16_length(without_embeds(text)),
 )

@@ -145,7 +145,7 @@ class Satori(Adapter):
             tag = {"voice": "audio", "video": "video"}.get(file.kind, "img")
             content += f'<{tag} src="{source}"/>'
         else:
-            content += as_content(outgoing.text)
+            content += as_content(outgoing.text, platform)
         body = {"channel_id": channel, "content": content, **outgoing.context}
         if not (created := (await self._call(platform, her, "message.create", body)).json):
             raise PlatformError("The server made no message, and gave no reason.")

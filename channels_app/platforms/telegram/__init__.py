@@ -1,4 +1,4 @@
-from channels_app.platforms.description import PROXY, Platform, Rate, Setting
+from channels_app.platforms.description import PROXY, IdForm, Platform, Rate, Setting
 
 PLATFORM = Platform(
     name="telegram",
@@ -14,6 +14,7 @@ PLATFORM = Platform(
         PROXY,
         Setting("api_url", "API address", "https://api.telegram.org", is_url=True),
     ),
+    ids={"group": IdForm(r"-[1-9]\d*", "-1001234567890"), "private": IdForm(r"[1-9]\d*", "123456789")},
     longest=4096,
     rates={"private": (Rate(1, 1),), "group": (Rate(1, 1), Rate(20, 60)), "all": (Rate(30, 1),)},
 )

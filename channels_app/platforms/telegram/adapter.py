@@ -2,7 +2,9 @@ import asyncio
 import json
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
+from itertools import groupby
 from typing import Any
 
 import aiohttp
@@ -61,17 +63,26 @@ class Telegram(Adapter):
         is_current = cursor.get("bot") == self.me["id"] and time.time() - cursor["at"] < _OFFSET_LASTS
         wish = {"timeout": POLL_SECONDS, "allowed_updates": ["message", "chat_member"]}
         updates = await self._call("getUpdates", wish | ({"offset": cursor["offset"]} if is_current else {}))
-        await self.link.take_each(self.events_in, updates)
+        for person, run in groupby(updates, _private_sender):
+            if person:
+                await self._ask_after(person)
+            await self.link.take_each(self.events_in, run)
         if updates:
             await self.link.advance({"bot": self.me["id"], "offset": updates[-1]["update_id"] + 1, "at": time.time()})
         else:
             await asyncio.sleep(max(0.5 - (time.monotonic() - asked_at), 0))  # a server that does not wait
 
+    async def _ask_after(self, person: str) -> None:
+        """Only an administrator is told of every leaving, so she asks before she answers someone in private."""
+        for chat in await self.link.members(person=person):
+            with suppress(PlatformError, TimeoutError, aiohttp.ClientError):  # it need not tell her this either
+                if not _is_in(await self._call("getChatMember", {"chat_id": chat, "user_id": int(person)})):
+                    await self.link.hear(Left(chat, person))
+
     def events_in(self, update: Json) -> Iterator[Event]:
         if change := update.get("chat_member"):
             member = change["new_chat_member"]
-            is_in = member["status"] not in ("left", "kicked") and member.get("is_member", True)
-            yield (Joined if is_in else Left)(str(change["chat"]["id"]), str(member["user"]["id"]))
+            yield (Joined if _is_in(member) else Left)(str(change["chat"]["id"]), str(member["user"]["id"]))
         elif message := update.get("message"):
             chat = str(message["chat"]["id"])
             yield from (
@@ -148,7 +159,9 @@ class Telegram(Adapter):
         if outgoing.file:
             sent = await self._upload(fields, outgoing.file)
         else:
-            sent = await self._call("sendMessage", fields | {"text": outgoing.text})  # no parse_mode, so no markup
+            # No parse_mode, so no markup. A preview would fetch an address that the model wrote.
+            fields |= {"text": outgoing.text, "link_preview_options": {"is_disabled": True}}
+            sent = await self._call("sendMessage", fields)
         return str(sent["message_id"])
 
     async def _upload(self, fields: Json, file: File) -> Any:
@@ -178,3 +191,12 @@ class Telegram(Adapter):
         if not answer.json.get("ok"):
             raise PlatformError(f"Its answer is not the Bot API's: {answer.text[:200]}")
         return answer.json["result"]
+
+
+def _is_in(member: Json) -> bool:
+    return member.get("status") not in ("left", "kicked") and bool(member.get("is_member", True))
+
+
+def _private_sender(update: Json) -> str | None:
+    chat = (update.get("message") or {}).get("chat") or {}
+    return str(chat["id"]) if chat.get("type") == "private" and isinstance(chat.get("id"), int) else None

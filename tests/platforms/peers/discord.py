@@ -13,9 +13,11 @@ from peers.base import BUSY_SECONDS, TOKEN, Base, hang_up, until
 from simcord.backend import Backend, serializers
 from simcord.backend.cdn import CDN_BASE
 from simcord.backend.errors import BackendError
+from simcord.backend.models.channel import Overwrite, OverwriteType
 from simcord.http import router, routes  # noqa: F401  (importing registers them)
 
 DISPATCH, HEARTBEAT, IDENTIFY, RESUME, INVALID_SESSION, HELLO, ACK = 0, 1, 2, 6, 9, 10, 11
+VIEW = discord.Permissions(view_channel=True).value
 
 
 class Peer(Base):
@@ -104,6 +106,9 @@ class Peer(Base):
             sent = self.nonces[body["nonce"]] = router.dispatch(self.world, "POST", path, json=body, files=files)
             self.expect(not (sent["mention_everyone"] or sent["mention_roles"]), "Her text pinged people")
             self.expect(not re.search(r"(?<!\\)[*<]", sent["content"]), "Her text became markup")
+            self.expect(
+                discord.MessageFlags._from_value(body.get("flags", 0)).suppress_embeds, "Links would be fetched"
+            )
             channel = self.world.get_channel(int(sent["channel_id"]))
             person = next((number for number, id in self.people.items() if id in channel.recipient_ids), None)
             quotes = (sent.get("message_reference") or {}).get("message_id")
@@ -143,3 +148,41 @@ class Peer(Base):
         if unnoticed:
             await self.drop()
         self.world.remove_member(self.guild.id, self.people[person])
+
+    async def make_secret(self, group, people, as_thread=False):
+        """A channel that only a role may see, or a private thread in one. These people have the role."""
+        role = self.world.create_role(self.guild.id, str(group)).id
+        channel = self.world.create_channel(self.guild.id, str(group)).id
+        self.world.set_overwrite(channel, Overwrite(self.guild.id, OverwriteType.ROLE, deny=VIEW))
+        self.world.set_overwrite(channel, Overwrite(role, OverwriteType.ROLE, allow=VIEW))
+        self.world.set_overwrite(channel, Overwrite(self.world.bot_user.id, OverwriteType.MEMBER, allow=VIEW))
+        self.groups[group], self.secret = channel, (role, channel)
+        if as_thread:
+            self.groups[group] = self.world.create_thread(channel, str(group), self.world.bot_user.id, type=12).id
+        for person in people:
+            # Unannounced, so that the library has not cached them, as on a large server.
+            self.people[person] = self.world.make_user("Ann").id
+            self.world.add_member(self.guild.id, self.people[person], announce=False, roles=[role])
+            if as_thread:
+                self.world.add_thread_member(self.groups[group], self.people[person])
+
+    async def shut_out(self, person, group, how):
+        (role, channel), person = self.secret, self.people[person]
+        if how == "unnoticed":
+            await self.drop()
+        if how == "overwrite":
+            self.world.set_overwrite(channel, Overwrite(person, OverwriteType.MEMBER, deny=VIEW))
+        elif how == "thread":
+            self.world.remove_thread_member(self.groups[group], person)
+        elif how == "no role":
+            self.world.delete_role(self.guild.id, role)
+        elif how == "no channel":
+            self.world.delete_channel(channel)
+        else:
+            self.world.remove_member_role(self.guild.id, person, role)
+
+    async def flood(self, person, group, count):
+        """While the line is down."""
+        await self.drop()
+        for number in range(count):
+            await self.say(person, f"line {number}", group)

@@ -26,6 +26,7 @@ class Peer(Base):
 
     async def start(self):
         self.port, self.unconfirmed, self.polls, self.session = free_port(), [], [], aiohttp.ClientSession()
+        self.gone = set()
         self.node = subprocess.Popen(["node", "-e", _START, str(self.port)], cwd=sys.prefix, stdin=subprocess.PIPE)
         await until_listening(self.port)
 
@@ -50,6 +51,10 @@ class Peer(Base):
             return _success({"file_id": body["file_id"], "file_unique_id": "u", "file_path": body["file_id"]})
         if method == "getMe":
             return _success(await self._behind(f"bot{TOKEN}/getMe", body))
+        if method == "getChatMember":
+            has_left = (body["user_id"], -int(body["chat_id"])) in self.gone
+            member = {"status": "left" if has_left else "member", "user": _user(body["user_id"])}
+            return _success(telegram.ChatMember.de_json(member).to_dict())
         fault = self.next_fault()
         if fault == "busy":
             return _failure(429, "Too Many Requests", parameters={"retry_after": BUSY_SECONDS})
@@ -58,6 +63,7 @@ class Peer(Base):
         if method == "sendPhoto":
             return _success({"message_id": self.show(abs(int(body["chat_id"])), picture=body["photo"].file.read())})
         self.expect(not {"parse_mode", "entities"} & set(body), "Her text became markup")
+        self.expect(body.get("link_preview_options") == {"is_disabled": True}, "Her links would be fetched")
         sent = await self._behind(f"bot{TOKEN}/{method}", body)
         quotes = sent.get("reply_parameters", {}).get("message_id")
         self.show(abs(sent["chat"]["id"]), sent["text"], id=sent["message_id"], quotes=quotes)
@@ -89,8 +95,10 @@ class Peer(Base):
         await until(lambda: self.polls and self.polls[0].transport and not self.unconfirmed)
         hang_up(self.polls[0])
 
-    async def leave(self, person, group):
-        await self._emit(person, group, left_chat_member=_user(person))
+    async def leave(self, person, group, unnoticed=False):
+        self.gone.add((person, group))
+        if not unnoticed:
+            await self._emit(person, group, left_chat_member=_user(person))
 
     async def waiting(self):
         return len(self.unconfirmed)
