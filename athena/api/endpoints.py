@@ -67,6 +67,7 @@ class RouteSerializer(serializers.ModelSerializer[Route]):
         validators: list[Any] = []
 
     def create(self, data: dict[str, Any]) -> Route:
+        routing.check_fallback(data["endpoint"], data["fallback"])
         return Route.objects.update_or_create(task=data.pop("task"), persona=data.pop("persona"), defaults=data)[0]
 
 

@@ -3,7 +3,17 @@ from typing import Any
 from django import forms
 
 
-class Form(forms.Form):
+class KeepsSecrets(forms.BaseForm):
+    """A form that comes back with an error still holds the key that was typed. A stored key is never a form's value."""
+
+    def __getitem__(self, name: str) -> forms.BoundField:
+        field = super().__getitem__(name)
+        if isinstance(field.field.widget, forms.PasswordInput):
+            field.field.widget.render_value = self.is_bound
+        return field
+
+
+class Form(KeepsSecrets, forms.Form):
     template_name = "console/parts/form.html"
 
 
@@ -27,7 +37,7 @@ class Text(forms.CharField):
 
 
 class Suggesting(forms.TextInput):
-    """Free text, with suggestions."""
+    """Free text, with suggestions: a list, or a mapping from each to its label."""
 
     template_name = "console/parts/suggesting.html"
 
@@ -37,4 +47,5 @@ class Suggesting(forms.TextInput):
 
     def get_context(self, name: str, value: Any, attrs: dict[str, Any] | None) -> dict[str, Any]:
         context = super().get_context(name, value, {**(attrs or {}), "list": f"{name}-suggestions"})
-        return context | {"suggestions": self.suggestions()}
+        found = self.suggestions()
+        return context | {"suggestions": list((found if isinstance(found, dict) else dict.fromkeys(found)).items())}

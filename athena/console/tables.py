@@ -7,6 +7,8 @@ from django.utils.text import capfirst
 from django_stubs_ext import StrOrPromise
 from unfold.admin import ModelAdmin
 
+from athena.console.forms import KeepsSecrets
+
 
 class Table(ModelAdmin):  # type: ignore[misc]
     """Every operator may look. Changing takes the rights that only a full operator has."""
@@ -25,6 +27,10 @@ class Table(ModelAdmin):  # type: ignore[misc]
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         title = self.title or capfirst(self.opts.verbose_name_plural)
         return super().changelist_view(request, {"title": title} | (extra_context or {}))  # type: ignore[no-any-return]
+
+    def get_form(self, request: HttpRequest, obj: Any = None, **options: Any) -> Any:
+        bases = (self.form,) if issubclass(self.form, KeepsSecrets) else (KeepsSecrets, self.form)
+        return super().get_form(request, obj, **{"form": type(self.form)(self.form.__name__, bases, {})} | options)
 
     def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **options: Any) -> Any:
         context |= {"show_save_and_add_another": False, "show_save_and_continue": False}

@@ -84,6 +84,11 @@ def check_extra_body(value: Any) -> None:
         raise Invalid(error.cause, field="extra_body") from None
 
 
+def check_fallback(endpoint: Endpoint | None, fallback: Endpoint | None) -> None:
+    if fallback and fallback == endpoint:
+        raise Invalid("An endpoint cannot be its own fallback. Choose another, or none.", field="fallback")
+
+
 @transaction.atomic
 def save_endpoint(endpoint: Endpoint, *, api_key: str | None = None) -> None:
     """With no `api_key` the stored one stays. What its refusals taught is forgotten, since it may no longer hold."""
@@ -114,7 +119,7 @@ def _default_endpoint() -> QuerySet[Endpoint]:
 
 def _stored_endpoints(task: str, persona_id: int | None) -> list[Endpoint]:
     if route := route_for(task, persona_id):
-        return [endpoint for endpoint in (route.endpoint, route.fallback) if endpoint]
+        return [endpoint for endpoint in dict.fromkeys([route.endpoint, route.fallback]) if endpoint]
     return _default_endpoint()
 
 

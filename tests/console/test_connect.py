@@ -4,7 +4,8 @@ import socket
 import pytest
 
 from channels_app import tokens
-from personas.llm.models import Endpoint, ModelCall
+from personas.llm import routing
+from personas.llm.models import Endpoint, ModelCall, Route
 from personas.llm.secrets import decrypt
 from tests.console.conftest import HER, words_of
 from tests.support.scripted_model import Answer, refuses, says
@@ -109,3 +110,13 @@ def test_the_guide_keeps_a_model_that_was_filled_in_before_the_persona(console, 
         console.post("/admin/start/", her | {"base_url": model.url, "model": "x"})["Location"] == "/admin/p/wren/chat/"
     )
     assert Endpoint.objects.get().is_default
+
+
+def test_an_endpoint_cannot_be_its_own_fallback(console, api, endpoint, persona):
+    form = {"task": "reply", "endpoint": endpoint.pk, "fallback": endpoint.pk}
+    assert "cannot be its own fallback" in words_of(console.post("/admin/personas/route/add/", form))
+    refused = api.post("/api/v1/routes/", {"task": "reply", "endpoint": "main", "fallback": "main"})
+    assert (list(refused.json()["error"]["fields"]), Route.objects.count()) == (["fallback"], 0)
+    assert console.post("/admin/personas/route/add/", form | {"fallback": ""}).status_code == 302
+    Route.objects.update(fallback=endpoint)  # as an earlier release allowed
+    assert len(routing.profiles_for("reply", persona.pk)) == 1

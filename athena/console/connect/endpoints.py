@@ -1,5 +1,6 @@
 """The models that she thinks with."""
 
+from itertools import chain, count
 from typing import Any
 
 from django import forms
@@ -10,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminPasswordWidget, UnfoldAdminSelectWidget, UnfoldAdminTextInputWidget
 
 from athena.console.connect.lessons import explained
-from athena.console.forms import Form
+from athena.console.forms import Form, KeepsSecrets
 from athena.console.recorded import translated
 from athena.console.tables import Table
 from personas.errors import Invalid
@@ -23,7 +24,7 @@ class ModelInput(UnfoldAdminTextInputWidget):  # type: ignore[misc]
     template_name = "console/connect/model_input.html"  # with the test button
 
 
-class EndpointForm(forms.ModelForm[Endpoint]):
+class EndpointForm(KeepsSecrets, forms.ModelForm[Endpoint]):
     preset = forms.ChoiceField(
         label=_("Provider"),
         required=False,
@@ -56,6 +57,7 @@ class EndpointForm(forms.ModelForm[Endpoint]):
         return self.cleaned_data["extra_body"] or {}
 
     def clean(self) -> None:
+        super().clean()
         key, host = self.cleaned_data.get("api_key", ""), _host(self.cleaned_data.get("base_url", ""))
         # Otherwise whoever can edit the address could have the stored key sent to a server of their own.
         if self.instance.encrypted_key and not key and host not in ("", self.stored_host):
@@ -73,8 +75,9 @@ class FirstEndpointForm(EndpointForm):
 
     def store(self) -> Endpoint:
         name = slugify(self.instance.model.replace("/", "-").replace(".", "-"))[:50] or "model"
-        taken = Endpoint.objects.filter(name__startswith=name).count()
-        self.instance.name, self.instance.is_default = f"{name}-{taken + 1}" if taken else name, True
+        taken = set(Endpoint.objects.values_list("name", flat=True))
+        names = chain([name], (f"{name}-{number}" for number in count(2)))
+        self.instance.name, self.instance.is_default = next(each for each in names if each not in taken), True
         routing.save_endpoint(self.instance, api_key=self.cleaned_data["api_key"])
         return self.instance
 
@@ -125,9 +128,19 @@ class EndpointAdmin(Table):
         routing.save_endpoint(endpoint, api_key=form.cleaned_data["api_key"] or None)
 
 
+class RouteForm(forms.ModelForm[Route]):
+    def clean(self) -> None:
+        super().clean()
+        try:
+            routing.check_fallback(self.cleaned_data.get("endpoint"), self.cleaned_data.get("fallback"))
+        except Invalid as error:
+            self.add_error(error.field, translated(error.cause))
+
+
 class RouteAdmin(Table):
     about = _("A route gives one task its own endpoint, such as a cheap model for summaries, and a fallback.")
     when_empty = _("With none, every task uses the default endpoint, and embeddings are made on this machine.")
+    form = RouteForm
     list_display = ["task", "for_whom", "endpoint", "fallback"]
     list_select_related = ["persona", "endpoint", "fallback"]
 
