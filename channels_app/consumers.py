@@ -1,16 +1,19 @@
+import asyncio
 import json
+from datetime import datetime
 from typing import Any
 
 from channels.db import database_sync_to_async
 from channels.generic.websocket import AsyncWebsocketConsumer
+from django.utils import timezone
 
 from channels_app import live, outbox, rates, sockets
 from channels_app.serializers import MAX_CHAT_VALUES
-from personas.errors import AthenaError, Denied
+from personas.errors import AthenaError, Denied, NotFound
 from personas.text import parse_json
 
 MAX_FRAME_BYTES = 1024 * 1024
-TOO_BIG = 4009
+EXPIRED, TOO_BIG = 4001, 4009
 
 
 def in_database(function: Any) -> Any:
@@ -23,6 +26,7 @@ class ChatConsumer(AsyncWebsocketConsumer):
     position: int
     group = ""
     is_shut_out = False
+    expiry: "asyncio.Task[None] | None" = None
 
     async def connect(self) -> None:
         try:
@@ -35,10 +39,14 @@ class ChatConsumer(AsyncWebsocketConsumer):
         self.group = live.group_name(self.chat.persona.pk, self.chat.key)
         await self.channel_layer.group_add(self.group, self.channel_name)
         await self.accept()
+        if self.chat.access.expires_at:
+            self.expiry = asyncio.create_task(self._close_at(self.chat.access.expires_at))
         await self._catch_up()
         await self._send({"type": "ready", "channel": str(self.chat.key), "after": self.position})
 
     async def disconnect(self, code: int) -> None:
+        if self.expiry:
+            self.expiry.cancel()
         if self.group:
             await self.channel_layer.group_discard(self.group, self.channel_name)
 
@@ -70,13 +78,21 @@ class ChatConsumer(AsyncWebsocketConsumer):
         self.position = min(self.position, await in_database(sockets.last_position)(self.chat))
         await self._send({"type": "forgotten"})
 
+    async def _close_at(self, moment: datetime) -> None:
+        await asyncio.sleep((moment - timezone.now()).total_seconds())
+        await self._shut_out(EXPIRED)
+
+    async def _shut_out(self, code: int | None = None) -> None:
+        if not self.is_shut_out:
+            self.is_shut_out = True
+            await self.close(code)
+
     async def _is_still_welcome(self) -> bool:
         if not self.is_shut_out:
             try:
-                await in_database(sockets.access_of)(self.scope)
-            except Denied:
-                self.is_shut_out = True
-                await self.close()
+                await in_database(sockets.check_again)(self.scope, self.chat)
+            except (Denied, NotFound):
+                await self._shut_out()
         return not self.is_shut_out
 
     async def _catch_up(self) -> None:
@@ -85,6 +101,8 @@ class ChatConsumer(AsyncWebsocketConsumer):
             for message in messages:
                 await self._send(sockets.frame_for(message))
                 self.position = message.position
+            if self.is_shut_out:  # meanwhile, so they were not all shown
+                return
             if hers := [message.pk for message in messages if message.is_hers]:
                 await in_database(outbox.mark_shown_on_socket)(hers)
             if len(messages) < sockets.REPLAY_PAGE:

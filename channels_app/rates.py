@@ -12,6 +12,7 @@ from channels_app.tokens import Access
 from personas.errors import AthenaError
 
 BURST_SECONDS = 20
+_MOST_REMEMBERED = 10_000  # beyond this, callers who owe nothing are dropped
 
 # For each caller, when the calls made so far would have ended, had they come evenly at the allowed rate.
 _paid_until: dict[Hashable, float] = {}
@@ -34,8 +35,12 @@ def spend(access: Access) -> None:
     per_second = settings.ATHENA_CLIENT_RATE if is_client else settings.ATHENA_RATE
     if per_second <= 0:
         return
-    caller, now = access.token_id or access.name, time.monotonic()
+    # Each user counts apart, so that one browser cannot use up its front end's calls.
+    caller, now = (access.token_id or access.name, access.user), time.monotonic()
     with _lock:
+        if caller not in _paid_until and len(_paid_until) >= _MOST_REMEMBERED:
+            for each in [each for each, until in _paid_until.items() if until <= now]:
+                del _paid_until[each]
         owed = max(_paid_until.get(caller, now) - now, 0)
         if owed >= BURST_SECONDS:
             raise TooOften(per_second, max(owed - BURST_SECONDS, 1))

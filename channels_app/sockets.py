@@ -69,15 +69,23 @@ def open_chat(scope: dict[str, Any]) -> Chat:
     kind = channel.kind if channel else _query(scope).get("kind", Channel.Kind.PRIVATE)
     if kind not in Channel.Kind:
         raise Invalid("Must be group or private.", field="kind")
+    if access.user and kind != Channel.Kind.PRIVATE:
+        raise Denied("This token reaches only the private chats of its own user.")
 
     operator = Key(CONSOLE, access.name)
     if access.is_signed_in and key.platform == CONSOLE and people.find_identity(persona.pk, operator) is None:
         people.set_role(persona=persona, key=operator, role=Role.OWNER)
-    default_sender = key.id if kind == Channel.Kind.PRIVATE else access.name
+    default_sender = access.user or (key.id if kind == Channel.Kind.PRIVATE else access.name)
     if channel is None and (number := _query(scope).get("greeting", "0")).isdecimal() and len(number) < 5:
         user = storable(_query(scope).get("name", default_sender))[:MAX_NAME]
         chat_opened.send(Chat, persona=persona, key=key, kind=kind, user=user, number=int(number))
     return Chat(persona, key, kind, default_sender, _start(channel, asked_after(scope)), access)
+
+
+def check_again(scope: dict[str, Any], chat: Chat) -> None:
+    """The token may have been revoked since, or someone else may have joined a user's chat."""
+    if (access := access_of(scope)).user:
+        access.reach(chat.persona.slug, chat.key)
 
 
 def post(chat: Chat, frame: Any) -> dict[str, Any]:
@@ -88,6 +96,7 @@ def post(chat: Chat, frame: Any) -> dict[str, Any]:
     if not serializer.is_valid():
         raise Invalid(describe_errors(field_errors(serializer.errors)))
     incoming = as_incoming(serializer.validated_data, channel=chat.key, kind=chat.kind, transport=Transport.SOCKET)
+    chat.access.check_speaker(incoming.sender_id)
     _, is_new = inbox.receive(chat.persona, incoming)
     return {"type": "ack", "id": incoming.id, "duplicate": not is_new}
 

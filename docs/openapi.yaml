@@ -953,6 +953,8 @@ paths:
                 $ref: '#/components/schemas/Error'
     post:
       operationId: connections_admissions_create
+      description: An id that fits no group or person of the platform is refused.
+        The answer has it as she will match it.
       parameters:
       - in: path
         name: id
@@ -977,6 +979,42 @@ paths:
               schema:
                 $ref: '#/components/schemas/Admission'
           description: ''
+        4XX:
+          description: A refusal that names its cause.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '503':
+          description: Something that it needs is busy or away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/connections/{id}/admissions/remove/:
+    post:
+      operationId: connections_admissions_remove_create
+      description: They are then as new to her.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        description: A unique integer value identifying this connection.
+        required: true
+      tags:
+      - connections
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/AdmissionRowRequest'
+        required: true
+      security:
+      - token: []
+      responses:
+        '204':
+          description: No response body
         4XX:
           description: A refusal that names its cause.
           content:
@@ -3847,6 +3885,40 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Error'
+  /api/v1/user-tokens/:
+    post:
+      operationId: user_tokens_create
+      description: Make a short-lived token that reaches only one user's private chats.
+        It takes a `client` token.
+      tags:
+      - user-tokens
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/UserTokenWishRequest'
+        required: true
+      security:
+      - token: []
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/IssuedUserToken'
+          description: ''
+        4XX:
+          description: A refusal that names its cause.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '503':
+          description: Something that it needs is busy or away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
   /api/v1/works/:
     get:
       operationId: works_list
@@ -4216,6 +4288,26 @@ components:
       required:
       - kind
       - state
+      - subject
+    AdmissionRowRequest:
+      type: object
+      properties:
+        kind:
+          enum:
+          - group
+          - private
+          type: string
+          description: |-
+            * `group` - Group
+            * `private` - Private chat
+          x-spec-enum-id: e280fab717d1c5b9
+        subject:
+          type: string
+          minLength: 1
+          description: A group's chat id, or a person's id.
+          maxLength: 255
+      required:
+      - kind
       - subject
     Appearance:
       type: object
@@ -4837,6 +4929,20 @@ components:
             $ref: '#/components/schemas/Hit'
       required:
       - results
+    IssuedUserToken:
+      type: object
+      properties:
+        token:
+          type: string
+        user:
+          type: string
+        expires_at:
+          type: string
+          format: date-time
+      required:
+      - expires_at
+      - token
+      - user
     Lesson:
       type: object
       properties:
@@ -7063,6 +7169,25 @@ components:
       - steps
       - stimuli
       - tool_calls
+    UserTokenWishRequest:
+      type: object
+      properties:
+        user:
+          type: string
+          minLength: 1
+          description: The front end's id for them, as in `user` on /v1.
+          maxLength: 255
+        persona:
+          type: string
+          minLength: 1
+          description: Her slug. Without it, all that the maker reaches.
+        seconds:
+          type: integer
+          maximum: 86400
+          minimum: 1
+          default: 3600
+      required:
+      - user
     Work:
       type: object
       properties:

@@ -24,7 +24,7 @@ class BearerToken(BaseAuthentication):
             raise exceptions.NotAuthenticated("Send the header `Authorization: Bearer TOKEN`.")
         access = tokens.access_for(secret.strip())
         if access is None:
-            raise exceptions.AuthenticationFailed("This token is unknown or was revoked.")
+            raise exceptions.AuthenticationFailed("This token is unknown, has expired or was revoked.")
         rates.spend(access)
         return AnonymousUser(), access
 

@@ -70,6 +70,12 @@ class AdmissionSerializer(serializers.ModelSerializer[Admission]):
         extra_kwargs = {"state": {"required": True}}
 
 
+class AdmissionRow(serializers.ModelSerializer[Admission]):
+    class Meta:
+        model = Admission
+        fields = ["kind", "subject"]
+
+
 class SignInAnswer(Serializer):
     answer = serializers.CharField()
 
@@ -104,8 +110,16 @@ class Connections(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet[Connec
     @extend_schema(request=AdmissionSerializer, responses=AdmissionSerializer)
     @admissions.mapping.post
     def decide(self, request: Request, pk: str) -> Response:
-        decided = admissions.decide(self.get_object(), **validated(AdmissionSerializer, request.data))
+        """An id that fits no group or person of the platform is refused. The answer has it as she will match it."""
+        decided = admissions.choose(self.get_object(), **validated(AdmissionSerializer, request.data))
         return Response(AdmissionSerializer(decided).data)
+
+    @extend_schema(request=AdmissionRow, responses={204: None})
+    @action(detail=True, methods=["post"], url_path="admissions/remove")
+    def remove_admission(self, request: Request, pk: str) -> Response:
+        """They are then as new to her."""
+        admissions.remove(self.get_object(), **validated(AdmissionRow, request.data))
+        return Response(status=204)
 
     @extend_schema(request=SignInAnswer, responses={204: None})
     @action(detail=True, methods=["post"])

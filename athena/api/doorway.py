@@ -10,8 +10,9 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import parse_qsl
 
-from athena.api import limits
+from athena.api import limits, origins
 from athena.api.errors import error_body, openai_error_body
+from channels_app.tokens import USER_PREFIX
 
 CALLER_LEFT = "athena.caller_left"
 
@@ -52,6 +53,10 @@ class Doorway:
 
     async def __call__(self, scope: Event, receive: Receive, send: Any) -> None:
         headers = dict(scope["headers"])
+        if origin := origins.allowed(scope, headers):
+            if scope["method"] == "OPTIONS":
+                return await origins.answer_preflight(send, origin, headers)
+            send = origins.sharing(send, origin)
         try:
             with self._counted(scope["type"], _credential(headers, scope["query_string"])):
                 if scope["type"] == "http":
@@ -91,6 +96,8 @@ class Doorway:
     @contextmanager
     def _counted(self, kind: str, credential: bytes) -> Iterator[None]:
         (most_each, most_in_all), callers = limits.AT_ONCE[kind], self.callers[kind]
+        if credential.startswith(USER_PREFIX.encode()):
+            most_each = limits.AT_ONCE_FOR_A_USER
         if callers[credential] >= most_each:
             raise Refusal(429, "rate_limited", f"This caller already has {most_each} requests open.")
         if self.in_all[kind] >= most_in_all:

@@ -20,6 +20,7 @@ from athena.api import (
     schema,
     services,
     turns,
+    user_tokens,
 )
 
 router = SimpleRouter()
@@ -48,6 +49,7 @@ urlpatterns = [
     path("stimuli/", adapters.Stimuli.as_view()),
     path("outbox/", adapters.Outbox.as_view()),
     path("outbox/<str:id>/receipt/", adapters.Receipt.as_view()),
+    path("user-tokens/", user_tokens.UserTokens.as_view()),
     path("history/", operations.History.as_view()),
     path("history/file/", moving.HistoryFile.as_view()),
     path("history/estimate/", moving.HistoryEstimate.as_view()),

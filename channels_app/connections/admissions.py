@@ -5,12 +5,11 @@ from collections.abc import Collection
 from django.db.models import Q, QuerySet
 
 from channels_app import events
-from channels_app.keys import MAX_ID
+from channels_app.connections import subjects
 from channels_app.models import Admission, Channel, Connection, Identity, Membership
 from channels_app.platforms.interface import Said
-from personas.errors import Invalid
+from personas.errors import NotFound
 from personas.statements import insert, prepared
-from personas.text import storable
 
 MOST_WAITING = 500
 GROUP, PRIVATE = Channel.Kind.GROUP, Channel.Kind.PRIVATE
@@ -55,12 +54,22 @@ def _blocks(connection_id: int, private_chat: int | None, group: str | None) -> 
     return Admission.objects.filter(subject, connection=connection_id, state=State.BLOCKED).values_list("pk", flat=True)
 
 
-def decide(connection: Connection, *, kind: str, subject: str, state: str) -> Admission:
-    if not 0 < len(subject) <= MAX_ID or storable(subject) != subject:
-        raise Invalid(f"Must have 1 to {MAX_ID} characters.", field="subject")
-    return Admission.objects.update_or_create(
-        connection=connection, kind=kind, subject=subject, defaults={"state": state}
-    )[0]
+def choose(connection: Connection, *, kind: str | None, subject: str, state: str) -> Admission:
+    """As `decide`, for an id that an operator wrote."""
+    found = subjects.understood(connection, subject, kind)
+    return decide(connection, kind=found.kind, subject=found.id, state=state, name=found.name)
+
+
+def decide(connection: Connection, *, kind: str, subject: str, state: str, name: str = "") -> Admission:
+    """`subject` is spelt as the adapter spells it."""
+    changes = {"state": state} | ({"name": name} if name else {})
+    return Admission.objects.update_or_create(connection=connection, kind=kind, subject=subject, defaults=changes)[0]
+
+
+def remove(connection: Connection, *, kind: str, subject: str) -> None:
+    """They are then as new to her: their next message waits for approval, unless she hears every chat."""
+    if not connection.admissions.filter(kind=kind, subject=subject).delete()[0]:
+        raise NotFound("The list has no such row.")
 
 
 def forget(persona_id: int, *, people: Collection[int], channels: Collection[int]) -> None:

@@ -1,5 +1,6 @@
 from channels_app.models.chats import (
     Attachment,
+    Bookmark,
     Channel,
     Delivery,
     Event,
@@ -12,6 +13,7 @@ from channels_app.models.chats import (
     Token,
     Tombstone,
     Transport,
+    UserToken,
 )
 from channels_app.models.connections import Account, Admission, Connection, ReplyWindow
 
@@ -19,6 +21,7 @@ __all__ = [
     "Account",
     "Admission",
     "Attachment",
+    "Bookmark",
     "Channel",
     "Connection",
     "Delivery",
@@ -33,4 +36,5 @@ __all__ = [
     "Token",
     "Tombstone",
     "Transport",
+    "UserToken",
 ]

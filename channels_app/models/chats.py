@@ -260,6 +260,15 @@ class Token(models.Model):
     platform = models.CharField(
         _("platform"), max_length=80, blank=True, help_text=_("An adapter's platform. Empty means its name.")
     )
+    is_personal = models.BooleanField(
+        _("one person's"),
+        default=False,
+        db_default=False,
+        help_text=_(
+            "Only one person uses it, so she remembers them from one conversation on /v1 to the next. "
+            "Otherwise each conversation that names no user is kept to itself."
+        ),
+    )
     created_at = models.DateTimeField(_("made"), auto_now_add=True)
 
     class Meta:
@@ -267,6 +276,41 @@ class Token(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class UserToken(models.Model):
+    """A short-lived token that a client's token made for one of its users. Only its hash is kept."""
+
+    digest = models.CharField(max_length=64, unique=True)
+    maker = models.ForeignKey(Token, models.CASCADE, related_name="+")
+    persona = models.ForeignKey(Persona, models.CASCADE, null=True, related_name="+")
+    user = models.CharField(max_length=MAX_ID)
+    expires_at = models.DateTimeField(db_index=True)
+
+    def __str__(self) -> str:
+        return f"User token until {self.expires_at}"
+
+
+class Bookmark(models.Model):
+    """A point in a conversation on /v1 that names no user, as a keyed hash of what was said up to there.
+
+    It outlives a forgetting, so that a client which sends the conversation again does not bring it back.
+    """
+
+    persona = models.ForeignKey(Persona, models.CASCADE, related_name="+")
+    chat = models.TextField()  # the channel's key
+    message = models.ForeignKey(Message, models.SET_NULL, null=True, related_name="+")  # the user's last by then
+    digest = models.CharField(max_length=64)
+    is_latest = models.BooleanField(default=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["digest"], name="bookmarks_by_digest"),
+            models.Index(fields=["chat"], condition=Q(is_latest=True), name="latest_bookmarks"),
+        ]
+
+    def __str__(self) -> str:
+        return self.digest
 
 
 class Tombstone(models.Model):

@@ -19,7 +19,9 @@ from hypothesis import strategies as st
 from schemathesis.specs.openapi.checks import response_schema_conformance
 
 from athena.api import adapters
-from athena.api.openai import requests, talking
+from athena.api.openai import requests
+from athena.api.openai.exchange import Exchange
+from athena.api.openai.speakers import speaker_of
 from athena.upkeep import operations
 from athena.upkeep.models import Operation
 from channels_app import sockets, tokens
@@ -130,7 +132,7 @@ def test_a_generated_completion_or_frame_is_stored_or_refused_with_a_cause(perso
 
     def complete(body):
         asked = requests.read(body)
-        talking.say(persona, talking.key_for(access, asked), asked)
+        Exchange(persona, speaker_of(access, asked, {}), asked).begin()
 
     def post(frame):
         sockets.post(chat, frame)

@@ -20,6 +20,7 @@ ATTACHMENT, OUTBOX = "GET /api/v1/attachments/{id}/", "GET /api/v1/outbox/"
 FOR_ADAPTERS = {ATTACHMENT, OUTBOX} | {
     f"POST /api/v1/{route}/" for route in ("messages", "members", "stimuli", "outbox/{id}/receipt")
 }
+FOR_CLIENTS = {"POST /api/v1/user-tokens/"}
 FOR_EVERY_PERSONA = (
     "/metrics",
     *(f"/api/v1/{route}/" for route in ("endpoints", "routes", "services", "mcp-servers", "skills", "plugins")),
@@ -63,7 +64,7 @@ def twin(things):
 
 def test_an_operator_gets_through_every_door_so_the_refusals_below_are_not_for_a_bad_request(things, client_for):
     operator = client_for(scope="operator")
-    answers = [(each.route, answer(each, operator)) for each in rest(things)]
+    answers = [(each.route, answer(each, operator)) for each in rest(things) if each.route not in FOR_CLIENTS]
     # 409: the thing is there, in another state. 503: the scripted model is no speech service.
     assert [(route, each.text) for route, each in answers if each.status_code not in (*range(200, 205), 409, 503)] == []
 
@@ -80,11 +81,13 @@ def test_without_a_live_token_nothing_opens_even_for_a_browser_that_is_signed_in
 
 
 @long_walk
-def test_an_adapter_reaches_its_own_routes_on_its_own_platform_and_a_client_none(things, twin, client_for):
+def test_an_adapter_reaches_its_own_routes_on_its_own_platform_and_a_client_one(things, twin, client_for):
     calls = rest(things)
     assert let_in(calls, client_for("qq"), {403}) == FOR_ADAPTERS
     assert let_in(calls, client_for("telegram"), {403}) == set()
-    assert let_in(calls, client_for("qq", scope="client"), {403}) == set()
+    assert let_in(calls, client_for("qq", scope="client"), {403}) == FOR_CLIENTS
+    anns = client_for("qq", scope="client").post("/api/v1/user-tokens/", {"user": "ann"}).json()["token"]
+    assert let_in(calls, Client(headers={"Authorization": f"Bearer {anns}"}), {403}) == set()
     assert let_in(calls, twins := client_for("qq", persona=twin), {403}) == {OUTBOX}
     assert twins.get("/api/v1/outbox/?persona=iris").json()["results"] == []
     assert client_for("qq").get("/api/v1/outbox/").json()["results"] != []
@@ -93,7 +96,7 @@ def test_an_adapter_reaches_its_own_routes_on_its_own_platform_and_a_client_none
 @long_walk
 def test_a_personas_operator_reaches_all_that_is_hers_and_nothing_that_concerns_all(things, persona, client_for):
     calls, hers = rest(things), client_for(scope="operator", persona=persona)
-    assert let_in(calls, hers, {403}) == {each.route for each in calls if not concerns_all(each)}
+    assert let_in(calls, hers, {403}) == {each.route for each in calls if not concerns_all(each)} - FOR_CLIENTS
     beyond = [
         hers.patch("/api/v1/config/", {"prompt_file": "workspaces/twin/diary.md"}),
         hers.patch("/api/v1/config/", {"web_fetch_hosts": "intranet.invalid:80"}),

@@ -23,10 +23,21 @@ def test_the_example_adapter_works_as_a_package_of_its_own(gateway, mind):
 
 def test_the_example_web_client_chats_and_replays(gateway, front_end, mind, page):
     mind.will(says("<b>Hello.</b>"))
-    token = gateway.output("token", "example", "--scope", "client").split()[-1]
-    page.goto(f"{front_end}/#server={gateway.url.replace('http', 'ws')}&persona=marit&token={token}")
+    with gateway.client("example", "--scope", "client") as front_ends_server:
+        token = front_ends_server.post("user-tokens/", json={"user": "ann"}).json()["token"]
+    page.goto(f"{front_end}/#server={gateway.url.replace('http', 'ws')}&persona=marit&user=ann&token={token}")
     page.get_by_label("Message").fill("Hi")
     page.get_by_role("button").click()
     for _ in range(2):
         expect(page.get_by_role("listitem")).to_have_text(["you: Hi", "marit: <b>Hello.</b>"], timeout=30_000)
         page.reload()
+    ask = """async ([url, token]) => {
+        const body = JSON.stringify({model: "marit", messages: [{role: "user", content: "And on /v1?"}]});
+        const headers = {Authorization: `Bearer ${token}`, "Content-Type": "application/json"};
+        return (await (await fetch(url, {method: "POST", headers, body})).json()).choices[0].message.content;
+    }"""
+    mind.will(says("The same chat."))
+    assert page.evaluate(ask, [f"{gateway.url}/v1/chat/completions", token]) == "The same chat."
+    expect(page.get_by_role("listitem").last).to_have_text("marit: The same chat.")
+    elsewhere = gateway.api.options(f"{gateway.url}/v1/models", headers={"Origin": "http://elsewhere.invalid"})
+    assert "access-control-allow-origin" not in elsewhere.headers

@@ -94,3 +94,33 @@ def test_safety_and_failures(server, client, client_for, model):
         client.with_options(api_key="wrong").models.list()
     with pytest.raises(openai.PermissionDeniedError):
         client_for("some-adapter").models.list()
+
+
+def test_users_of_one_front_end_share_nothing_whether_or_not_it_names_them(server, client, model):
+    for anns, bobs in ([{"X-OpenWebUI-User-Id": each} for each in ("a1", "b2")], [{}, {}]):
+        model.will(says("Hello."), says("Hello."), says("Noted."))
+        ask(client, openai.omit, "hi", extra_headers=anns)
+        list(ask(client, openai.omit, "hi", extra_headers=bobs, stream=True))
+        ask(client, openai.omit, "hi", "Hello.", "My pin is 7730.", extra_headers=anns)
+        ask(client, openai.omit, "hi", "Hello.", "What is my pin?", extra_headers=bobs)
+        assert "7730" not in model.text_of()
+    assert stored(server, "a1") == ["hi", "Hello.", "My pin is 7730.", "Noted."]
+    assert server.query("select count(*) from channels_app_channel where external_id like 'conversation/%%'") == [(2,)]
+
+
+def test_a_token_marked_as_one_persons_has_one_chat(server, client_for, model, console):
+    mine = client_for("mine", "--scope", "client")
+    console.goto(f"{server.url}/admin/channels_app/token/")
+    console.get_by_role("link", name="mine").click()
+    console.get_by_label("One person's").check()
+    console.get_by_role("button", name="Save").click()
+    console.wait_for_url("**/token/")
+    ask(mine, openai.omit, "My pin is 6612.")
+    ask(mine, openai.omit, "What is my pin?")
+    assert "6612" in model.text_of()
+
+
+def test_a_front_ends_request_for_a_title_is_not_said_to_her(server, client, model):
+    chore = "### Task:\nGenerate a concise title.\n### Chat History:\n<chat_history>\nUSER: hi\n</chat_history>"
+    assert ask(client, "eve", chore).choices[0].message.content == ""
+    assert (stored(server, "eve"), model.requests) == ([], [])

@@ -22,10 +22,14 @@ class Line:
     name: str
     parts: list[Loose]
 
+    @property
+    def media(self) -> list[Loose]:
+        return [each for each in self.parts if each.has("image_url", "input_audio")]
+
     def attachments(self) -> list[Attachment]:
         """Only what comes inside the request is read. A picture at a web address is noted, and not fetched."""
         found = []
-        for part in [each for each in self.parts if each.has("image_url", "input_audio")][:MOST_PARTS]:
+        for part in self.media[:MOST_PARTS]:
             is_picture = part.has("image_url")
             written = (part["image_url"]["url"] if is_picture else part["input_audio"]["data"]).text()
             found.append(attachment := Attachment(kind=Attachment.Kind.IMAGE if is_picture else Attachment.Kind.VOICE))
@@ -45,6 +49,12 @@ class Asked:
     lines: list[Line]  # up to and with the last of the user's
     is_streamed: bool
     wants_usage: bool
+
+    @property
+    def is_chore(self) -> bool:
+        """Open WebUI asks the chat's own model for titles, tags and follow-up questions. Nobody said that to her."""
+        text = self.lines[-1].text
+        return len(self.lines) == 1 and text.startswith("### Task:") and "<chat_history>" in text
 
     @property
     def fingerprint(self) -> str:

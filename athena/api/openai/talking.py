@@ -15,9 +15,8 @@ from athena.mind import hearing
 from athena.mind.models import Stimulus, Turn
 from channels_app import chats, inbox, outbox, tombstones
 from channels_app.history import Past
-from channels_app.keys import CONSOLE, Key, parse_key
+from channels_app.keys import Key
 from channels_app.models import Attachment, Channel, Delivery, Message, Transport
-from channels_app.tokens import Access
 from memory.guard import hold_off_forgetting
 from memory.history import add_history
 from personas.errors import AthenaError
@@ -39,24 +38,18 @@ class Answer:
     usage: dict[str, int]
 
 
-def key_for(access: Access, asked: Asked) -> Key:
-    """An operator's token has no platform, and must not pose as anyone on one."""
-    place = f"{access.platform}:" if access.platform else f"{CONSOLE}:v1/{access.name}/"
-    return parse_key(place + (asked.user or "default"), field="user")
-
-
 @transaction.atomic
-def say(persona: Persona, key: Key, asked: Asked) -> int:
+def say(persona: Persona, key: Key, name: str, asked: Asked, *, takes_history: bool = True) -> int:
     """Returns the message to be answered. Of what the client sends, only its last words are new to her."""
     hold_off_forgetting(persona.pk)
-    is_first = chats.find_channel(persona, key) is None
+    is_first = takes_history and chats.find_channel(persona, key) is None
     channel = chats.lock_channel(persona, key, Channel.Kind.PRIVATE)
     theirs = list(channel.messages.filter(position__isnull=False).exclude(sender=None).order_by("-position")[:20])
     if theirs and theirs[0].external_id.startswith(asked.fingerprint):
         return _again(theirs[0])
     new = list(takewhile(lambda line: not line.is_hers, reversed(asked.lines)))[::-1]
     if is_first and not tombstones.laid(persona.pk, [tombstones.of_channel(key), tombstones.of_person(key)]):
-        _take_in(persona, key, asked.lines[: -len(new)])
+        _take_in(persona, key, name, asked.lines[: -len(new)])
     # A client whose request failed, or met silence, sends that message again before its next.
     known = [each.text for each in theirs]
     for line in [*(each for each in new[:-1] if each.text not in known), new[-1]]:
@@ -66,7 +59,7 @@ def say(persona: Persona, key: Key, asked: Asked) -> int:
             Channel.Kind.PRIVATE,
             id,
             key.id,
-            line.name or asked.user or "User",
+            line.name or name,
             line.text,
             transport=Transport.SOCKET,
             attachments=line.attachments(),
@@ -84,7 +77,7 @@ def answer_to(message_id: int, persona_id: int) -> Answer | None:
     if turn is None and state.is_disabled:
         raise NoAnswer("She is switched off.")
     if stimulus is None:
-        return Answer("", [], _usage(None))
+        return silence()
     if turn is None and state.is_asleep and stimulus.kind not in Stimulus.ALARMS:
         raise NoAnswer("She is asleep, and will read this when she wakes.")
     if turn is None or turn.state == Turn.State.RUNNING:
@@ -98,28 +91,35 @@ def answer_to(message_id: int, persona_id: int) -> Answer | None:
     return Answer("\n\n".join(map(_as_markdown, hers)), [each.pk for each in hers], _usage(turn))
 
 
+def silence() -> Answer:
+    return Answer("", [], _usage(None))
+
+
 def note_shown(answer: Answer) -> None:
     outbox.mark_shown_on_socket(answer.messages)
 
 
+def is_being_answered(message: Message) -> bool:
+    return message.stimuli.exclude(turn__finished_at__isnull=False).exists()
+
+
 def _again(message: Message) -> int:
     """A retry gets the answer that it missed. Once that was shown, or if there was none, she is asked anew."""
-    is_open = message.stimuli.exclude(turn__finished_at__isnull=False).exists()
     is_unseen = message.channel.messages.filter(
         position__gt=message.position, delivery__state=Delivery.State.WAITING
     ).exists()
-    if not (is_open or is_unseen):
+    if not (is_being_answered(message) or is_unseen):
         hearing.hear_again(message)
     return message.pk
 
 
-def _take_in(persona: Persona, key: Key, earlier: list[Line]) -> None:
+def _take_in(persona: Persona, key: Key, name: str, earlier: list[Line]) -> None:
     """Only at first contact: later it would bring back what she was told to forget."""
     start = timezone.now() - timedelta(milliseconds=len(earlier))
     past = [
         Past(
             f"earlier/{number}",
-            persona.name if line.is_hers else line.name or key.id,
+            persona.name if line.is_hers else line.name or name,
             start + timedelta(milliseconds=number),
             line.text,
             line.is_hers,

@@ -14,10 +14,11 @@ from redis import RedisError
 
 from athena.api.errors import openai_error_body, status_of
 from athena.api.openai import requests, talking
+from athena.api.openai.exchange import Exchange
+from athena.api.openai.speakers import speaker_of
 from athena.api.openai.talking import Answer, NoAnswer
 from channels_app import live, rates, tokens
 from channels_app.consumers import in_database
-from channels_app.keys import Key
 from channels_app.models import Token
 from channels_app.serializers import MAX_CHAT_VALUES
 from channels_app.tokens import Access
@@ -91,28 +92,35 @@ async def models(request: HttpRequest, access: Access, slug: str = "") -> HttpRe
 @_route("POST")
 async def completions(request: HttpRequest, access: Access) -> HttpResponseBase:
     asked = await asyncio.to_thread(lambda: requests.read(parse_json(request.body, most_values=MAX_CHAT_VALUES)))
-    persona, key = await in_database(access.get_persona)(asked.model), talking.key_for(access, asked)
-    progress = _progress(persona, key, asked)
+    speaker = speaker_of(access, asked, request.headers)
+    persona = await in_database(access.get_persona)(asked.model)
+    if access.user:
+        await in_database(access.reach)(asked.model, speaker.key)
+    exchange = Exchange(persona, speaker, asked)
     head = {"id": f"chatcmpl-{uuid.uuid4().hex}", "created": int(time.time()), "model": persona.slug}
     if asked.is_streamed:
         headers = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
-        return StreamingHttpResponse(_chunks(progress, head, asked.wants_usage), "text/event-stream", headers=headers)
-    answer = [step async for step in progress if isinstance(step, Answer)][0]  # noqa: RUF015  (it must run to its end)
-    await in_database(talking.note_shown)(answer)
+        return StreamingHttpResponse(_chunks(exchange, head), "text/event-stream", headers=headers)
+    answer = [step async for step in _progress(exchange) if isinstance(step, Answer)][0]  # noqa: RUF015  (it must run to its end)
+    await in_database(exchange.end)(answer, answer.text)
     choice = {"index": 0, "message": {"role": "assistant", "content": answer.text}, "finish_reason": "stop"}
     return JsonResponse(head | {"object": "chat.completion", "choices": [choice], "usage": answer.usage})
 
 
-async def _progress(persona: Persona, key: Key, asked: requests.Asked) -> AsyncIterator[str | Answer]:
+async def _progress(exchange: Exchange) -> AsyncIterator[str | Answer]:
     """Her drafts, an empty text now and then, and last her answer."""
+    if exchange.asked.is_chore:
+        yield await in_database(talking.silence)()
+        return
     layer: Any = get_channel_layer()
-    group, ours = live.group_name(persona.pk, key), await layer.new_channel()
+    # Each draft is whole, so one that comes before we listen is not missed.
+    persona, key = exchange.persona, await in_database(exchange.begin)()
+    group, ours, message_id = live.group_name(persona.pk, key), await layer.new_channel(), exchange.message_id
     deadline, pause, is_writing = time.monotonic() + LONGEST_SECONDS, QUICKEST_LOOK, False
     hearing = asyncio.ensure_future(layer.receive(ours))
     try:
         with suppress(RedisError, OSError):
             await layer.group_add(group, ours)
-        message_id = await in_database(talking.say)(persona, key, asked)  # only now, so that no draft is missed
         while is_writing or (answer := await in_database(talking.answer_to)(message_id, persona.pk)) is None:
             if time.monotonic() > deadline:
                 raise NoAnswer("She has not answered in time. The same request again will get her answer.")
@@ -129,7 +137,7 @@ async def _progress(persona: Persona, key: Key, asked: requests.Asked) -> AsyncI
             await layer.group_discard(group, ours)
 
 
-async def _chunks(progress: AsyncIterator[str | Answer], head: dict[str, Any], wants_usage: bool) -> AsyncIterator[str]:
+async def _chunks(exchange: Exchange, head: dict[str, Any]) -> AsyncIterator[str]:
     def event(**fields: Any) -> str:
         return f"data: {json.dumps(head | {'object': 'chat.completion.chunk'} | fields)}\n\n"
 
@@ -139,7 +147,7 @@ async def _chunks(progress: AsyncIterator[str | Answer], head: dict[str, Any], w
     yield delta(role="assistant", content="")
     sent, sent_at = "", time.monotonic()
     try:
-        async for step in progress:
+        async for step in _progress(exchange):
             text = (step.text if isinstance(step, Answer) else step).strip()
             # What was streamed cannot be taken back, so an answer that differs from it follows it whole.
             more = (
@@ -151,8 +159,8 @@ async def _chunks(progress: AsyncIterator[str | Answer], head: dict[str, Any], w
                 sent, sent_at = sent + more, time.monotonic()
                 yield delta(content=more) if more else ": thinking\n\n"
             if isinstance(step, Answer):
-                await in_database(talking.note_shown)(step)
-                yield delta("stop") + (event(choices=[], usage=step.usage) if wants_usage else "")
+                await in_database(exchange.end)(step, sent)
+                yield delta("stop") + (event(choices=[], usage=step.usage) if exchange.asked.wants_usage else "")
     except AthenaError as error:
         yield f"data: {json.dumps(openai_error_body(503, error.code, str(error)))}\n\n"
     yield "data: [DONE]\n\n"

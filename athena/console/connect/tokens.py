@@ -19,8 +19,11 @@ from personas.errors import Invalid
 class TokenForm(forms.ModelForm[Token]):
     def clean(self) -> None:
         try:
-            if not self.errors and self.fields:
-                tokens.platform_for(**{key: self.cleaned_data[key] for key in ("name", "scope", "platform")})
+            if not self.errors:
+                data = vars(self.instance) | self.cleaned_data
+                tokens.check_personal(scope=data["scope"], is_personal=data["is_personal"])
+                if not self.instance.pk:
+                    tokens.platform_for(**{key: data[key] for key in ("name", "scope", "platform")})
         except Invalid as error:
             self.add_error(error.field, translated(error.cause))
 
@@ -29,19 +32,22 @@ class TokenAdmin(Table):
     about = _("Adapters and front ends sign in with a token. Deleting one revokes it.")
     when_empty = _("Make one for each program that talks to her.")
     form = TokenForm
-    list_display = ["name", "scope", "platform", "for_whom", "created_at"]
+    list_display = ["name", "scope", "platform", "for_whom", "is_personal", "created_at"]
     list_select_related = ["persona"]
-    fields = ["name", "scope", "persona", "platform"]
+    fields = ["name", "scope", "persona", "platform", "is_personal"]
 
     @admin.display(description=_("persona"))
     def for_whom(self, token: Token) -> Any:
         return token.persona or _("All personas")
 
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
+    def get_readonly_fields(self, request: HttpRequest, obj: Token | None = None) -> list[str]:
+        return ["name", "scope", "persona", "platform"] if obj else []
 
     def save_model(self, request: HttpRequest, token: Any, form: TokenForm, change: bool) -> None:
-        token.secret = tokens.issue(token)
+        if change:
+            token.save(update_fields=["is_personal"])
+        else:
+            token.secret = tokens.issue(token)
 
     def delete_model(self, request: HttpRequest, token: Any) -> None:
         access.revoke(token)

@@ -1,0 +1,29 @@
+from dataclasses import dataclass
+
+from athena.api.openai import conversations, requests, talking
+from athena.api.openai.speakers import Speaker
+from athena.api.openai.talking import Answer
+from channels_app.keys import Key
+from personas.models import Persona
+
+
+@dataclass
+class Exchange:
+    """One request, from its message to her answer."""
+
+    persona: Persona
+    speaker: Speaker
+    asked: requests.Asked
+    message_id: int = 0
+
+    def begin(self) -> Key:
+        if key := self.speaker.key:
+            self.message_id = talking.say(self.persona, key, self.speaker.name, self.asked)
+        else:
+            key, self.message_id = conversations.say(self.persona, self.speaker, self.asked)
+        return key
+
+    def end(self, answer: Answer, as_sent: str) -> None:
+        if self.speaker.key is None:
+            conversations.note_reply(self.persona, self.speaker, self.asked, self.message_id, as_sent)
+        talking.note_shown(answer)
