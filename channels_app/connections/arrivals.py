@@ -110,6 +110,13 @@ def chats_of(connection_id: int, *kinds: str) -> list[str]:
     return list(channels.values_list("external_id", flat=True))
 
 
+def latest_ids(connection_id: int, chat: str, count: int) -> list[str]:
+    """Of the messages stored there, hers too. Imported history is left out."""
+    channels = _channels(_current(connection_id)).filter(external_id=chat)
+    messages = Message.objects.filter(channel__in=channels, position__isnull=False).order_by("-position")
+    return list(messages.values_list("external_id", flat=True)[:count])
+
+
 def members_of(connection_id: int, prefix: str, person: str | None) -> dict[str, list[str]]:
     """Whom she takes to be in each group whose id starts so. With a person, only that one."""
     groups = _channels(_current(connection_id)).filter(kind=Channel.Kind.GROUP, external_id__startswith=prefix)

@@ -168,6 +168,9 @@ class Link:
     async def groups(self) -> list[str]:
         return list(await patiently(arrivals.chats_of, self.connection.pk, Channel.Kind.GROUP))
 
+    async def latest_ids(self, chat: str, count: int) -> list[str]:
+        return list(await patiently(arrivals.latest_ids, self.connection.pk, chat, count))
+
     async def members(self, prefix: str = "", person: str | None = None) -> dict[str, list[str]]:
         return dict(await patiently(arrivals.members_of, self.connection.pk, prefix, person))
 

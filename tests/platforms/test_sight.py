@@ -1,4 +1,4 @@
-"""Membership ends when someone can no longer see a group, whether or not the platform says so."""
+"""What a platform does not tell her: who can no longer see a group, and what happened during a break."""
 
 import pytest
 
@@ -61,6 +61,16 @@ def test_all_that_was_said_on_discord_during_a_break_is_read(gateway, discord, m
     eventually(lambda: members(gateway, discord, f"#{garden}"))
     discord.flood(person=ann, group=garden, count=130)
     eventually(lambda: gateway.query("select id from channels_app_message where text = 'line 129'"), 20)
+
+
+def test_what_was_deleted_on_discord_during_a_break_is_forgotten(gateway, discord, mind, ann, garden):
+    def stored():
+        return gateway.query("select text from channels_app_message where text like 'hive %%' order by id")
+
+    first, _ = (discord.say(person=ann, group=garden, text=text) for text in ("hive one", "hive two"))
+    eventually(lambda: len(stored()) == 2)
+    discord.recall(person=ann, group=garden, id=first, unnoticed=True)
+    eventually(lambda: stored() == [("hive two",)], 20)
 
 
 def test_someone_who_left_a_telegram_group_untold_is_not_answered_from_it(gateway, connected, mind, ann, garden):

@@ -23,7 +23,8 @@ from channels_app.platforms.interface import (
     TryLater,
 )
 
-BATCH = 100
+BATCH, CHECKED_FOR_RECALLS = 100, 100
+_UNKNOWN_MESSAGE = 10008
 RECONNECT_SECONDS = 30
 _CDN = ("cdn.discordapp.com:443", "media.discordapp.net:443")
 _SPOKEN = (discord.MessageType.default, discord.MessageType.reply)
@@ -77,11 +78,25 @@ class Discord(Adapter):
         for chat in await self.link.chats() if after else []:
             with suppress(discord.Forbidden, discord.NotFound):
                 channel: Any = await self.client.fetch_channel(int(chat.partition("/")[2]))
+                await self._find_recalls(chat, channel)
                 missed = channel.history(after=discord.Object(int(after or 0)), limit=None)
                 async for messages in discord.utils.as_chunks(missed, BATCH):
                     await self.link.take_each(self.events_in, messages)
         for server in {chat.partition("/")[0] for chat in await self.link.groups()}:
             await self._look(Doubt(int(server)))
+
+    async def _find_recalls(self, chat: str, channel: discord.abc.Messageable) -> None:
+        """Forgetting cannot be undone, so Discord is asked about each message that its history lacks."""
+        stored = {int(each) for each in await self.link.latest_ids(chat, CHECKED_FOR_RECALLS) if each.isdecimal()}
+        if not stored:
+            return
+        history = channel.history(after=discord.Object(min(stored) - 1), limit=2 * CHECKED_FOR_RECALLS)
+        for id in stored - {each.id async for each in history}:
+            try:
+                await channel.fetch_message(id)
+            except discord.NotFound as error:
+                if error.code == _UNKNOWN_MESSAGE:
+                    await self.link.hear(Recalled(chat, str(id)))
 
     async def _look(self, doubt: Doubt) -> None:
         """Before any later message is heard. If Discord fails to answer, the new session looks again."""

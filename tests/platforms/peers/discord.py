@@ -141,7 +141,9 @@ class Peer(Base):
     async def drop(self):
         await self.socket.close(code=4000)
 
-    async def recall(self, person, group, id):
+    async def recall(self, person, group, id, unnoticed=False):
+        if unnoticed:
+            await self.drop()
         self.world.delete_message(self.groups[group], int(id))
 
     async def leave(self, person, group, unnoticed=False):
