@@ -60,7 +60,7 @@ def test_all_that_was_said_on_discord_during_a_break_is_read(gateway, discord, m
     discord.say(person=ann, group=garden, text="morning")
     eventually(lambda: members(gateway, discord, f"#{garden}"))
     discord.flood(person=ann, group=garden, count=130)
-    eventually(lambda: gateway.query("select id from channels_app_message where text = 'line 129'"), 20)
+    eventually(lambda: len(gateway.query("select id from channels_app_message where text like 'line %%'")) == 130, 20)
 
 
 def test_what_was_deleted_on_discord_during_a_break_is_forgotten(gateway, discord, mind, ann, garden):

@@ -88,6 +88,10 @@ class Peer(Base):
                 return await self._create(request, path)
             if path == "/gateway":
                 return self._json({"url": self._socket_url})
+            if path.endswith("/messages") and "after" in request.query:
+                # simcord gives the newest page. discord.py's paging relies on the one that follows `after`.
+                every = router.dispatch(self.world, "GET", path, params=dict(request.query) | {"limit": "100000"})
+                return self._json(every[-int(request.query["limit"]) :])
             return self._json(router.dispatch(self.world, request.method, path, params=dict(request.query)))
         except BackendError as error:
             return self._json(error.to_json(), error.status)
