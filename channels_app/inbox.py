@@ -108,9 +108,14 @@ def _quoted(channel: Channel, quoted_id: str) -> Message | None:
     if message := first(_with_ids(channel.pk, [quoted_id])):
         return message
     try:
-        return channel.messages.filter(delivery=uuid.UUID(quoted_id)).first()
+        delivery_id = uuid.UUID(quoted_id)
     except ValueError:
         return None
+    # Retention leaves the id of an old delivery behind, under this name.
+    return (
+        channel.messages.filter(delivery=delivery_id).first()
+        or channel.messages.filter(pruned_delivery=delivery_id).first()
+    )
 
 
 def _saying(channel: Channel, text: str) -> Message | None:

@@ -21,7 +21,10 @@ def login_link(read_only: bool) -> None:
 @click.option("--scope", type=click.Choice(["operator", "adapter", "client"]), default="adapter", show_default=True)
 @click.option("--persona", "slug", metavar="SLUG", help="Reach this persona only.")
 @click.option("--platform", default="", help="An adapter's platform, if it is not NAME.")
-def token(name: str, scope: str, slug: str | None, platform: str) -> None:
+@click.option(
+    "--personal", is_flag=True, help="Only one person uses it, so all their conversations on /v1 are one chat."
+)
+def token(name: str, scope: str, slug: str | None, platform: str, personal: bool) -> None:
     """Print a new API token. It is shown only this once."""
     with installation.opened():
         from channels_app import tokens
@@ -29,7 +32,8 @@ def token(name: str, scope: str, slug: str | None, platform: str) -> None:
         from personas.services import get_persona
 
         persona = get_persona(slug) if slug else None
-        click.echo(tokens.issue(Token(name=name, scope=scope, persona=persona, platform=platform)))
+        made = Token(name=name, scope=scope, persona=persona, platform=platform, is_personal=personal)
+        click.echo(tokens.issue(made))
         audit(slug, name=name, scope=scope)
 
 

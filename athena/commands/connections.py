@@ -86,11 +86,9 @@ def approve(chat: str, slug: str, person: bool, block: bool) -> None:
 
         key, state = parse_key(chat, field="chat"), admissions.State.BLOCKED if block else admissions.State.APPROVED
         connection = services.get_connection(get_persona(slug), key.platform)
-        waits_as = connection.admissions.filter(subject=key.id).values_list("kind", flat=True).first()
-        kind = admissions.PRIVATE if person else waits_as or admissions.GROUP
-        admissions.decide(connection, kind=kind, subject=key.id, state=state)
-        audit(slug, platform=key.platform, kind=kind, state=state)
-    click.echo(f"{key}: {state}")
+        row = admissions.choose(connection, kind=admissions.PRIVATE if person else None, subject=key.id, state=state)
+        audit(slug, platform=key.platform, kind=row.kind, state=state)
+    click.echo(f"{key.platform}:{row.subject}: {state}")
 
 
 COMMANDS = [connect, approve]

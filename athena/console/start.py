@@ -64,7 +64,7 @@ def home(request: HttpRequest) -> HttpResponse:
 def start(request: HttpRequest) -> HttpResponse:
     # The steps are one form, so that a model which was filled in is not lost by going on to the next.
     step, written = request.POST.get("step"), request.POST
-    has_model, has_name = bool(written.get("base_url")), bool(written.get("new-name"))
+    has_model, has_name = any(map(written.get, ("base_url", "model", "api_key"))), bool(written.get("new-name"))
     endpoint = FirstEndpointForm(written if has_model or (step == "model" and not has_name) else None)
     starter = StarterForm(written if has_name or step == "persona" else None, prefix="new")
     endpoint.use_required_attribute = starter.use_required_attribute = False

@@ -26,6 +26,12 @@ def able_to_wake_her() -> QuerySet[Stimulus]:
     return Stimulus.objects.filter(turn=None).exclude(persona__presence__is_disabled=True).exclude(sleeps_through)
 
 
+def is_slept_through(stimulus: Stimulus) -> bool:
+    """Whether it still waits, and will until she is woken or switched on."""
+    waits = Stimulus.objects.filter(pk=stimulus.pk, turn=None)
+    return waits.exclude(pk__in=able_to_wake_her().filter(pk=stimulus.pk)).exists()
+
+
 def next_due(persona_id: int, channel_id: int | None) -> datetime | None:
     return min(_due_times(persona_id, channel_id), default=None)
 

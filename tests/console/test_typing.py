@@ -81,3 +81,8 @@ def test_a_stored_secret_does_not_come_back_with_an_error(console, persona, endp
     for page in (f"/admin/personas/endpoint/{endpoint.pk}/change/", f"{HER}platforms/{connection.pk}/"):
         refused = console.post(page, {"base_url": "no address", "api_url": "no address"})
         assert (set(secrets_in(refused).values()), "hunter2" in refused.text) == ({""}, False)
+
+
+def test_the_guide_keeps_a_key_that_was_typed_before_its_address(console):
+    her = {"step": "persona", "new-name": "Wren", "new-starter": "tutor", "new-language": "en"}
+    assert secrets_in(console.post("/admin/start/", her | {"api_key": KEY})) == {"api_key": KEY}

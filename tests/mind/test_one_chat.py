@@ -5,6 +5,7 @@ from importlib import import_module
 import pytest
 from django.apps import apps
 
+from athena.api.openai import talking
 from athena.mind import controls, moods, stimuli
 from athena.mind.models import StopRequest
 from memory.models import DiaryEntry, Timer
@@ -136,3 +137,10 @@ def test_a_bare_stop_to_her_own_approach_counts_and_so_does_her_own_judgment(clo
     private.say("STOP")
     decides(bobs, "I could do with some distance", action="leave_alone")
     assert StopRequest.objects.count() == 2
+
+
+def test_a_client_of_v1_is_told_that_she_sleeps_in_its_own_chat_only(private, bobs, decides, persona):
+    decides(private, action="sleep", in_minutes=960)
+    assert talking.answer_to(bobs.post("Hi").pk, persona.pk) is None
+    with pytest.raises(talking.NoAnswer, match="asleep"):
+        talking.answer_to(private.post("Hi").pk, persona.pk)

@@ -121,3 +121,11 @@ def test_a_webhook_is_signed_retried_in_order_and_is_its_own_receipt(gateway, mi
         ("hooked:ann", text) for text in ("One.", "One.", "Two.", "Three.")
     ]
     assert hook.seen[0].headers["webhook-id"] == hook.seen[1].headers["webhook-id"]
+
+
+def test_the_commands_check_an_id_and_mark_a_token_as_one_persons(gateway):
+    gateway.output("connect", "onebot11", "--persona", "marit", "--platform", "checked")
+    assert gateway.output("approve", "checked:private:43", "--persona", "marit", "--block") == "checked:43: blocked\n"
+    assert "not written like" in gateway.run("approve", "checked:garden", "--persona", "marit").stderr
+    gateway.output("token", "mine", "--scope", "client", "--personal")
+    assert gateway.query("select is_personal from channels_app_token where name = 'mine'") == [(True,)]

@@ -164,6 +164,7 @@ def test_old_receipts_go_and_forgetting_and_quoting_still_find_her_replies(perso
     group.deliver("failed")
     group.say("Iris, good morning.")
     greeting = Delivery.objects.get(message__text="Good morning.")
+    Message.objects.filter(delivery=greeting).update(external_id="the platform's own")  # as a receipt may do
     age(89)
     prune()
     assert Delivery.objects.count() == 3

@@ -11,7 +11,7 @@ from django.db.models import Sum
 from django.utils import timezone
 
 from athena.api.openai.requests import Asked, Line
-from athena.mind import hearing
+from athena.mind import hearing, stimuli
 from athena.mind.models import Stimulus, Turn
 from channels_app import chats, inbox, outbox, tombstones
 from channels_app.history import Past
@@ -78,7 +78,7 @@ def answer_to(message_id: int, persona_id: int) -> Answer | None:
         raise NoAnswer("She is switched off.")
     if stimulus is None:
         return silence()
-    if turn is None and state.is_asleep and stimulus.kind not in Stimulus.ALARMS:
+    if turn is None and stimuli.is_slept_through(stimulus):
         raise NoAnswer("She is asleep, and will read this when she wakes.")
     if turn is None or turn.state == Turn.State.RUNNING:
         return None
