@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.asgi import get_asgi_application
 
-from athena.proxy import behind_proxy
+from athena.api.reverse_proxy import behind_proxy
 
 
 def _build() -> Any:
@@ -14,10 +14,10 @@ def _build() -> Any:
     from channels.auth import AuthMiddlewareStack
     from channels.routing import ProtocolTypeRouter, URLRouter
 
-    from athena.api.doorway import Doorway
-    from athena.api.socket_urls import socket_urlpatterns
+    from athena.api.gate import Gate
+    from athena.api.sockets.urls import socket_urlpatterns
 
-    return Doorway(
+    return Gate(
         ProtocolTypeRouter(
             {"http": django_application, "websocket": AuthMiddlewareStack(URLRouter(socket_urlpatterns))}
         )

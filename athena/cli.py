@@ -7,9 +7,9 @@ from django.core.management import execute_from_command_line, get_commands
 from django.db import Error as DatabaseError
 
 from athena.commands import access, audit, connections, controls, evaluation, personas, server, upkeep
+from athena.core.text import storable
 from athena.launch import installation
 from personas.errors import AthenaError
-from personas.text import storable
 
 _ONLY_LOOK = ("check", "diffsettings", "findstatic", "inspectdb", "spectacular")
 

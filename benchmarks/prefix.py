@@ -16,31 +16,32 @@ from pathlib import Path
 
 import time_machine
 
+from athena.mind import ingest
 from benchmarks.workbench import read_conversations, workbench
 
 
 def prompts(messages: list[dict[str, str]], every: int) -> list[str]:
-    from athena.mind import lanes
-    from athena.upkeep import configuring
+    from athena.llm.models import Endpoint
+    from athena.mind.turn import runner
+    from athena.upkeep import configuration
     from channels_app import inbox
     from channels_app.keys import Key
     from memory.consolidation import service
     from memory.search import vectors
-    from personas.models import Endpoint
     from personas.services import get_persona
     from tests.support.scripted_model import ScriptedModel, says
 
     persona, model, start = get_persona("marit"), ScriptedModel(), datetime.now(UTC)
     model.default = lambda request: says("{}" if "response_format" in request else f"Answer {len(model.requests)}.")
     Endpoint.objects.create(name="scripted", base_url=model.url, is_default=True)
-    configuring.configure(None, {"burst_seconds": 0, "turns_per_minute": 0})
+    configuration.configure(None, {"burst_seconds": 0, "turns_per_minute": 0})
     for number, each in enumerate(messages, 1):
         with time_machine.travel(start + timedelta(seconds=20 * number)):
             said = (str(number), each["speaker"], each["speaker"], each["text"])
             incoming = inbox.Incoming(Key("bench", "group"), "group", *said, mentions_persona=number % every == 0)
-            channel_id = inbox.receive(persona, incoming)[0].channel_id
+            channel_id = ingest.receive(persona, incoming)[0].channel_id
             persona.channels.update(dial="addressed")
-            lanes.run_lane(persona.pk, channel_id)
+            runner.run_lane(persona.pk, channel_id)
             vectors.embed_missing(persona.pk)
             service.tend(channel_id)
     turns = [request for request in model.requests if "tools" in request]
@@ -53,7 +54,7 @@ def main() -> None:
     parser.add_argument("--every", type=int, default=5, help="One message in so many is addressed to her.")
     arguments = parser.parse_args()
     with workbench(None):
-        from personas.text import estimate_tokens
+        from athena.core.text import estimate_tokens
 
         asked = prompts(read_conversations(arguments.file)[0]["messages"], arguments.every)
     cached = [estimate_tokens(commonprefix(pair)) for pair in pairwise(asked)]  # noqa: RUF071

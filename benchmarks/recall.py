@@ -27,7 +27,7 @@ def share(question: Question, message_ids: list[Any]) -> float:
 def measure(question: Question, weights: Any) -> dict[str, float]:
     from memory.recall import recall
     from memory.search import ranker
-    from memory.search.searching import find_candidates
+    from memory.search.request import find_candidates
 
     def top(found: Any, scores: Any) -> float:
         return share(question, [found.pool.candidates[at].message_id for at in np.argsort(-scores)[:10]])

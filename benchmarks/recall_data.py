@@ -30,7 +30,7 @@ def load_questions(files: list[Path]) -> list[Question]:
     from memory.audience import audience_in
     from memory.search import vectors
     from memory.search.candidates import Limits
-    from memory.search.searching import Search
+    from memory.search.request import Search
 
     questions = []
     for file in files:

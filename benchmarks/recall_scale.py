@@ -40,9 +40,9 @@ PRIVATE = {
 def build(texts: list[str], size: int) -> tuple[Any, Any]:
     from django.db import connection
 
+    from athena.llm.embedders import embedder_for
     from memory.models import Vector
     from memory.search import vectors
-    from personas.llm.embedders import embedder_for
 
     persona, dice, noise = persona_named("scale"), random.Random(0), np.random.default_rng(0)
     start = datetime.fromisoformat("2022-01-01")
@@ -83,7 +83,7 @@ def serve_recalls(pipe: Any, texts: list[str], size: int, home: Path | None) -> 
     with workbench(home and home / str(size)):
         from memory.audience import audience_in
         from memory.recall import recall
-        from memory.search.searching import Search
+        from memory.search.request import Search
 
         persona, private = build(texts, size)
         asker = private.memberships.get().identity.person_id

@@ -15,6 +15,7 @@ import uuid
 from pathlib import Path
 from typing import Any
 
+from athena.mind import ingest
 from benchmarks.workbench import persona_named, read_conversations, workbench
 
 PAGES = """
@@ -28,19 +29,19 @@ def serve(pipe: Any, texts: list[str], size: int, home: Path | None) -> None:
     with workbench(home and home / str(size)):
         from django.test import Client
 
-        from athena.console.signing_in import new_link
-        from athena.mind import lanes
-        from athena.upkeep import configuring
+        from athena.console.sign_in import new_link
+        from athena.llm.models import Endpoint
+        from athena.mind.turn import runner
+        from athena.upkeep import configuration
         from benchmarks import synthetic
         from channels_app import inbox
         from channels_app.keys import Key
-        from personas.models import Endpoint
         from tests.support.scripted_model import ScriptedModel
 
         persona, client = persona_named("scale"), Client(headers={"host": "localhost"})
         if not persona.channels.exists():
             synthetic.fill(persona, texts, size)
-        configuring.configure(None, {"burst_seconds": 0, "turns_per_minute": 1000})
+        configuration.configure(None, {"burst_seconds": 0, "turns_per_minute": 1000})
         Endpoint.objects.update_or_create(
             name="scripted", defaults={"base_url": ScriptedModel().url, "is_default": True}
         )
@@ -52,8 +53,8 @@ def serve(pipe: Any, texts: list[str], size: int, home: Path | None) -> None:
             incoming = inbox.Incoming(
                 Key("bench", chat), kind, uuid.uuid4().hex, "ann", "ann", text, mentions_persona=True
             )
-            asked, _ = inbox.receive(persona, incoming)
-            lanes.run_lane(persona.pk, asked.channel_id)
+            asked, _ = ingest.receive(persona, incoming)
+            runner.run_lane(persona.pk, asked.channel_id)
             assert asked.stimuli.get().turn.state == "done"
 
         def show(page: str) -> None:

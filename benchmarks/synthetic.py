@@ -8,6 +8,9 @@ import numpy as np
 from django.db import connection, transaction
 from django.utils import timezone
 
+from athena.core.statements import insert
+from athena.llm.embedders import embedder_for
+from athena.llm.models import ModelCall
 from athena.mind.models import Attention, MoodChange, Step, Stimulus, ToolCall, Turn
 from channels_app import chats, people
 from channels_app.keys import Key
@@ -15,9 +18,6 @@ from channels_app.models import Delivery, Message
 from memory import store
 from memory.models import Episode, Relationship, Vector
 from memory.search import index, vectors
-from personas.llm.embedders import embedder_for
-from personas.models import ModelCall
-from personas.statements import insert
 
 GROUPS = 50
 _SPREAD = "UPDATE {0} SET {1} = now() - ((SELECT max(id) FROM {0}) - id) * interval '10 minutes'"

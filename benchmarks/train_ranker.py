@@ -37,7 +37,7 @@ class Example:
 
 def make_examples(questions: list[Question]) -> list[Example]:
     """Each question three ways: as asked, with no embedder, and at the end of a running chat."""
-    from memory.search.searching import find_candidates
+    from memory.search.request import find_candidates
 
     sizes, examples = Counter(question.dataset for question in questions), []
     for question in questions:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
 
-from personas.text import estimate_tokens
+from athena.core.text import estimate_tokens
 
 SHORT = 40  # tokens; a paragraph up to this long is never cut
 _UNBREAKABLE = re.compile(

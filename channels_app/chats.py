@@ -6,16 +6,15 @@ from zoneinfo import ZoneInfo
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from athena.core.statements import first, insert, prepared, update
+from athena.core.text import estimate_tokens
 from channels_app import events, live
 from channels_app.keys import CONSOLE, Key
 from channels_app.models import Attachment, Channel, Message
-from channels_app.signals import messages_stored
 from personas.config import options_for
 from personas.errors import Invalid, NotFound
 from personas.models import Persona
 from personas.options import Options
-from personas.statements import first, insert, prepared, update
-from personas.text import estimate_tokens
 
 RECENT_TOKENS = 1300
 _TOKENS_A_LINE = 7  # its time and speaker
@@ -76,7 +75,6 @@ def append(channel: Channel, said: Sequence[tuple[Message, Sequence[Attachment]]
         for attachment in attachments:
             attachment.message = message
             attachment.save(force_insert=True)
-    messages_stored.send(Message, channel=channel, messages=messages)
     events.record_each(events.Kind.MESSAGE, [(channel.persona_id, message.pk) for message in messages])
     live.announce_messages(channel)
     return messages

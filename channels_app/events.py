@@ -7,10 +7,10 @@ from django.db import connection, transaction
 from django.db.models import Max, Min
 from django.utils import timezone
 
+from athena.core.database import lock_until_commit
+from athena.core.statements import insert
 from channels_app import live
 from channels_app.models import Event
-from personas.database import lock_until_commit
-from personas.statements import insert
 
 KEPT_FOR = timedelta(days=7)
 Kind = Event.Kind

@@ -10,11 +10,11 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from athena.core.statements import first, prepared
 from channels_app import chats, people, tombstones
 from channels_app.keys import Key
 from channels_app.models import Attachment, Channel, Identity, Message, Transport
 from personas.models import Persona
-from personas.statements import first, prepared
 
 _QUOTES_REACH_BACK = 500
 
@@ -40,14 +40,11 @@ class Incoming:
     attachments: Sequence[Attachment] = ()
 
 
-@transaction.atomic
-def receive(persona: Persona, incoming: Incoming) -> tuple[Message | None, bool]:
-    """Return the message, and whether it is new. One that was forgotten is None."""
-    return receive_together(persona, [incoming])[0]
+def store(persona: Persona, batch: Sequence[Incoming]) -> list[tuple[Message | None, bool]]:
+    """Messages of one channel, in the caller's transaction. Returns each, and whether it is new.
 
-
-def receive_together(persona: Persona, batch: Sequence[Incoming]) -> list[tuple[Message | None, bool]]:
-    """As `receive`, for messages of one channel, in order, in the caller's transaction and for little more than one."""
+    One that was forgotten is None. `mind.ingest` calls this, and then indexes them and decides whether they wake her.
+    """
     key = batch[0].channel
     stones = {each.id: tombstones.of_message(key, each.id) for each in batch}
     channel = chats.lock_channel(persona, key, batch[0].kind)

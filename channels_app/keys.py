@@ -6,6 +6,8 @@ from typing import NamedTuple
 from personas.errors import Invalid
 
 MAX_ID = 255
+MAX_TEXT = 100_000
+MAX_NAME = 1_000
 CONSOLE = "console"
 CLIENT_PREFIX = "client."
 _PLATFORM = re.compile(r"\w[\w.-]{0,79}")

@@ -4,8 +4,8 @@ from datetime import timedelta
 
 from django.utils import timezone
 
+from athena.core import pictures
 from channels_app.models import Attachment
-from personas import pictures
 from personas.errors import Invalid
 
 KEPT_FOR = timedelta(days=30)

@@ -9,15 +9,15 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
+from athena.core.database import release_connection
+from athena.core.statements import first, insert, prepared, run, update
 from channels_app import chats, events, live
 from channels_app.keys import MAX_ID
 from channels_app.models import Attachment, Channel, Connection, Delivery, Message, Transport
 from channels_app.platforms.registry import platforms
 from channels_app.tokens import Access
 from personas.config import options_for
-from personas.database import release_connection
 from personas.errors import Conflict, NotFound
-from personas.statements import first, insert, prepared, run, update
 
 CLAIM_LIMIT = 100
 State = Delivery.State

@@ -3,14 +3,14 @@ from collections.abc import Sequence
 from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 
+from athena.core.statements import first, insert, prepared
+from athena.core.text import storable
 from channels_app import tombstones
 from channels_app.chats import lock_channel
 from channels_app.keys import Key
 from channels_app.models import Channel, Identity, Membership, Person
 from personas.errors import Invalid, NotFound
 from personas.models import Persona
-from personas.statements import first, insert, prepared
-from personas.text import storable
 
 
 def find_identity(persona_id: int, key: Key) -> Identity | None:

@@ -8,9 +8,9 @@ from datetime import datetime
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from athena.core.statements import prepared
 from channels_app.keys import Key
 from channels_app.models import Tombstone
-from personas.statements import prepared
 
 
 def digest(*identifiers: object) -> str:

@@ -15,8 +15,8 @@ from typing import TypeVar
 
 from django.db.models import Count, Model, Q, QuerySet
 
+from athena.core.statements import prepared
 from channels_app.models import Channel, Membership
-from personas.statements import prepared
 
 Row = TypeVar("Row", bound=Model)
 _OPEN = Q(kind=Channel.Kind.GROUP, privacy=Channel.Privacy.OPEN)

@@ -5,11 +5,11 @@ from dataclasses import asdict
 from django.db import transaction
 from django.db.models import QuerySet
 
+from athena.core.statements import first, prepared
 from memory import store
 from memory.models import NEWCOMER, Episode, Interest, Relationship
 from personas.formats.native import ParsedPersona
 from personas.models import Persona
-from personas.statements import first, prepared
 
 
 @transaction.atomic

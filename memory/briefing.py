@@ -7,13 +7,13 @@ from datetime import datetime, timedelta
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from athena.core.statements import prepared
 from channels_app.models import Channel
 from memory.audience import Audience
 from memory.authored import starting_relationship
 from memory.models import Memory, Relationship
 from memory.recall import Hit, recall
-from memory.search.searching import Search
-from personas.statements import prepared
+from memory.search.request import Search
 
 Kind = Memory.Kind
 NOTES_SHOWN = 5

@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from django.db import transaction
 
+from athena.core.language import tr
 from memory import store
 from memory.audience import audience_in
 from memory.models import Memory, SoulProposal
@@ -11,7 +12,6 @@ from personas.config import options_for
 from personas.errors import Conflict, Invalid
 from personas.evolution import soul_diff
 from personas.formats import native
-from personas.language import tr
 from personas.models import Persona
 from personas.services import save_files
 

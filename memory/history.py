@@ -5,7 +5,7 @@ from django.db import transaction
 from channels_app import chats
 from channels_app.history import Past, store_history
 from channels_app.keys import Key
-from memory.guard import hold_off_forgetting
+from memory.locks import hold_off_forgetting
 from memory.search import index
 from personas.models import Persona
 

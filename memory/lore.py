@@ -12,14 +12,14 @@ import numpy as np
 from django.core.cache import cache
 from django.db.models import Count, Max, QuerySet
 
+from athena.core.statements import prepared
+from athena.llm import local_embedder
+from athena.llm.embedders import Vectors, embedder_for
 from memory.search.terms import telling_terms
 from personas.errors import AthenaError
-from personas.llm import local_embedder
-from personas.llm.embedders import Vectors, embedder_for
-from personas.lore.choosing import Shelved, choose
-from personas.lore.entries import Entry
+from personas.lore.entries import BookEntry
+from personas.lore.selection import EntryInBook, choose
 from personas.models import LoreEntry, Persona
-from personas.statements import prepared
 
 MOST_BY_MEANING = MOST_BY_WORDS = 2
 LEAD = 0.12  # of an entry's cosine with the talk, over its cosine with small talk
@@ -30,7 +30,7 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Shelf:
-    entries: list[Shelved]
+    entries: list[EntryInBook]
     budgets: dict[str, int]
     vectors: dict[int, Vectors]  # by place in `entries`
     words: dict[str, list[int]]  # the rare ones of lore.md, with the sections that hold each
@@ -84,7 +84,7 @@ def _stock(persona_id: int) -> QuerySet[LoreEntry, tuple[str, int, int]]:
 def _shelf(persona_id: int, embedder: str, latest: int, embedded: int) -> Shelf:
     """The last two arguments say when it has changed."""
     rows = list(LoreEntry.objects.filter(persona=persona_id).order_by("pk"))
-    entries = [Shelved(Entry(**row.entry), row.book) for row in rows]
+    entries = [EntryInBook(BookEntry(**row.entry), row.book) for row in rows]
     holders: dict[str, list[int]] = {}
     for at, each in enumerate(entries):
         for term in telling_terms(each.entry.content) if each.entry.is_section else ():

@@ -6,6 +6,7 @@ import numpy as np
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Lower
 
+from athena.core.statements import prepared
 from channels_app.models import Message
 from memory import store
 from memory.audience import Audience
@@ -13,8 +14,7 @@ from memory.models import Fact, Memory
 from memory.search import ranker
 from memory.search.index import MESSAGE
 from memory.search.relevance import is_relevant
-from memory.search.searching import Search, find_candidates
-from personas.statements import prepared
+from memory.search.request import Search, find_candidates
 
 FACTS_FOLLOWED = 3
 FACTS_IN_A_HOP = 3

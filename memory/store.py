@@ -6,9 +6,9 @@ from typing import Any
 from django.db import transaction
 from django.db.models import QuerySet
 
+from athena.core.statements import prepared
 from memory.models import LAYERS, NEWCOMER, Entry, Fact, Memory
 from memory.search import index
-from personas.statements import prepared
 
 Kind = Memory.Kind
 # What consolidation writes, and so what she can merge or let go there.

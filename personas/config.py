@@ -8,10 +8,10 @@ from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from pydantic import ValidationError
 
+from athena.core.statements import prepared
 from personas.errors import Invalid
 from personas.models import Persona, Setting
 from personas.options import Options
-from personas.statements import prepared
 
 
 def options_for(persona_id: int | None) -> Options:

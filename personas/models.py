@@ -1,23 +1,9 @@
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
-from personas.formats.naming import given_name
+from personas.formats.given_names import given_name
 from personas.formats.native import LORE, MAX_NAME, SOUL
-from personas.llm.models import Endpoint, Lesson, ModelCall, Route
 from personas.mood import Traits
-
-__all__ = [
-    "Attachment",
-    "Endpoint",
-    "Lesson",
-    "LoreEntry",
-    "ModelCall",
-    "Persona",
-    "Presence",
-    "Route",
-    "Setting",
-    "SoulRevision",
-]
 
 
 class Persona(models.Model):

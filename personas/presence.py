@@ -4,8 +4,8 @@ from typing import Any
 
 from django.db.models import QuerySet
 
+from athena.core.statements import first, prepared
 from personas.models import Presence
-from personas.statements import first, prepared
 
 
 def presence_of(persona_id: int) -> Presence:

@@ -6,15 +6,13 @@ from itertools import count
 from django.db import transaction
 from django.utils.text import slugify
 
-from personas import pictures
+from athena.core import pictures
 from personas.errors import Invalid, NotFound
 from personas.evolution import evolution_text
-from personas.formats import lorebooks, native
+from personas.formats import native
 from personas.formats.folder import Folder, books_in, is_avatar
-from personas.formats.importing import read_books
-from personas.formats.lorebooks import Book
 from personas.formats.native import ParsedPersona
-from personas.lore.storing import replace_entries
+from personas.lore_rows import replace_entries
 from personas.models import Attachment, Persona
 
 _SLUG = re.compile(r"\w[\w-]{0,63}")
@@ -90,11 +88,6 @@ def avatar_of(persona: Persona) -> tuple[bytes | None, str]:
     path = min(filter(is_avatar, persona.attachments.values_list("path", flat=True)), default=None)
     content = bytes(persona.attachments.get(path=path).content) if path else None
     return content, pictures.type_of(content) if content else ""
-
-
-def books_of(persona: Persona) -> dict[str, Book]:
-    files = persona.attachments.filter(path__istartswith=lorebooks.FOLDER)
-    return read_books({each.path: bytes(each.content) for each in files})
 
 
 def as_folder(persona: Persona) -> Folder:

@@ -11,13 +11,13 @@ from rest_framework.test import APIClient
 
 from athena.home import Home
 from athena.launch.embedded import EmbeddedServers
+from athena.llm import completion, local_embedder, routing
+from athena.llm.models import Endpoint
 from athena.safety import policy
-from athena.upkeep import configuring, persona_files
+from athena.upkeep import configuration, persona_files
 from channels_app import live, tokens
 from channels_app.models import Token
 from personas.errors import AthenaError
-from personas.llm import gateway, local_embedder, routing
-from personas.llm.models import Endpoint
 from tests.support.chat import Chat
 from tests.support.scripted_model import ScriptedModel
 
@@ -78,7 +78,7 @@ def fresh_home(settings, tmp_path_factory, monkeypatch):
     (settings.ATHENA_HOME / "run").mkdir(parents=True)
     policy.install_default()
     cache.clear()
-    monkeypatch.setattr(gateway, "RETRY_DELAYS", (0, 0))
+    monkeypatch.setattr(completion, "RETRY_DELAYS", (0, 0))
     monkeypatch.setattr(policy._Seen, "text", "")
 
 
@@ -99,13 +99,13 @@ def endpoint(db, model):
 
 @pytest.fixture
 def persona(db):
-    configuring.configure(None, {"burst_seconds": 0, "turns_per_minute": 0})
+    configuration.configure(None, {"burst_seconds": 0, "turns_per_minute": 0})
     return persona_files.create(slug="iris", files=FILES, author="tests")
 
 
 @pytest.fixture
 def configure(persona):
-    return lambda **changes: configuring.configure(persona, changes)
+    return lambda **changes: configuration.configure(persona, changes)
 
 
 @pytest.fixture
@@ -129,7 +129,7 @@ def workspace(settings):
 def drafts(monkeypatch):
     """Every draft that a socket would be shown, unthrottled."""
     shown = []
-    monkeypatch.setattr("athena.mind.drafts.SECONDS_BETWEEN_DRAFTS", 0)
+    monkeypatch.setattr("athena.mind.turn.drafts.SECONDS_BETWEEN_DRAFTS", 0)
     monkeypatch.setattr(live, "show", lambda channel, frame: frame.get("text") and shown.append(frame["text"]))
     return shown
 

@@ -7,7 +7,8 @@ from rest_framework.authentication import BaseAuthentication
 from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
 
-from channels_app import rates, tokens
+from athena.api import rates
+from channels_app import tokens
 from channels_app.models import Token
 from channels_app.tokens import Access
 from personas.errors import Denied, Invalid

@@ -10,21 +10,13 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from athena.api.access import ADAPTERS, access_of
-from athena.api.doorway import CALLER_LEFT
-from athena.api.parsing import validated
-from athena.mind import stimuli
+from athena.api.gate import CALLER_LEFT
+from athena.api.parsers import validated
+from athena.api.serializers import KeyField, ListField, MessageSerializer, Serializer, as_incoming, id_field, text_field
+from athena.mind import ingest, stimuli
 from athena.mind.models import Attention
-from channels_app import chats, inbox, outbox, people
+from channels_app import chats, outbox, people
 from channels_app.models import Channel, Delivery
-from channels_app.serializers import (
-    KeyField,
-    ListField,
-    MessageSerializer,
-    Serializer,
-    as_incoming,
-    id_field,
-    text_field,
-)
 from personas.errors import Invalid
 
 MAX_WAIT = 120
@@ -59,7 +51,7 @@ class Messages(APIView):
         """Store a message. An id that the channel has seen before gets 200 and changes nothing."""
         data = validated(PostedMessage, request.data)
         persona = access_of(request).reach(data["persona"], data["channel"])
-        message, is_new = inbox.receive(persona, as_incoming(data, channel=data["channel"], kind=data["kind"]))
+        message, is_new = ingest.receive(persona, as_incoming(data, channel=data["channel"], kind=data["kind"]))
         attention = getattr(message, "attention", Attention(wake=False, score=0, reasons=["already known"]))
         return Response(StoredMessage({"id": data["id"], "attention": attention}).data, 201 if is_new else 200)
 

@@ -6,11 +6,11 @@ from rest_framework.views import APIView
 
 from athena.api.access import access_of
 from athena.api.operations import PastMessage
-from athena.api.parsing import validated
+from athena.api.parsers import validated
+from athena.api.serializers import ListField, Serializer, id_field
+from athena.mind.attention.dry_run import dry_run
 from athena.mind.attention.lines import Line
-from athena.mind.dry_run import dry_run
 from channels_app.models import Channel
-from channels_app.serializers import ListField, Serializer, id_field
 from personas.errors import Invalid
 
 MAX_MESSAGES, MAX_NAMES, MAX_DECISIONS = 20_000, 1000, 1_000_000

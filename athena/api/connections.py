@@ -12,13 +12,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from athena.api.access import access_of, within_reach
-from athena.api.parsing import validated
+from athena.api.parsers import validated
 from athena.api.schema import BY_PERSONA
+from athena.api.serializers import DictField, ListField, Serializer
 from channels_app.connections import admissions, services
 from channels_app.connections.abilities import abilities_of
 from channels_app.models import Account, Admission, Connection
 from channels_app.platforms.description import Ability
-from channels_app.serializers import DictField, ListField, Serializer
 
 
 class ConnectionSerializer(serializers.ModelSerializer[Connection]):

@@ -6,9 +6,9 @@ from django.db.models import ProtectedError
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import mixins, serializers, viewsets
 
+from athena.llm import routing
+from athena.llm.models import Endpoint, Lesson, Route
 from personas.errors import Conflict
-from personas.llm import routing
-from personas.llm.models import Endpoint, Lesson, Route
 from personas.models import Persona
 
 

@@ -9,8 +9,8 @@ from django.views import defaults
 from rest_framework import exceptions
 from rest_framework.response import Response
 
-from channels_app.rates import TooOften
-from channels_app.serializers import MAX_ERRORS, describe_errors, field_errors
+from athena.api.rates import TooOften
+from athena.api.serializers import MAX_ERRORS, describe_errors, field_errors
 from personas.errors import AthenaError, Conflict, Denied, Invalid, NotFound
 
 _STATUS: dict[type[Exception], int] = {Invalid: 400, Denied: 403, NotFound: 404, Conflict: 409, TooOften: 429}

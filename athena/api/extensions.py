@@ -9,15 +9,15 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from athena.api.access import access_of, require_every_persona, within_reach
-from athena.api.parsing import validated
+from athena.api.parsers import validated
 from athena.api.schema import BY_PERSONA
+from athena.api.serializers import KeyField, Serializer
 from athena.mind import plugins, switches
 from athena.mind.models import PluginFault, Switch
 from athena.tools import skills
 from athena.tools.mcp import catalogue, config
 from athena.tools.mcp.tools import name_of
 from channels_app import chats
-from channels_app.serializers import KeyField, Serializer
 from personas.errors import Invalid
 
 

@@ -1,8 +1,6 @@
-"""How much one web process takes in. docs/api.md states these; those of rate are in channels_app/rates.py."""
+"""How much one web process takes in. docs/api.md states these; those of rate are in athena/api/rates.py."""
 
-from channels_app.consumers import MAX_FRAME_BYTES
-
-MAX_BODY = 1 << 20
+MAX_BODY = MAX_FRAME_BYTES = 1 << 20
 MAX_BULK_BODY = 16 << 20
 # A bridge answers with a whole file or a large group's members in one frame.
 MAX_BRIDGE_FRAME = 16 << 20

@@ -15,22 +15,22 @@ from rest_framework.views import APIView
 
 from athena.api.access import access_of, within_reach
 from athena.api.adapters import InChannel
-from athena.api.parsing import validated
+from athena.api.parsers import validated
 from athena.api.schema import BY_PERSONA
+from athena.api.serializers import KeyField, ListField, Serializer
 from channels_app import chats
-from channels_app.keys import parse_key
+from channels_app.keys import MAX_TEXT, parse_key
 from channels_app.models import Message
-from channels_app.serializers import MAX_TEXT, KeyField, ListField, Serializer
 from memory import store
 from memory.audience import audience_in, same_audience
 from memory.consolidation import capacity
-from memory.editing import add_memories
+from memory.corrections import add_memories
 from memory.models import Memory
 from memory.recall import Hit, recall
 from memory.search import vectors
 from memory.search.candidates import Limits
 from memory.search.index import MESSAGE
-from memory.search.searching import Search
+from memory.search.request import Search
 from personas.config import options_for
 
 MAX_RESULTS = 200

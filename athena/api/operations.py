@@ -13,13 +13,13 @@ from rest_framework.views import APIView
 
 from athena.api.access import access_of, within_reach
 from athena.api.adapters import InChannel
-from athena.api.parsing import NewestFirst, validated
+from athena.api.parsers import NewestFirst, validated
 from athena.api.schema import BY_PERSONA
-from athena.upkeep import jobs, operations
+from athena.api.serializers import KeyField, ListField, Serializer, TimeField, id_field, text_field
+from athena.upkeep import operation_kinds, operations
 from athena.upkeep.models import Operation
 from channels_app import chats
 from channels_app.models import Channel
-from channels_app.serializers import KeyField, ListField, Serializer, TimeField, id_field, text_field
 from memory.forgetting import service as forgetting
 from memory.forgetting.targets import Target, start_plan
 from personas.models import Persona
@@ -58,7 +58,9 @@ class History(APIView):
         chats.check_kind(chats.find_channel(persona, data["channel"]), data["kind"])
         messages = [each | {"time": each["time"].isoformat()} for each in data["messages"]]
         return _accepted(
-            persona, jobs.HISTORY, {"channel": str(data["channel"]), "kind": data["kind"], "messages": messages}
+            persona,
+            operation_kinds.HISTORY,
+            {"channel": str(data["channel"]), "kind": data["kind"], "messages": messages},
         )
 
 
@@ -85,7 +87,7 @@ class Forget(APIView):
         """Forget some messages, a whole channel, a person or some memories, and all that was made from them."""
         persona, target = _target(request)
         start_plan(persona, target)  # refuses a bad request now, and not later in the receipt
-        return _accepted(persona, jobs.FORGET, asdict(target))
+        return _accepted(persona, operation_kinds.FORGET, asdict(target))
 
 
 class ForgetPreview(APIView):
@@ -109,7 +111,7 @@ class Consolidate(APIView):
         channel = chats.get_channel(persona, data["channel"])
         return _accepted(
             persona,
-            jobs.CONSOLIDATE,
+            operation_kinds.CONSOLIDATE,
             {"channel": str(channel.key), "passes": data["passes"], "history": data["history"]},
         )
 

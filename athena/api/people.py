@@ -6,11 +6,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from athena.api.access import access_of, within_reach
-from athena.api.parsing import validated
+from athena.api.parsers import validated
 from athena.api.schema import BY_PERSONA
-from channels_app import chats, linking, people
+from athena.api.serializers import KeyField, Serializer
+from channels_app import account_links, chats, people
+from channels_app.keys import MAX_NAME
 from channels_app.models import Channel, Person, Role
-from channels_app.serializers import MAX_NAME, KeyField, Serializer
 from personas.options import check_time_zone
 
 
@@ -60,7 +61,7 @@ class People(viewsets.ReadOnlyModelViewSet[Person]):
         data = validated(PostedLink, request.data)
         persona = access_of(request).get_persona(data["persona"])
         kept, other = (people.get_identity(persona, data[name]).person for name in ("identity", "same_as"))
-        return Response(PersonSerializer(linking.link(kept, other)).data)
+        return Response(PersonSerializer(account_links.link(kept, other)).data)
 
     @extend_schema(request=OneIdentity)
     @action(detail=False, methods=["post"])
@@ -68,7 +69,7 @@ class People(viewsets.ReadOnlyModelViewSet[Person]):
         """Make a linked identity a person of its own again."""
         data = validated(OneIdentity, request.data)
         identity = people.get_identity(access_of(request).get_persona(data["persona"]), data["identity"])
-        return Response(PersonSerializer(linking.unlink(identity)).data)
+        return Response(PersonSerializer(account_links.unlink(identity)).data)
 
 
 class ChannelSerializer(serializers.ModelSerializer[Channel]):

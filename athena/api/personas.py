@@ -11,14 +11,14 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from athena.api.access import access_of, require_every_persona, within_reach
-from athena.api.parsing import validated
+from athena.api.parsers import validated
 from athena.api.schema import BY_PERSONA
-from athena.mind.controls import CONTROLS
+from athena.api.serializers import DictField, Serializer
+from athena.mind.context.preview import system_prompt
+from athena.mind.life.controls import CONTROLS
 from athena.mind.models import MoodChange
-from athena.mind.prompt.preview import system_prompt
-from athena.upkeep import configuring, persona_files
+from athena.upkeep import configuration, persona_files
 from athena.upkeep.status import persona_status
-from channels_app.serializers import DictField, Serializer
 from personas.formats.native import TEXT_FILES
 from personas.models import Persona, SoulRevision
 
@@ -147,7 +147,7 @@ class Config(APIView):
     @extend_schema(parameters=[BY_PERSONA], responses=OpenApiTypes.OBJECT)
     def get(self, request: Request) -> Response:
         """The options in force for a persona or, with none, for the installation."""
-        return Response(configuring.current(self._persona()))
+        return Response(configuration.current(self._persona()))
 
     @extend_schema(parameters=[BY_PERSONA], request=OpenApiTypes.OBJECT, responses=OpenApiTypes.OBJECT)
     def patch(self, request: Request) -> Response:
@@ -155,8 +155,8 @@ class Config(APIView):
         persona = self._persona()
         if isinstance(request.data, dict) and any(request.data.get(name) for name in _BEYOND_HER):
             require_every_persona(request, f"Each of {' and '.join(_BEYOND_HER)} reaches beyond one persona")
-        configuring.configure(persona, request.data)
-        return Response(configuring.current(persona))
+        configuration.configure(persona, request.data)
+        return Response(configuration.current(persona))
 
     def _persona(self) -> Persona | None:
         access, slug = access_of(self.request), self.request.query_params.get("persona")

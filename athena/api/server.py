@@ -13,8 +13,8 @@ from daphne.server import Server, reactor
 from daphne.ws_protocol import WebSocketProtocol
 
 from athena.api import limits
-from athena.api.doorway import Event, Receive, too_large
-from channels_app.consumers import TOO_BIG
+from athena.api.gate import Event, Receive, too_large
+from athena.api.sockets.chat import TOO_BIG
 
 # Closing with bytes unread resets the connection, and a caller who is still sending would never see the answer.
 LINGER_SECONDS = 5

@@ -10,12 +10,13 @@ from rest_framework.views import APIView
 
 from athena.api.access import access_of
 from athena.api.files import BYTES, file_answer
-from athena.api.parsing import validated
+from athena.api.parsers import validated
+from athena.api.serializers import Serializer
+from athena.tools import service_test
 from athena.tools.models import Service
-from athena.tools.services import configuring, probing
+from athena.tools.services import catalogue
 from athena.tools.services.providers import PROVIDERS
-from athena.tools.voice import speaking
-from channels_app.serializers import Serializer
+from athena.tools.voice import synthesis
 
 
 class ServiceSerializer(serializers.ModelSerializer[Service]):
@@ -44,31 +45,31 @@ class Services(viewsets.ViewSet):
 
     @extend_schema(responses={200: ServiceList}, operation_id="services_all")
     def list(self, request: Request) -> Response:
-        return Response(ServiceList({"results": map(configuring.stored, PROVIDERS)}).data)
+        return Response(ServiceList({"results": map(catalogue.stored, PROVIDERS)}).data)
 
     @extend_schema(request=ServiceSerializer, responses=ServiceSerializer, parameters=[_KIND])
     def partial_update(self, request: Request, kind: str) -> Response:
         """Another provider starts from its own defaults."""
-        return Response(ServiceSerializer(configuring.save(kind, **validated(ServiceSerializer, request.data))).data)
+        return Response(ServiceSerializer(catalogue.save(kind, **validated(ServiceSerializer, request.data))).data)
 
     @extend_schema(request=None, responses={204: None}, parameters=[_KIND])
     @action(detail=True, methods=["post"])
     def test(self, request: Request, kind: str) -> Response:
         """It makes no picture, video or sound."""
-        probing.probe(configuring.stored(kind))
+        service_test.probe(catalogue.stored(kind))
         return Response(status=204)
 
 
 class Sample(Serializer):
     persona = serializers.CharField()
-    text = serializers.CharField(max_length=speaking.LONGEST)
+    text = serializers.CharField(max_length=synthesis.LONGEST)
     voice = serializers.CharField(default="")
 
 
-class Speech(APIView):
+class SpeechSample(APIView):
     @extend_schema(request=Sample, responses=BYTES)
     def post(self, request: Request) -> HttpResponse:
         """These words in her voice, or in another. Nothing is sent."""
         data = validated(Sample, request.data)
-        sound = speaking.sample(access_of(request).get_persona(data["persona"]), data["text"], data["voice"])
+        sound = synthesis.sample(access_of(request).get_persona(data["persona"]), data["text"], data["voice"])
         return file_answer(sound.content, sound.media_type)

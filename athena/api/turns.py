@@ -12,13 +12,15 @@ from rest_framework.response import Response
 from athena.api.access import access_of, within_reach
 from athena.api.adapters import AttentionSerializer
 from athena.api.schema import BY_PERSONA
-from athena.mind import answering, retries, traces
+from athena.api.serializers import Serializer
+from athena.llm.models import ModelCall
+from athena.mind.consent import confirmation_answers
 from athena.mind.models import Step, Stimulus, ToolCall, Turn
+from athena.mind.traces import trace_store
+from athena.mind.turn import retries
 from athena.safety.models import Confirmation
 from channels_app.keys import parse_key
 from channels_app.models import Delivery
-from channels_app.serializers import Serializer
-from personas.llm.models import ModelCall
 
 
 class StimulusSerializer(serializers.ModelSerializer[Stimulus]):
@@ -55,7 +57,7 @@ class StepSerializer(serializers.ModelSerializer[Step]):
 
     @extend_schema_field(SectionSerializer(many=True))
     def get_prompt(self, step: Step) -> Any:
-        return SectionSerializer(traces.sections_of(step), many=True).data
+        return SectionSerializer(trace_store.sections_of(step), many=True).data
 
 
 class DeliveryStateSerializer(serializers.ModelSerializer[Delivery]):
@@ -102,7 +104,7 @@ class Turns(viewsets.ReadOnlyModelViewSet[Turn]):
         if "channel" in query:
             key = parse_key(query["channel"], field="channel")
             turns = turns.filter(channel__platform=key.platform, channel__external_id=key.id)
-        return traces.whole(turns.filter(state=query["state"]) if "state" in query else turns)
+        return trace_store.whole(turns.filter(state=query["state"]) if "state" in query else turns)
 
     @extend_schema(request=None, responses={202: None})
     @action(detail=True, methods=["post"])
@@ -141,5 +143,5 @@ class Confirmations(viewsets.ReadOnlyModelViewSet[Confirmation]):
 
     def _decide(self, *, approve: bool) -> Response:
         confirmation = self.get_object()
-        answering.decide_as_operator(confirmation, approve=approve, operator=access_of(self.request).name)
+        confirmation_answers.decide_as_operator(confirmation, approve=approve, operator=access_of(self.request).name)
         return Response(ConfirmationSerializer(confirmation).data)

@@ -10,15 +10,15 @@ from athena.api import (
     extensions,
     files,
     growth,
-    jobs,
-    looks,
+    imports,
     memory,
-    moving,
     operations,
     people,
     personas,
+    pictures,
     schema,
     services,
+    tasks_and_works,
     turns,
     user_tokens,
 )
@@ -34,10 +34,10 @@ router.register("proposals", growth.Proposals)
 router.register("operations", operations.Operations)
 router.register("connections", connections.Connections)
 router.register("accounts", connections.Accounts)
-router.register("tasks", jobs.Tasks)
-router.register("works", jobs.Works)
-router.register("stickers", looks.Stickers)
-router.register("appearances", looks.Appearances)
+router.register("tasks", tasks_and_works.Tasks)
+router.register("works", tasks_and_works.Works)
+router.register("stickers", pictures.Stickers)
+router.register("appearances", pictures.Appearances)
 router.register("switches", extensions.Switches)
 router.register("services", services.Services, basename="service")
 router.register("endpoints", endpoints.Endpoints)
@@ -51,14 +51,14 @@ urlpatterns = [
     path("outbox/<str:id>/receipt/", adapters.Receipt.as_view()),
     path("user-tokens/", user_tokens.UserTokens.as_view()),
     path("history/", operations.History.as_view()),
-    path("history/file/", moving.HistoryFile.as_view()),
-    path("history/estimate/", moving.HistoryEstimate.as_view()),
-    path("imports/", moving.Imports.as_view()),
-    path("personas/<str:slug>/export/", moving.Export.as_view()),
-    path("personas/<str:slug>/avatar/", moving.Avatar.as_view()),
-    path("personas/<str:slug>/rewrite/", moving.Rewrite.as_view()),
-    path("personas/<str:slug>/lorebooks/", moving.Lorebooks.as_view()),
-    path("personas/<str:slug>/lorebooks/<str:name>/", moving.Lorebook.as_view()),
+    path("history/file/", imports.HistoryFile.as_view()),
+    path("history/estimate/", imports.HistoryEstimate.as_view()),
+    path("imports/", imports.Imports.as_view()),
+    path("personas/<str:slug>/export/", imports.Export.as_view()),
+    path("personas/<str:slug>/avatar/", imports.Avatar.as_view()),
+    path("personas/<str:slug>/rewrite/", imports.Rewrite.as_view()),
+    path("personas/<str:slug>/lorebooks/", imports.Lorebooks.as_view()),
+    path("personas/<str:slug>/lorebooks/<str:name>/", imports.Lorebook.as_view()),
     path("recall/", memory.Recall.as_view()),
     path("forget/", operations.Forget.as_view()),
     path("forget/preview/", operations.ForgetPreview.as_view()),
@@ -69,7 +69,7 @@ urlpatterns = [
     path("mcp-servers/<str:name>/check/", extensions.McpCheck.as_view()),
     path("skills/", extensions.Skills.as_view()),
     path("plugins/", extensions.Plugins.as_view()),
-    path("speech/", services.Speech.as_view()),
+    path("speech/", services.SpeechSample.as_view()),
     path("config/", personas.Config.as_view()),
     path("schema/", schema.document, name="schema"),
     path("docs/", SpectacularSwaggerSplitView.as_view(url_name="schema"), name="api-docs"),

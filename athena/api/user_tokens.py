@@ -7,11 +7,11 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from athena.api.access import access_of
-from athena.api.parsing import validated
+from athena.api.parsers import validated
+from athena.api.serializers import Serializer
 from channels_app import tokens
 from channels_app.keys import MAX_ID
 from channels_app.models import Token
-from channels_app.serializers import Serializer
 
 USUAL_SECONDS, MOST_SECONDS = 3600, 24 * 3600
 

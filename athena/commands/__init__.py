@@ -14,10 +14,10 @@ def print_json(value: object) -> None:
 
 def audit(slug: str | None = None, /, **facts: object) -> None:
     """Note in the audit log that this command did its work. `facts` are never a chat's text, a person's id or a key."""
-    from athena.upkeep import auditing
+    from athena.upkeep import audit_log
 
     account = str(os.getuid())
     with suppress(KeyError):  # a container may run under an id that has no name
         account = pwd.getpwuid(os.getuid()).pw_name
     action = click.get_current_context().command_path
-    auditing.record(auditing.Way.COMMAND, actor=account, persona=slug or "", action=action, facts=facts)
+    audit_log.record(audit_log.Way.COMMAND, actor=account, persona=slug or "", action=action, facts=facts)

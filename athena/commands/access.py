@@ -9,7 +9,7 @@ from athena.launch import installation
 def login_link(read_only: bool) -> None:
     """Print a one-time URL that signs an operator in."""
     with installation.opened() as servers:
-        from athena.console.signing_in import built_in, new_link
+        from athena.console.sign_in import built_in, new_link
 
         link = new_link(built_in(read_only=True) if read_only else None)
         audit(read_only=read_only)

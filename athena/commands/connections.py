@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 import click
 
 from athena.commands import audit, print_json
+from athena.core.file_locks import is_held
 from athena.launch import installation
-from athena.locks import is_held
 from personas.errors import Invalid
 
 if TYPE_CHECKING:

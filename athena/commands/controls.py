@@ -17,7 +17,7 @@ def _command(name: str) -> click.Command:
     @click.option("--persona", "slug", metavar="SLUG", help="The default is every persona.")
     def control(slug: str | None) -> None:
         with installation.opened():
-            from athena.mind.controls import CONTROLS
+            from athena.mind.life.controls import CONTROLS
             from personas.presence import presence_of
             from personas.services import chosen_personas
 

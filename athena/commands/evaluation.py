@@ -3,8 +3,8 @@ from typing import TYPE_CHECKING
 import click
 
 from athena.commands import print_json
+from athena.core.file_locks import is_held
 from athena.launch import installation
-from athena.locks import is_held
 from personas.errors import NotFound
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ def evaluate(slug: str | None, endpoint: str | None, count: int | None, part: "P
     """Find out whether a model can play her, and what a day will cost."""
     with installation.opened() as servers:
         from athena.launch.supervisor import local_model_on_demand
-        from athena.upkeep.evaluation import running, scenes
+        from athena.upkeep.evaluation import benchmark, scenes
         from personas.models import Persona
         from personas.services import get_persona
 
@@ -36,7 +36,7 @@ def evaluate(slug: str | None, endpoint: str | None, count: int | None, part: "P
         waiting = installation.report if is_held(servers.home.run / "serve.lock") else lambda _: None
         with local_model_on_demand(servers.home):
             scripts = scenes.chosen(part, count)
-            result = running.evaluate(
+            result = benchmark.evaluate(
                 persona, scripts, endpoint=endpoint, progress=installation.report, waiting=waiting
             )
     print_json(result)

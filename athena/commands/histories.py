@@ -7,7 +7,7 @@ from athena.commands import audit, print_json
 from athena.launch import installation
 from personas.errors import Invalid
 from personas.formats import folder
-from personas.formats.logs import reading
+from personas.formats.logs import readers
 
 _PATH = click.Path(path_type=Path)
 
@@ -27,7 +27,7 @@ def history() -> None:
 @click.argument("file", type=_PATH)
 def check(file: Path) -> None:
     """Print a history as it is read. Needs no database."""
-    log = reading.read(file.name, folder.read_file(file, reading.MAX_BYTES))
+    log = readers.read(file.name, folder.read_file(file, readers.MAX_BYTES))
     lines = [vars(line) | {"time": line.time.isoformat()} for line in log.lines]
     print_json({"format": log.format, "hers": sorted(log.hers), "skipped": log.skipped, "messages": lines})
 
@@ -45,7 +45,7 @@ def import_(
     """Import a history. No model is called, and what she has already is skipped."""
     if not all("=" in pair for pair in pairs):
         raise Invalid("Give each as NAME=her or NAME=PLATFORM:ID.", field="--speaker")
-    log = reading.read(file.name, folder.read_file(file, reading.MAX_BYTES))
+    log = readers.read(file.name, folder.read_file(file, readers.MAX_BYTES))
     with installation.opened():
         from athena.upkeep import histories
         from memory.history import add_history
@@ -74,7 +74,7 @@ def import_(
 def consolidate(channel: str, slug: str, yes: bool) -> None:
     """Estimate what it costs to have her make memories of an imported history, and then do it."""
     with installation.opened():
-        from athena.upkeep import jobs
+        from athena.upkeep import operation_kinds
         from channels_app import chats
         from channels_app.keys import parse_key
         from memory.consolidation.estimate import estimate
@@ -84,4 +84,6 @@ def consolidate(channel: str, slug: str, yes: bool) -> None:
         print_json(vars(cost := estimate(chats.get_channel(persona, parse_key(channel, field="channel")))))
         if cost.calls and agrees("Go ahead?", yes):
             audit(slug, calls=cost.calls)
-            jobs.JOBS[jobs.CONSOLIDATE].run(persona, jobs.whole_history(channel, cost.calls), installation.report)
+            operation_kinds.KINDS[operation_kinds.CONSOLIDATE].run(
+                persona, operation_kinds.whole_history(channel, cost.calls), installation.report
+            )

@@ -5,7 +5,7 @@ import click
 from athena.commands import audit, histories, print_json
 from athena.launch import installation
 from personas.errors import Invalid
-from personas.formats import folder, importing, native
+from personas.formats import detection, folder, native
 
 _PATH = click.Path(path_type=Path)
 
@@ -21,8 +21,8 @@ def persona() -> None:
 def check(context: click.Context, path: Path) -> None:
     """Print a persona as it would be imported, with what goes where. Needs no database."""
     try:
-        print_json(importing.preview(importing.read_path(path)))
-    except importing.IsHistory:
+        print_json(detection.preview(detection.read_path(path)))
+    except detection.IsHistory:
         context.invoke(histories.check, file=path)
 
 
@@ -37,13 +37,13 @@ def import_(context: click.Context, path: Path, slug: str | None, replace: bool)
     A lorebook or a chat history is added to the persona whom --slug names.
     """
     try:
-        found = importing.read_path(path)
-    except importing.IsHistory:
+        found = detection.read_path(path)
+    except detection.IsHistory:
         context.invoke(histories.import_, file=path, slug=slug)
         return
     parsed = native.parse(found.folder.texts, fallback_name=found.name)
     with installation.opened():
-        from athena.upkeep.moving import bring_in
+        from athena.upkeep.persona_transfer import bring_in
         from personas.services import slug_for
 
         usual = slug_for(path.resolve().name) if path.is_dir() else ""
@@ -53,7 +53,7 @@ def import_(context: click.Context, path: Path, slug: str | None, replace: bool)
     placed = [f"{source} → {target}" for source, target in found.placed if source != target]
     for line in [*placed, *(f"Not used: {each}" for each in found.unused), *parsed.warnings]:
         installation.report(line)
-    is_addition = found.format == importing.LOREBOOK and imported.name != parsed.name
+    is_addition = found.format == detection.LOREBOOK and imported.name != parsed.name
     click.echo(
         f"Added {parsed.name} to {imported.slug}" if is_addition else f"Imported {imported.name} as {imported.slug}"
     )
@@ -67,15 +67,15 @@ def export(slug: str, target: Path, with_memories: bool) -> None:
     """Write her into a new or empty folder; or, by its name, into a .zip, or a V3 card as .png or .json."""
     kind = target.suffix.lower().removeprefix(".")
     with installation.opened():
-        from athena.upkeep import moving
+        from athena.upkeep import persona_transfer
         from personas.services import get_persona
 
-        if kind not in moving.MEDIA_TYPES or target.is_dir():
-            folder.write(moving.as_folder(get_persona(slug), with_memories=with_memories), target)
+        if kind not in persona_transfer.MEDIA_TYPES or target.is_dir():
+            folder.write(persona_transfer.as_folder(get_persona(slug), with_memories=with_memories), target)
         elif target.exists():
             raise Invalid(f"{target} exists already. Give a new file.")
         else:
-            target.write_bytes(moving.export(get_persona(slug), kind, with_memories=with_memories).content)
+            target.write_bytes(persona_transfer.export(get_persona(slug), kind, with_memories=with_memories).content)
         audit(slug, with_memories=with_memories)
     click.echo(f"Exported {slug} to {target}")
 
@@ -86,16 +86,16 @@ def export(slug: str, target: Path, with_memories: bool) -> None:
 def rewrite(slug: str, yes: bool) -> None:
     """Have the model write her soul again in the first person, and show the difference."""
     with installation.opened():
-        from athena.upkeep import persona_files, rewriting
+        from athena.upkeep import persona_files, soul_rewrite
         from personas.evolution import soul_diff
         from personas.services import get_persona
 
         her = get_persona(slug)
-        base, soul = her.revisions.values_list("number", flat=True)[0], rewriting.rewritten(her)
+        base, soul = her.revisions.values_list("number", flat=True)[0], soul_rewrite.rewritten(her)
         click.echo(soul_diff(her.soul, soul))
         if histories.agrees("Save it, as a new revision?", yes):
             persona_files.edit(
-                her, changes={native.SOUL: soul}, author="command line", reason=rewriting.REASON, base=base
+                her, changes={native.SOUL: soul}, author="command line", reason=soul_rewrite.REASON, base=base
             )
             audit(slug)
 
@@ -105,7 +105,7 @@ def rewrite(slug: str, yes: bool) -> None:
 def prompt(slug: str) -> None:
     """Print a persona's system prompt."""
     with installation.opened():
-        from athena.mind.prompt.preview import system_prompt
+        from athena.mind.context.preview import system_prompt
         from personas.services import get_persona
 
         click.echo(system_prompt(get_persona(slug)))

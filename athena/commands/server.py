@@ -1,10 +1,10 @@
 import click
 
 from athena.commands import audit, print_json
+from athena.core.file_locks import is_held
+from athena.core.text import parse_json
 from athena.home import DEFAULT_PORT, Home
-from athena.launch import alone, installation, supervisor
-from athena.locks import is_held
-from personas.text import parse_json
+from athena.launch import installation, single_role, supervisor
 
 
 @click.command()
@@ -28,13 +28,13 @@ def serve(host: str, port: int) -> None:
 )
 def run(role: str, host: str, port: int, stop_seconds: int) -> None:
     """Start one process alone, on your own PostgreSQL and Redis."""
-    alone.run(role, host=host, port=port, stop_seconds=stop_seconds)
+    single_role.run(role, host=host, port=port, stop_seconds=stop_seconds)
 
 
 def _greet(home: Home) -> None:
-    from athena.console.signing_in import new_link
-    from personas.llm import routing
-    from personas.llm.models import Task
+    from athena.console.sign_in import new_link
+    from athena.llm import routing
+    from athena.llm.models import Task
 
     click.echo(f"\nAthena is running at {home.address}/")
     click.echo(f"Data:  {home.path}")
@@ -47,8 +47,7 @@ def _greet(home: Home) -> None:
 def status(slug: str | None) -> None:
     """Print the state of the server and of each persona."""
     with installation.opened() as servers:
-        from athena.upkeep import cluster, health
-        from athena.upkeep.backups import schedule
+        from athena.upkeep import backup_schedule, cluster, health
         from athena.upkeep.status import persona_status, safety_problem
         from personas.services import chosen_personas
 
@@ -62,7 +61,7 @@ def status(slug: str | None) -> None:
                 "healthy": all(health.checks().values()),
                 "home": str(servers.home.path),
                 "safety_problem": safety_problem() or None,
-                "backup_problem": failed.error if (failed := schedule.failure()) else None,
+                "backup_problem": failed.error if (failed := backup_schedule.failure()) else None,
                 "personas": [persona_status(each) for each in chosen_personas(slug)],
             }
         )
@@ -75,14 +74,14 @@ def config(slug: str | None, changes: str | None) -> None:
     """Print or change options. A value of null resets one."""
     parsed = None if changes is None else parse_json(changes)
     with installation.opened():
-        from athena.upkeep import auditing, configuring
+        from athena.upkeep import audit_log, configuration
         from personas.services import get_persona
 
         persona = get_persona(slug) if slug else None
         if changes is not None:
-            configuring.configure(persona, parsed)
-            audit(slug, **auditing.without_text(parsed or {}))
-        print_json(configuring.current(persona))
+            configuration.configure(persona, parsed)
+            audit(slug, **audit_log.without_text(parsed or {}))
+        print_json(configuration.current(persona))
 
 
 COMMANDS = [serve, run, status, config]

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 import click
 
 from athena.commands import audit
-from athena.launch import installation, pausing
+from athena.launch import installation, restore_pause
 from personas.errors import AthenaError, Invalid
 
 if TYPE_CHECKING:
-    from athena.upkeep.backups.restoring import Restoration
+    from athena.upkeep.backups.restoration import Restoration
 
 
 @click.command()
@@ -22,7 +22,7 @@ def backup(file: Path, with_secrets: bool) -> None:
     """Write the database, workspaces and media to one file."""
     with installation.opened() as servers:
         from athena.upkeep.backups import later
-        from athena.upkeep.backups.taking import back_up
+        from athena.upkeep.backups.creation import back_up
 
         back_up(file, installation.database(servers.home), with_secrets=with_secrets)
         later.write(later.own_file())
@@ -51,7 +51,7 @@ def restore(file: Path, yes: bool, brought: tuple[Path, ...]) -> None:
         click.echo(f"{file.name} is whole. It was taken on {manifest.created_at:%Y-%m-%d %H:%M} UTC.")
         if not (yes or (sys.stdin.isatty() and click.confirm(f"Replace everything in {restoration.home.path}?"))):
             raise AthenaError("Nothing was changed. Add --yes to restore it.")
-        pausing.ask(restoration.home)
+        restore_pause.ask(restoration.home)
         audit(file=file.name)  # first, so that it is there however this ends
         restoration.carry_out(file, manifest, named)
     click.echo("Restored. Timers and proactive contact are paused until `athena resume`.")
@@ -75,7 +75,7 @@ def forgettings(file: Path) -> None:
 def recover() -> None:
     """Finish an interrupted restore, or undo it if it cannot be finished."""
     with _restoration(recovering=True) as restoration:
-        from athena.upkeep.backups.attending import RECOVERED
+        from athena.upkeep.backups.console_restore import RECOVERED
 
         if restoration.journal_file.exists():
             click.echo(restoration.finish_or_undo() or RECOVERED)
@@ -108,8 +108,8 @@ def chore(number: int) -> None:
 
 @contextmanager
 def _restoration(*, recovering: bool) -> Iterator["Restoration"]:
-    with installation.opened(prepare=not recovering) as servers, pausing.sole_restore(servers.home):
-        from athena.upkeep.backups.restoring import Restoration
+    with installation.opened(prepare=not recovering) as servers, restore_pause.sole_restore(servers.home):
+        from athena.upkeep.backups.restoration import Restoration
 
         restoration = Restoration(servers.home, installation.database(servers.home), installation.report)
         try:

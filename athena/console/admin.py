@@ -6,8 +6,8 @@ from django.contrib.auth.models import Group, User
 from athena.console.connect.endpoints import EndpointAdmin, RouteAdmin
 from athena.console.connect.tokens import TokenAdmin
 from athena.console.settings.operators import OperatorAdmin
+from athena.llm.models import Endpoint, Route
 from channels_app.models import Token
-from personas.llm.models import Endpoint, Route
 
 admin.site.unregister([Group, User])
 admin.site.register(Endpoint, EndpointAdmin)

@@ -19,7 +19,7 @@ _FORGETTABLE = (Person, Channel)  # their names are looked up for each reading, 
 
 
 @dataclass(frozen=True)
-class Line:
+class AuditRow:
     time: datetime
     actor: str
     subject: str
@@ -46,15 +46,15 @@ def newest_first() -> QuerySet[Any]:
     return inside.union(AuditEntry.objects.values_list("time", "pk", Value(False)), all=True).order_by("-action_time")
 
 
-def lines_for(rows: Sequence[Any]) -> list[Line]:
+def lines_for(rows: Sequence[Any]) -> list[AuditRow]:
     inside = list(LogEntry.objects.select_related("user").filter(pk__in=[pk for _, pk, is_in in rows if is_in]))
     lines = [
-        Line(entry.action_time, entry.user.username, subject, *_described(entry))
+        AuditRow(entry.action_time, entry.user.username, subject, *_described(entry))
         for entry, subject in zip(inside, _subjects_of(inside), strict=True)
     ]
     names = dict(Persona.objects.values_list("slug", "name"))
     lines += [
-        Line(each.time, each.actor, names.get(each.persona, each.persona), each.action, each.detail, each.way)
+        AuditRow(each.time, each.actor, names.get(each.persona, each.persona), each.action, each.detail, each.way)
         for each in AuditEntry.objects.filter(pk__in=[pk for _, pk, is_in in rows if not is_in])
     ]
     return sorted(lines, key=lambda line: line.time, reverse=True)

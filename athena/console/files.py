@@ -4,7 +4,7 @@ import re
 
 from django.http import Http404, HttpRequest, HttpResponse
 
-from personas import pictures
+from athena.core import pictures
 from personas.errors import Invalid
 
 

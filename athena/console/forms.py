@@ -1,4 +1,6 @@
+from functools import cache
 from typing import Any
+from zoneinfo import available_timezones
 
 from django import forms
 
@@ -49,3 +51,8 @@ class Suggesting(forms.TextInput):
         context = super().get_context(name, value, {**(attrs or {}), "list": f"{name}-suggestions"})
         found = self.suggestions()
         return context | {"suggestions": list((found if isinstance(found, dict) else dict.fromkeys(found)).items())}
+
+
+@cache
+def time_zones() -> list[str]:
+    return sorted(name for name in available_timezones() if "/" in name or name == "UTC")

@@ -14,14 +14,14 @@ _CHOSEN = "persona"
 
 
 @dataclass(frozen=True)
-class Entry:
+class MenuEntry:
     title: StrOrPromise
     icon: str
     pages: dict[str, StrOrPromise]  # titles, by the name of the URL
 
 
 @dataclass(frozen=True)
-class Link:
+class MenuLink:
     title: StrOrPromise
     url: str
     is_current: bool
@@ -29,7 +29,7 @@ class Link:
 
 
 ENTRIES = [
-    Entry(
+    MenuEntry(
         _("Together"),
         "forum",
         {
@@ -42,7 +42,7 @@ ENTRIES = [
             "console:usage": _("Usage"),
         },
     ),
-    Entry(
+    MenuEntry(
         _("Memory"),
         "auto_stories",
         {
@@ -57,7 +57,7 @@ ENTRIES = [
             "console:work": _("Work"),
         },
     ),
-    Entry(
+    MenuEntry(
         _("Connect"),
         "cable",
         {
@@ -75,7 +75,7 @@ ENTRIES = [
             "console:accounts": _("Her accounts"),
         },
     ),
-    Entry(
+    MenuEntry(
         _("Create"),
         "edit_note",
         {
@@ -91,7 +91,7 @@ ENTRIES = [
             "console:new": _("New persona"),
         },
     ),
-    Entry(
+    MenuEntry(
         _("Settings"),
         "tune",
         {
@@ -138,15 +138,15 @@ def shell(request: HttpRequest) -> dict[str, Any]:
 
     entries, tabs = [], []
     for entry in ENTRIES:
-        pages = [Link(title, urls[name], name == here) for name, title in entry.pages.items() if name in urls]
+        pages = [MenuLink(title, urls[name], name == here) for name, title in entry.pages.items() if name in urls]
         tabs += pages if here in entry.pages else []
         entries.append(
-            Link(entry.title, pages[0].url if pages else reverse("console:new"), here in entry.pages, entry.icon)
+            MenuLink(entry.title, pages[0].url if pages else reverse("console:new"), here in entry.pages, entry.icon)
         )
     same_page = here if here and _url(here, None) is None else "console:now"
     return {
         "persona": persona,
-        "switcher": [Link(each.name, _url(same_page, each) or "", each == persona) for each in personas],
+        "switcher": [MenuLink(each.name, _url(same_page, each) or "", each == persona) for each in personas],
         "entries": entries,
         "tabs": tabs,
         "can_change": request.user.is_superuser,

@@ -9,19 +9,18 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import gettext_noop
 
-from athena.console.connect.channels import time_zones
 from athena.console.connect.endpoints import FirstEndpointForm
 from athena.console.create.new import StarterForm, create_from_starter
-from athena.console.forms import Form, Suggesting
+from athena.console.forms import Form, Suggesting, time_zones
 from athena.console.navigation import personas_of
 from athena.console.pages import attempt, go, operator_page, page, submitted
 from athena.console.settings.options import save
+from athena.llm import local, routing, servers
+from athena.llm.connection_test import EMBEDDER
+from athena.llm.models import Task
 from athena.mind.models import Turn
 from athena.upkeep.models import BundledPersona
 from personas import config, options
-from personas.llm import local, routing, servers
-from personas.llm.models import Task
-from personas.llm.probing import EMBEDDER
 from personas.models import Persona
 
 

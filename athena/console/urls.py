@@ -2,16 +2,16 @@ from django.urls import include, path, register_converter
 from django.urls.converters import IntConverter
 from django.views.i18n import set_language
 
-from athena.console import signing_in, start
+from athena.console import sign_in, start
 from athena.console.connect import (
     accounts,
     admissions,
     channels,
+    connection_test,
     evaluation,
     extensions,
     lessons,
     platforms,
-    probing,
     roles,
     services,
 )
@@ -19,7 +19,7 @@ from athena.console.create import (
     appearance,
     editor,
     gallery,
-    moving,
+    imports,
     new,
     proposals,
     rehearsal,
@@ -27,8 +27,8 @@ from athena.console.create import (
     stickers,
     voice,
 )
-from athena.console.memory import browsing, editing, forgetting, graph, importing, people, search, work
-from athena.console.settings import auditing, backups, options, prompt, safety, validating
+from athena.console.memory import forgetting, graph, history_import, memory_forms, memory_pages, people, search, work
+from athena.console.settings import audit_page, backups, options, prompt, safety, validation_page
 from athena.console.together import chat, live, now, tasks, turns, usage
 
 
@@ -57,20 +57,20 @@ _hers = [
     path("tasks/", tasks.listing, name="tasks"),
     path("tasks/<id:pk>/", tasks.task, name="task"),
     path("usage/", usage.usage, name="usage"),
-    path("timeline/", browsing.timeline, name="timeline"),
-    path("deep/", browsing.deep, name="deep"),
-    path("diary/", browsing.diary, name="diary"),
-    path("memories/", browsing.everything, name="memories"),
-    path("memories/add/<str:kind>/", editing.add, name="add-memory"),
-    path("memories/<id:pk>/", browsing.detail, name="memory"),
-    path("memories/<id:pk>/correct/", editing.correct, name="correct"),
+    path("timeline/", memory_pages.timeline, name="timeline"),
+    path("deep/", memory_pages.deep, name="deep"),
+    path("diary/", memory_pages.diary, name="diary"),
+    path("memories/", memory_pages.everything, name="memories"),
+    path("memories/add/<str:kind>/", memory_forms.add, name="add-memory"),
+    path("memories/<id:pk>/", memory_pages.detail, name="memory"),
+    path("memories/<id:pk>/correct/", memory_forms.correct, name="correct"),
     path("memories/forget/<str:what>/<id:pk>/", forgetting.forget, name="forget"),
     path("people/", people.listing, name="people"),
     path("people/<id:pk>/", people.person, name="person"),
     path("relationships/", graph.graph, name="graph"),
     path("search/", search.search, name="search"),
-    path("import/", importing.history, name="import-history"),
-    path("import/<id:pk>/", importing.consolidate, name="estimate"),
+    path("import/", history_import.history, name="import-history"),
+    path("import/<id:pk>/", history_import.consolidate, name="estimate"),
     path("work/", work.work, name="work"),
     path("platforms/", platforms.listing, name="connections"),
     path("platforms/add/<str:adapter>/", platforms.add, name="connect"),
@@ -89,11 +89,11 @@ _hers = [
     path("edit/", editor.editor, name="editor"),
     path("edit/check/", editor.check, name="check"),
     path("edit/rehearse/", rehearsal.rehearse, name="rehearse"),
-    path("edit/rewrite/", moving.rewrite, name="rewrite"),
-    path("lorebooks/", moving.lore, name="lore"),
-    path("export/", moving.sharing, name="sharing"),
-    path("export/file/", moving.export, name="export"),
-    path("export/avatar/", moving.avatar, name="avatar"),
+    path("edit/rewrite/", imports.rewrite, name="rewrite"),
+    path("lorebooks/", imports.lore, name="lore"),
+    path("export/", imports.sharing, name="sharing"),
+    path("export/file/", imports.export, name="export"),
+    path("export/avatar/", imports.avatar, name="avatar"),
     path("edit/delete/", new.delete, name="delete"),
     path("revisions/", revisions.listing, name="revisions"),
     path("revisions/<id:number>/", revisions.revision, name="revision"),
@@ -119,18 +119,18 @@ urlpatterns = [
     path("", start.home, name="home"),
     path("start/", start.start, name="start"),
     path("start/nearby/", start.nearby, name="nearby"),
-    path("sign-in/<str:secret>", signing_in.sign_in, name="sign-in"),
+    path("sign-in/<str:secret>", sign_in.sign_in, name="sign-in"),
     path("language/", set_language, name="language"),
     path("new/", new.new, name="new"),
-    path("new/import/", moving.import_, name="import"),
-    path("test-endpoint/", probing.test, name="test-endpoint"),
+    path("new/import/", imports.import_, name="import"),
+    path("test-endpoint/", connection_test.test, name="test-endpoint"),
     path("lessons/<id:pk>/forget/", lessons.forget, name="forget-lesson"),
-    path("audit/", auditing.log, name="audit"),
+    path("audit/", audit_page.log, name="audit"),
     path("backups/", backups.listing, name="backups"),
     path("backups/take/", backups.take, name="take-backup"),
     path("backups/upload/", backups.upload, name="upload-backup"),
     path("backups/recover/", backups.recover, name="recover"),
     path("backups/<str:name>/", backups.backup, name="backup"),
-    path("validation/", validating.validation, name="validation"),
+    path("validation/", validation_page.validation, name="validation"),
     path("p/<str:slug>/", include(_hers)),
 ]

@@ -6,16 +6,16 @@ import shutil
 from types import TracebackType
 from typing import Self
 
+from athena.core.file_locks import locked, try_lock
 from athena.home import Home
 from athena.launch.programs import Report
-from athena.launch.servers import Postgres, RedisServer, Server
-from athena.locks import locked, try_lock
+from athena.launch.servers import EmbeddedServer, Postgres, RedisServer
 
 
 class EmbeddedServers:
     def __init__(self, home: Home, report: Report) -> None:
         self.home = home
-        wanted: dict[str, type[Server]] = {"DATABASE_URL": Postgres, "REDIS_URL": RedisServer}
+        wanted: dict[str, type[EmbeddedServer]] = {"DATABASE_URL": Postgres, "REDIS_URL": RedisServer}
         self.servers = [kind(home, report) for variable, kind in wanted.items() if not os.environ.get(variable)]
 
     def __enter__(self) -> Self:

@@ -15,11 +15,11 @@ from django.core.exceptions import ImproperlyConfigured
 from django.db import connection
 from redis import Redis, RedisError
 
+from athena.core.storage import copies
+from athena.core.storage.base import StoreFailed
 from athena.home import Home
-from athena.launch import pausing, programs
+from athena.launch import programs, restore_pause
 from athena.launch.embedded import EmbeddedServers
-from athena.storage import copies
-from athena.storage.base import StoreFailed
 from personas.errors import AthenaError
 
 if TYPE_CHECKING:
@@ -91,7 +91,7 @@ def opened(*, prepare: bool = True) -> Iterator[EmbeddedServers]:
 def prepare_database(home: Home) -> None:
     from athena.upkeep import preparation
 
-    pausing.refuse_in_mid_restore(home)
+    restore_pause.refuse_in_mid_restore(home)
     preparation.prepare_database(report, before_migrating=lambda: _back_up(home))
 
 
@@ -102,7 +102,7 @@ def database(home: Home) -> "Database":
 
 
 def _back_up(home: Home) -> None:
-    from athena.upkeep.backups.taking import keep_the_present
+    from athena.upkeep.backups.creation import keep_the_present
 
     if os.environ.get("ATHENA_BACKUP_BEFORE_MIGRATING") == "no":
         return

@@ -13,12 +13,12 @@ from pathlib import Path
 import httpx2
 from django.conf import settings
 
+from athena.core import network
 from athena.launch import model_files, programs
 from athena.launch.installation import report
-from personas import network
+from athena.llm import local
+from athena.llm.local import Status
 from personas.errors import AthenaError
-from personas.llm import local
-from personas.llm.local import Status
 
 SERVER_WINDOW = 8192
 RETRY_SECONDS = 30

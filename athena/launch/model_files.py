@@ -6,9 +6,9 @@ from pathlib import Path
 
 from django.conf import settings
 
-from athena.locks import locked
+from athena.core.file_locks import locked
+from athena.llm import gguf_conversion, hub
 from personas.errors import AthenaError
-from personas.llm import gguf_conversion, hub
 
 QWEN = "Qwen/Qwen3-1.7B-GGUF/Qwen3-1.7B-Q8_0.gguf"
 SMOLLM = "HuggingFaceTB/SmolLM3-3B"

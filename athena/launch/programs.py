@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from athena.locks import locked
+from athena.core.file_locks import locked
 from personas.errors import AthenaError
 
 Report = Callable[[str], None]
@@ -64,7 +64,7 @@ def _readable_by_all() -> Iterator[None]:
 async def _fetch(bundle: Bundle, prefix: Path, downloads: Path, report: Report) -> None:
     import rattler
 
-    from personas.network import conda
+    from athena.core.network import conda
 
     mirror = os.environ.get("ATHENA_CONDA_MIRROR", "").strip()
     if mirror and not re.fullmatch(r"https?://[^\s@]+", mirror):

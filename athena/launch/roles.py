@@ -57,7 +57,7 @@ def worker(queue: str) -> None:
                 self.timer.cancel()
 
     if queue == "turns":
-        import personas.llm.client  # noqa: F401  (slow to load, and the first reply should not wait for it)
+        import athena.llm.client  # noqa: F401  (slow to load, and the first reply should not wait for it)
     else:
         os.nice(19)
         with suppress(OSError):  # Linux may share the processor by session first, and we have one of our own
@@ -87,7 +87,7 @@ def _beat_beside() -> None:
 
 
 def gateway() -> None:
-    from channels_app.gateway import process
+    from athena.gateway import process
 
     asyncio.run(process.run())
 

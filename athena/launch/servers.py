@@ -47,7 +47,7 @@ def _make_private(folder: Path) -> None:
         os.chown(folder, user.pw_uid, user.pw_gid)
 
 
-class Server(ABC):
+class EmbeddedServer(ABC):
     bundle: programs.Bundle
     stop_signal = signal.SIGTERM
 
@@ -98,7 +98,7 @@ class Server(ABC):
     def _answers(self) -> bool: ...
 
 
-class Postgres(Server):
+class Postgres(EmbeddedServer):
     bundle = programs.POSTGRES
     stop_signal = signal.SIGINT  # its "fast" shutdown: ends sessions and writes a checkpoint
     settings = {
@@ -166,7 +166,7 @@ class Postgres(Server):
         return False
 
 
-class RedisServer(Server):
+class RedisServer(EmbeddedServer):
     bundle = programs.REDIS
 
     def _start(self, bin_folder: Path) -> None:

@@ -13,11 +13,11 @@ from types import FrameType
 
 from django.db import Error, connection
 
+from athena.core.file_locks import is_held, lock_soon
 from athena.home import Home
-from athena.launch import installation, listening, pausing, processes, standing_by
+from athena.launch import installation, processes, restore_pause, standby, web_address
 from athena.launch.embedded import EmbeddedServers
 from athena.launch.installation import report
-from athena.locks import is_held, lock_soon
 from personas.errors import AthenaError
 
 ALWAYS_RUNNING = ("web", "turns", "background")
@@ -59,15 +59,15 @@ def serve(*, host: str, port: int, on_ready: Callable[[Home], None]) -> None:
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         if number == signal.SIGTERM or signal.getsignal(number) is not signal.SIG_IGN:  # nohup is respected
             signal.signal(number, _stop)
-    listening.allow_host(host)
+    web_address.allow_host(host)
     try:
         home = installation.set_up_django()
         with _sole_server(home):
             _check_safety_file()
             children = [Child(home, name) for name in (*ALWAYS_RUNNING, GATEWAY, LOCAL_MODEL)]
             processes.stop(children, seconds=2)
-            with listening.listen(host, port) as listener, installation.opened() as servers:
-                (home.run / "address").write_text(listening.address(host, listener))
+            with web_address.listen(host, port) as listener, installation.opened() as servers:
+                (home.run / "address").write_text(web_address.address(host, listener))
                 try:
                     _supervise(children, servers, listener, lambda: on_ready(home))
                 finally:
@@ -82,7 +82,7 @@ def serve(*, host: str, port: int, on_ready: Callable[[Home], None]) -> None:
 @contextmanager
 def local_model_on_demand(home: Home) -> Iterator[None]:
     """For a command that may call the model. While `athena serve` runs, that looks after it instead."""
-    from personas.llm import local
+    from athena.llm import local
 
     child, finished = Child(home, LOCAL_MODEL), threading.Event()
 
@@ -110,9 +110,9 @@ def local_model_on_demand(home: Home) -> Iterator[None]:
 def _supervise(
     children: list[Child], servers: EmbeddedServers, listener: socket.socket, on_ready: Callable[[], None]
 ) -> None:
+    from athena.llm import local
     from athena.safety import policy
     from athena.upkeep import health
-    from personas.llm import local
 
     policy.in_force()
     local.reset()
@@ -120,7 +120,7 @@ def _supervise(
     deadline: float | None = time.monotonic() + READY_SECONDS
     while True:
         _revive(servers)
-        if pausing.is_asked(servers.home):
+        if restore_pause.is_asked(servers.home):
             _stand_aside(children, servers, listener)
             deadline = deadline and time.monotonic() + READY_SECONDS
         for child in children:
@@ -141,17 +141,17 @@ def _stand_aside(children: list[Child], servers: EmbeddedServers, listener: sock
     processes.stop(working, seconds=STOP_SECONDS)
     for child in working:
         child.child = None
-    pausing.confirm(servers.home)
-    standing_by.wait(servers.home, listener)
+    restore_pause.confirm(servers.home)
+    standby.wait(servers.home, listener)
 
 
 def _is_wanted(child: Child) -> bool:
-    from channels_app.connections import holding
-    from personas.llm import local
+    from athena.llm import local
+    from channels_app.connections import holders
 
     if child.name == GATEWAY and child.child is None:
         try:
-            return holding.for_the_gateway().exists()
+            return holders.for_the_gateway().exists()
         except Error:
             return False
     return child.name != LOCAL_MODEL or local.is_wanted()

@@ -6,16 +6,16 @@ class MindConfig(AppConfig):
     name = "athena.mind"
 
     def ready(self) -> None:
-        from athena.mind import greeting, hearing, joining, retries, scrubbing
-        from channels_app.signals import chat_opened, messages_stored
+        from athena.llm.models import Endpoint, Route
+        from athena.mind.attention import interests
+        from athena.mind.traces import eraser
+        from athena.mind.turn import retries
         from memory.forgetting import erasers
         from memory.search.vectors import embedded
-        from personas.models import Endpoint, Route, Setting
+        from personas.models import Setting
 
-        erasers.register(scrubbing.TraceEraser())
-        messages_stored.connect(hearing.on_messages_stored)
-        chat_opened.connect(greeting.greet)
-        embedded.connect(joining.on_embedded)
+        erasers.register(eraser.TraceEraser())
+        embedded.connect(interests.on_embedded)
         for model in (Endpoint, Route, Setting):
             post_save.connect(retries.bring_forward, model)
             post_delete.connect(retries.bring_forward, model)

@@ -12,8 +12,8 @@ from django.db import Error, connection, transaction
 from django.db.models import QuerySet
 from django.db.models.functions import Now
 
+from athena.core.statements import first, run
 from athena.mind.models import Lease
-from personas.statements import first, run
 
 DURATION = timedelta(seconds=15)
 RENEW_SECONDS = 4

@@ -2,10 +2,11 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import Q
 
+from athena.llm.models import ModelCall
 from athena.safety.models import Confirmation
 from channels_app.models import Channel, Delivery, Message, Person, Role
 from memory.models import Memory
-from personas.models import ModelCall, Persona
+from personas.models import Persona
 
 
 class Attention(models.Model):

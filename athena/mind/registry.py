@@ -10,9 +10,10 @@ from typing import Any, TypeVar
 from django.utils import timezone
 from pydantic import BaseModel, ConfigDict
 
+from athena.core.language import tr
 from athena.mind import switches
 from athena.mind.models import Turn
-from athena.mind.provenance import Seen
+from athena.mind.traces.provenance import Seen
 from athena.safety.models import Confirmation
 from athena.safety.rules import Level
 from athena.safety.verdicts import Call
@@ -20,7 +21,6 @@ from channels_app import chats
 from channels_app.connections.abilities import Reach, reach_of
 from channels_app.models import Channel, Delivery, Person, Role
 from memory.audience import Audience, audience_in
-from personas.language import tr
 from personas.models import Persona
 from personas.options import Options
 

@@ -7,10 +7,10 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from athena.core.queue import enqueue
+from athena.core.statements import insert, prepared
 from athena.mind.models import Stimulus
-from athena.mind.ringing import ring
 from channels_app.models import Channel, Role
-from personas.statements import insert, prepared
 
 RUN_LANE = "athena.mind.tasks.run_lane"
 
@@ -46,7 +46,7 @@ def raise_stimulus(persona_id: int, stimulus: Stimulus, *, rings: bool = True) -
     stimulus.due_at = stimulus.due_at or timezone.now()
     insert([stimulus])
     if rings:
-        transaction.on_commit(lambda: ring_lane(persona_id, stimulus.channel_id, stimulus.due_at))
+        transaction.on_commit(lambda: enqueue_lane(persona_id, stimulus.channel_id, stimulus.due_at))
     return stimulus
 
 
@@ -56,6 +56,6 @@ def raise_event(*, persona_id: int, channel: Channel | None, kind: str, text: st
     return raise_stimulus(persona_id, Stimulus(channel=channel, kind=kind, text=text, data=data))
 
 
-def ring_lane(persona_id: int, channel_id: int | None, at: datetime | None = None) -> None:
+def enqueue_lane(persona_id: int, channel_id: int | None, at: datetime | None = None) -> None:
     delay = (at - timezone.now()).total_seconds() if at else 0
-    ring(RUN_LANE, [persona_id, channel_id], countdown=delay if delay > 0 else None)
+    enqueue(RUN_LANE, [persona_id, channel_id], countdown=delay if delay > 0 else None)

@@ -1,9 +1,11 @@
 """Finding work that nobody holds, so that an emptied Redis or a dead worker loses nothing."""
 
-from athena.mind import controls, lanes, naps, retries, stimuli, timers
+from athena.mind import stimuli
+from athena.mind.life import controls, naps, timers
+from athena.mind.turn import retries, runner
 from athena.safety import confirmations, policy
 from channels_app import events, media, outbox
-from channels_app.connections import departures
+from channels_app.connections import deliveries
 
 
 def sweep() -> None:
@@ -11,10 +13,10 @@ def sweep() -> None:
     naps.end_those_due()
     retries.release_those_due()
     timers.fire_due_timers()
-    for persona_id, channel_id in lanes.unattended_lanes():
-        stimuli.ring_lane(persona_id, channel_id)
+    for persona_id, channel_id in runner.unattended_lanes():
+        stimuli.enqueue_lane(persona_id, channel_id)
     outbox.expire_claims()
-    departures.give_up_on_stale()
+    deliveries.give_up_on_stale()
     media.drop_old_content()
     confirmations.expire()
     events.prune()

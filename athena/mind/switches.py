@@ -4,11 +4,11 @@ from typing import Any
 
 from django.db.models import F, Q, QuerySet
 
+from athena.core.statements import prepared
 from athena.mind.models import Switch
 from channels_app.models import Channel
 from personas.errors import Invalid
 from personas.models import Persona
-from personas.statements import prepared
 
 KINDS = ("mcp", "skill", "plugin", "service")
 

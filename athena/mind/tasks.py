@@ -1,11 +1,12 @@
 from celery import shared_task
 
-from athena.mind import lanes, sweep
+from athena.mind import sweep
+from athena.mind.turn import runner
 
 
 @shared_task
 def run_lane(persona_id: int, channel_id: int | None) -> None:
-    lanes.run_lane(persona_id, channel_id)
+    runner.run_lane(persona_id, channel_id)
 
 
 @shared_task

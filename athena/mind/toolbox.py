@@ -4,13 +4,14 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from athena.mind import addresses, plugins
+from athena.core.language import tr
+from athena.core.text import clip, quoted
+from athena.mind import plugins
+from athena.mind.consent import addresses
 from athena.mind.registry import SEND_MESSAGE, Result, Scene, Tool, Users
 from athena.safety.rules import Level, Rules
 from athena.safety.verdicts import Call, level_of
 from personas.errors import AthenaError
-from personas.language import tr
-from personas.text import clip, quoted
 
 _NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")  # what providers accept
 

@@ -6,12 +6,12 @@ from typing import Any
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from athena.core.statements import prepared
 from athena.safety.answers import plain_answer
 from athena.safety.models import Confirmation
 from channels_app import events
 from channels_app.models import Channel, Delivery, Message, Person
 from personas.errors import Conflict
-from personas.statements import prepared
 
 State = Confirmation.State
 

@@ -8,12 +8,12 @@ from pathlib import Path
 from django.conf import settings
 from django.db import transaction
 
-from athena import storage
+from athena.core import storage
+from athena.core.encoding import MAX_TEXT_BYTES, decode
 from athena.safety import rules
 from athena.safety.models import GoodRules
 from athena.safety.rules import Rules
 from personas.errors import InvalidFile
-from personas.formats.encoding import MAX_TEXT_BYTES, decode
 
 logger = logging.getLogger(__name__)
 

@@ -29,6 +29,7 @@ INSTALLED_APPS = [
     "drf_spectacular",
     "drf_spectacular_sidecar",
     "personas",
+    "athena.llm",
     "channels_app",
     "memory",
     "athena.safety",

@@ -10,9 +10,9 @@ DATA_UPLOAD_MAX_MEMORY_SIZE = 16 * 1024 * 1024
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["athena.api.access.BearerToken"],
     "DEFAULT_PERMISSION_CLASSES": ["athena.api.access.HasScope"],
-    "DEFAULT_PARSER_CLASSES": ["athena.api.parsing.BoundedJSONParser"],
+    "DEFAULT_PARSER_CLASSES": ["athena.api.parsers.BoundedJSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_PAGINATION_CLASS": "athena.api.parsing.NewestFirst",
+    "DEFAULT_PAGINATION_CLASS": "athena.api.parsers.NewestFirst",
     "DEFAULT_SCHEMA_CLASS": "athena.api.schema.SchemaWithErrors",
     "EXCEPTION_HANDLER": "athena.api.errors.handle",
 }

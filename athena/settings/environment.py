@@ -33,7 +33,7 @@ def _bucket(url: str) -> dict[str, Any]:
     place = urlsplit(url)
     options |= {"bucket_name": place.netloc, "location": place.path.strip("/")}
     options["region_name"] = env("ATHENA_S3_REGION") or "us-east-1"
-    return {"BACKEND": "athena.storage.bucket.Bucket", "OPTIONS": options}
+    return {"BACKEND": "athena.core.storage.bucket.Bucket", "OPTIONS": options}
 
 
 def _is_address(url: str) -> bool:
@@ -67,7 +67,7 @@ ATHENA_FILES_FOLDER: Path | None = None  # ATHENA_HOME itself
 if _files:
     ATHENA_FILES_FOLDER = home.path / "copies" if ATHENA_FILES_ARE_REMOTE else Path(_files).expanduser().resolve()
 STORAGES = {
-    "default": _bucket(_files) if ATHENA_FILES_ARE_REMOTE else {"BACKEND": "athena.storage.disk.Disk"},
+    "default": _bucket(_files) if ATHENA_FILES_ARE_REMOTE else {"BACKEND": "athena.core.storage.disk.Disk"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 _safety_file = env("ATHENA_SAFETY_FILE") or (ATHENA_FILES_FOLDER or ATHENA_HOME) / "safety.yaml"

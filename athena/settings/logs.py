@@ -11,7 +11,7 @@ LOGGING = {
     "disable_existing_loggers": False,
     "formatters": {
         "plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"},
-        "json": {"()": "athena.logs.JsonLines"},
+        "json": {"()": "athena.core.logs.JsonLines"},
     },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": ATHENA_LOG_FORMAT}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},

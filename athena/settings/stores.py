@@ -13,7 +13,7 @@ def _database(url: str) -> dict[str, Any]:
     names = {"NAME": "dbname", "USER": "user", "PASSWORD": "password", "HOST": "host", "PORT": "port"}
     place = {ours: options.pop(theirs, "") for ours, theirs in names.items()}
     options["pool"] = {"min_size": 1, "max_size": 10, "max_idle": 60, "timeout": 20}
-    return {"ENGINE": "personas.postgres", "OPTIONS": options, **place}
+    return {"ENGINE": "athena.core.postgres", "OPTIONS": options, **place}
 
 
 DATABASES = {"default": _database(env("DATABASE_URL") or home.database_url)}

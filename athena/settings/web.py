@@ -42,13 +42,13 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "athena.console.middleware.ConsoleMiddleware",
-    "athena.api.auditing.AuditMiddleware",
+    "athena.api.audit.AuditMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "athena.urls"
 LOGIN_URL = "admin:login"
 LOGOUT_REDIRECT_URL = "admin:login"
-CSRF_FAILURE_VIEW = "athena.console.signing_in.stale_form"
+CSRF_FAILURE_VIEW = "athena.console.sign_in.stale_form"
 LOGIN_REDIRECT_URL = "admin:index"
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
 AUTH_PASSWORD_VALIDATORS = [
@@ -57,7 +57,7 @@ AUTH_PASSWORD_VALIDATORS = [
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=10)
 AXES_LOCKOUT_PARAMETERS = ["username", "ip_address"]
-AXES_LOCKOUT_CALLABLE = "athena.console.signing_in.locked_out"
+AXES_LOCKOUT_CALLABLE = "athena.console.sign_in.locked_out"
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_ENABLE_ADMIN = False
 AXES_DISABLE_ACCESS_LOG = True

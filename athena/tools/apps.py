@@ -2,21 +2,16 @@ from importlib import import_module
 
 from django.apps import AppConfig
 
-# Her tools are offered in this order.
-_PLUGINS = [
-    "speech",
-    "deciding",
-    "remembering",
-    "files",
-    "platforms",
-    "skills",
-    "web.tools",
-    "shell.tools",
-    "delegation.tools",
-    "voice.tools",
-    "pictures.tools",
-    "mcp.tools",
-]
+# Each plugin's module, in the order in which her tools are offered. Operators see the names, so those stay.
+_PLUGINS = {
+    "speech": "speech",
+    "deciding": "decisions",
+    "remembering": "memories",
+    "files": "files",
+    "platforms": "platforms",
+    "skills": "skills",
+    **{name: f"{name}.tools" for name in ("web", "shell", "delegation", "voice", "pictures", "mcp")},
+}
 
 
 class ToolsConfig(AppConfig):
@@ -29,8 +24,8 @@ class ToolsConfig(AppConfig):
         from athena.tools.pictures import gallery
         from memory.forgetting import erasers
 
-        for name in _PLUGINS:
-            plugins.manager.register(import_module(f"athena.tools.{name}"), plugins.BUILT_IN + name.partition(".")[0])
+        for name, module in _PLUGINS.items():
+            plugins.manager.register(import_module(f"athena.tools.{module}"), plugins.BUILT_IN + name)
         erasers.register(file_records.FileEraser())
         erasers.register(archive.TaskEraser())
         erasers.register(gallery.PictureEraser())

@@ -5,14 +5,14 @@ from functools import cached_property
 
 from django.db import transaction
 
+from athena.core.storage.base import StoredFile
 from athena.mind.registry import Scene
-from athena.storage.base import Entry
 from athena.tools import workspace
-from athena.tools.planning import as_hers
+from athena.tools.timers_and_goals import as_hers
 from athena.tools.workspace import Place
 from memory import store
 from memory.forgetting.erasers import Eraser
-from memory.forgetting.plan import Plan
+from memory.forgetting.plan import ErasurePlan
 from memory.models import Memory, WrittenFile
 from memory.search.terms import telling_terms
 
@@ -28,7 +28,7 @@ class Files:
         self.hidden = {self.root / path for path in written.values_list("text", flat=True)} - set(self.visible)
 
     @cached_property
-    def contents(self) -> dict[Place, Entry]:
+    def contents(self) -> dict[Place, StoredFile]:
         return workspace.contents(self.root)
 
     def is_hidden(self, folder: Place) -> bool:
@@ -55,7 +55,7 @@ class Files:
 
 
 class FileEraser(Eraser):
-    def erase(self, plan: Plan) -> None:
+    def erase(self, plan: ErasurePlan) -> None:
         for slug, path in WrittenFile.objects.filter(pk__in=plan.memories).values_list("persona__slug", "text"):
             root = workspace.top_of(slug)
             workspace.delete(root, root / path)

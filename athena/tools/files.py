@@ -3,19 +3,18 @@ from contextlib import contextmanager, suppress
 
 from pydantic import Field
 
+from athena.core.encoding import MAX_TEXT_BYTES, decode
+from athena.core.language import tr
+from athena.core.text import clip, page_of
+from athena.mind.consent.questions import shown
 from athena.mind.hooks import hook
-from athena.mind.provenance import Seen, still_current
-from athena.mind.questions import shown
 from athena.mind.registry import Arguments, Result, Scene, Tool, Users
+from athena.mind.traces.provenance import Seen, still_current
 from athena.safety.rules import Level
 from athena.tools import workspace
 from athena.tools.file_records import Files
-from athena.tools.paging import page_of
 from athena.tools.workspace import Place
 from personas.errors import Invalid
-from personas.formats.encoding import MAX_TEXT_BYTES, decode
-from personas.language import tr
-from personas.text import clip
 
 MAX_LISTED = 200
 TOKENS_SHOWN = 100
@@ -25,11 +24,11 @@ class FilePath(Arguments):
     path: str = Field(max_length=1000)
 
 
-class Reading(FilePath):
+class FileToRead(FilePath):
     offset: int = Field(0, ge=0)
 
 
-class Writing(FilePath):
+class FileToWrite(FilePath):
     content: str
 
 
@@ -53,7 +52,7 @@ def read_bytes(scene: Scene, path: str, *, most: int) -> bytes:
         return workspace.read(place, most)
 
 
-def file_read(scene: Scene, reading: Reading) -> Result:
+def file_read(scene: Scene, reading: FileToRead) -> Result:
     seen = Seen()
     with _inside_workspace(scene, reading.path) as (files, place):
         for written, record in files.visible.items():
@@ -71,7 +70,7 @@ def file_read(scene: Scene, reading: Reading) -> Result:
     return Result(page_of(text, reading.offset), seen=seen)
 
 
-def file_write(scene: Scene, writing: Writing) -> Result:
+def file_write(scene: Scene, writing: FileToWrite) -> Result:
     with _inside_workspace(scene, writing.path) as (files, place):
         if place in files.hidden:
             raise Invalid(tr("That name cannot be used here. Choose another."), field="path")
@@ -92,7 +91,7 @@ def file_delete(scene: Scene, target: FilePath) -> Result:
     return Result({"deleted": target.path})
 
 
-def _describe_writing(scene: Scene, writing: Writing) -> str:
+def _describe_writing(scene: Scene, writing: FileToWrite) -> str:
     """It is said in the chat, so a file that this chat may not know of counts as not there."""
     is_there = False
     with suppress(Invalid), _inside_workspace(scene, writing.path) as (files, place):
@@ -109,7 +108,7 @@ def tools() -> list[Tool]:
         Tool(
             "file_read",
             "Read a file in your workspace, or list a folder (. is the top).",
-            Reading,
+            FileToRead,
             file_read,
             level=Level.SAFE,
             is_read_only=True,
@@ -118,7 +117,7 @@ def tools() -> list[Tool]:
         Tool(
             "file_write",
             "Write or replace a text file.",
-            Writing,
+            FileToWrite,
             file_write,
             level=Level.CONFIRM,
             describe=_describe_writing,

@@ -11,24 +11,25 @@ from django.db.models import QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
 
-from athena.mind import leases, stimuli, traces
+from athena.core.language import tr
+from athena.core.queue import enqueue
+from athena.core.text import storable
+from athena.llm import budgets
+from athena.llm.budgets import Payer
+from athena.mind import leases, stimuli
 from athena.mind.leases import Held, LeaseLost
 from athena.mind.models import Stimulus, Turn
 from athena.mind.registry import Scene
-from athena.mind.ringing import ring
+from athena.mind.traces import trace_store
 from athena.safety.models import Confirmation
 from athena.tools.models import DelegatedTask, Job, Work
-from athena.tools.planning import as_hers
+from athena.tools.timers_and_goals import as_hers
 from channels_app import events
 from channels_app.models import Message
 from memory import store
-from memory.guard import hold_off_forgetting
+from memory.locks import hold_off_forgetting
 from memory.models import Memory
 from personas.errors import AthenaError, Conflict, Invalid, OutcomeUnknown
-from personas.language import tr
-from personas.llm import budgets
-from personas.llm.budgets import Payer
-from personas.text import storable
 
 State = Job.State
 AnyJob = TypeVar("AnyJob", DelegatedTask, Work)
@@ -46,7 +47,7 @@ def queue(job: AnyJob, scene: Scene, brief: Memory) -> AnyJob:
     )
     job.save()
     _announce(job)
-    transaction.on_commit(lambda: _ring(job))
+    transaction.on_commit(lambda: _enqueue(job))
     return job
 
 
@@ -103,7 +104,7 @@ def delete(job: DelegatedTask | Work) -> None:
     if type(job).objects.select_for_update().filter(pk=job.pk, state__in=Job.OPEN).exists():
         raise Conflict(tr("It has not ended. Cancel it first."))
     if isinstance(job, DelegatedTask) and job.turn:
-        traces.delete(Turn.objects.filter(pk=job.turn.pk))
+        trace_store.delete(Turn.objects.filter(pk=job.turn.pk))
     Stimulus.objects.filter(Stimulus.IS_OWED, memory=job.brief_id).delete()
     store.discard(job.persona_id, [job.brief_id])
 
@@ -117,7 +118,7 @@ def sweep() -> None:
             else:
                 _end(job, unheld.filter(pk=job.pk), state=State.UNKNOWN, error=_CUT_OFF)
         for job in model.objects.filter(state=State.QUEUED, created_at__lt=timezone.now() - timedelta(seconds=3)):
-            _ring(job)
+            _enqueue(job)
 
 
 @transaction.atomic
@@ -144,16 +145,16 @@ def close_trace(task: DelegatedTask, state: str, error: str = "") -> None:
     Memory.objects.filter(pk=task.brief_id).update(origins=turn.origins)
     if brief := Memory.objects.filter(pk=task.brief_id).first():
         brief.sources.add(*Message.objects.filter(memories__in=turn.seen_memories).values_list("pk", flat=True))
-    traces.note_cut_off(turn)
+    trace_store.note_cut_off(turn)
     held = Confirmation.objects.filter(tool_calls__turn=turn, state=Confirmation.State.WAITING)
     held.update(state=Confirmation.State.LAPSED, decided_by="the task's end")
-    traces.close(turn, *((Turn.State.FAILED, "It was cancelled.") if state == State.CANCELLED else (state, error)))
+    trace_store.close(turn, *((Turn.State.FAILED, "It was cancelled.") if state == State.CANCELLED else (state, error)))
 
 
 def _announce(job: Job) -> None:
     events.record(job.KIND, job.persona_id, job.pk)
 
 
-def _ring(job: Job) -> None:
+def _enqueue(job: Job) -> None:
     """On the turns' queue: a job mostly waits, and a few would fill the background's threads."""
-    ring(f"athena.tools.tasks.run_{job.KIND}", [job.pk], expires=30)
+    enqueue(f"athena.tools.tasks.run_{job.KIND}", [job.pk], expires=30)

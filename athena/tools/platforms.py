@@ -4,16 +4,16 @@ from typing import Any
 
 from django.db.models import QuerySet
 
+from athena.core.language import dated, tr
+from athena.core.statements import prepared
 from athena.mind.hooks import hook
 from athena.mind.registry import Arguments, Result, Scene, Tool
 from athena.safety.rules import Level
-from channels_app.connections.abilities import Standing, abilities_of, reach_of
+from channels_app.connections.abilities import AbilityState, abilities_of, reach_of
 from channels_app.connections.services import state_of
 from channels_app.models import Account, Connection
 from channels_app.platforms.description import Ability
 from channels_app.platforms.registry import described
-from personas.language import dated, tr
-from personas.statements import prepared
 
 
 def read_platforms(scene: Scene, arguments: Arguments) -> Result:
@@ -43,7 +43,7 @@ def read_platforms(scene: Scene, arguments: Arguments) -> Result:
     return Result(data)
 
 
-def _in_words(abilities: dict[Ability, Standing]) -> dict[str, Any]:
+def _in_words(abilities: dict[Ability, AbilityState]) -> dict[str, Any]:
     return {
         "can": [ability for ability, standing in abilities.items() if standing.is_available],
         "cannot": {ability: tr(standing.reason) for ability, standing in abilities.items() if standing.reason},

@@ -8,15 +8,15 @@ from typing import Any
 
 from pydantic import Field
 
-from athena import storage
+from athena.core import storage
+from athena.core.encoding import read_text
+from athena.core.language import localised, tr
+from athena.core.text import page_of
 from athena.mind.hooks import Section, hook
 from athena.mind.registry import Arguments, Result, Scene, Tool, Users
 from athena.safety.rules import Level
-from athena.tools.paging import page_of
 from personas.errors import Invalid, InvalidFile
 from personas.formats import yaml
-from personas.formats.encoding import read_text
-from personas.language import localised, tr
 
 MOST_LISTED = 200
 _FRONT_MATTER = re.compile(r"(\s*)---[ \t]*(\n.*?)\n---[ \t]*(?:\n|\Z)", re.S)

@@ -1,28 +1,46 @@
+import math
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
-from athena.mind import addresses, controls, moods, questions, taking
+from athena.core import pictures
+from athena.core.language import tr
+from athena.core.statements import first
+from athena.llm.markup import has_tool_syntax, split_reasoning
+from athena.mind import outgoing
+from athena.mind.consent import addresses, questions
 from athena.mind.hooks import hook
-from athena.mind.registry import SEND_MESSAGE, Result, Scene, Tool
-from athena.mind.spoken import spoken
+from athena.mind.life import controls, moods
+from athena.mind.registry import SEND_MESSAGE, Arguments, Result, Scene, Tool
+from athena.mind.turn import claim
+from athena.mind.turn.reply_text import spoken
 from athena.safety import confirmations
 from athena.safety.rules import Level
 from athena.safety.verdicts import Call
-from athena.tools.feeling import WithFeeling
 from athena.tools.files import read_bytes
 from channels_app import chats, media
 from channels_app.connections import replies
-from channels_app.keys import parse_key
+from channels_app.keys import MAX_TEXT, parse_key
 from channels_app.models import Attachment, Channel
 from channels_app.platforms.description import Ability
-from channels_app.serializers import MAX_TEXT
-from personas import pictures
 from personas.errors import Conflict, Invalid
-from personas.language import tr
-from personas.llm.markup import has_tool_syntax, split_reasoning
-from personas.statements import first
+
+
+class WithFeeling(Arguments):
+    """She reports a feeling in the call that she is making anyway, so it costs no call of its own."""
+
+    valence: float | None = Field(None, description="How this felt, -1 to 1.")
+    arousal: float | None = Field(None, description="How stirring, 0 to 1.")
+
+    @field_validator("valence", "arousal", mode="before")
+    @classmethod
+    def _never_spoil_the_call(cls, value: Any) -> float | None:
+        try:
+            return number if math.isfinite(number := float(value)) else None
+        except (TypeError, ValueError, OverflowError):
+            return None
 
 
 class Speech(WithFeeling):
@@ -58,8 +76,8 @@ def speak(
     is_proactive = check_may_speak(scene, channel)
     assert channel is not None
     # Whom she answered is how attention knows that their next line may be for her.
-    answered = first(taking.answered_by(scene.turn.pk, channel.pk))
-    queue = partial(replies.queue, channel, answers=answered, is_proactive=is_proactive)
+    answered = first(claim.answered_by(scene.turn.pk, channel.pk))
+    queue = partial(outgoing.send, channel, answers=answered, is_proactive=is_proactive)
     held = next((each for each in scene.questions() if each.line and not each.question_id), None)
     if held is None or channel != scene.channel:
         deliveries = queue(text, most_bubbles=scene.options.max_bubbles, quotes=quotes, file=file)

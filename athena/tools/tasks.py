@@ -1,10 +1,10 @@
 from celery import shared_task
 
-from athena.storage import copies
+from athena.core.storage import copies
 from athena.tools import jobs
 from athena.tools.delegation import worker
 from athena.tools.mcp import catalogue
-from athena.tools.pictures import making
+from athena.tools.pictures import generation
 
 
 @shared_task
@@ -14,7 +14,7 @@ def run_task(pk: int) -> None:
 
 @shared_task
 def run_work(pk: int) -> None:
-    making.run(pk)
+    generation.run(pk)
 
 
 @shared_task

@@ -2,10 +2,10 @@
 
 from pathlib import PurePosixPath
 
-from athena.storage import store
-from athena.storage.base import Entry, check_name
+from athena.core.language import tr
+from athena.core.storage import store
+from athena.core.storage.base import StoredFile, check_name
 from personas.errors import Invalid
-from personas.language import tr
 
 MAX_FILE_BYTES = 512 * 1024
 MAX_WORKSPACE_BYTES = 100 * 1024 * 1024
@@ -24,7 +24,7 @@ def locate(root: Place, path: str) -> Place:
     return Place(name)
 
 
-def contents(root: Place) -> dict[Place, Entry]:
+def contents(root: Place) -> dict[Place, StoredFile]:
     return {Place(name): entry for name, entry in store().walk(str(root)).items()}
 
 

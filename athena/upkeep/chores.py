@@ -12,12 +12,12 @@ from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from athena.mind.ringing import ring
+from athena.core.database import release_connection
+from athena.core.queue import enqueue
 from athena.upkeep import program, validation
-from athena.upkeep.backups import later, shelf, taking
+from athena.upkeep.backups import backup_folder, creation, later
 from athena.upkeep.backups.database import Database
 from athena.upkeep.models import Chore
-from personas.database import release_connection
 from personas.errors import AthenaError, Conflict
 
 PULSE_SECONDS = 5
@@ -36,7 +36,7 @@ def start(chore: Chore) -> Chore:
         raise Conflict("One is already under way.") from None
     alike = Chore.objects.filter(kind=chore.kind, is_scheduled=chore.is_scheduled)
     Chore.objects.filter(pk__in=alike.values("pk")[RECEIPTS_KEPT:]).delete()
-    transaction.on_commit(lambda: _ring(chore.pk))
+    transaction.on_commit(lambda: _enqueue(chore.pk))
     return chore
 
 
@@ -72,11 +72,11 @@ def carry_out(pk: int, database: Callable[[], Database]) -> None:
     result: dict[str, Any]
     if chore.kind == Kind.BACKUP:
         if chore.is_scheduled:
-            taking.check_room()
-        file = shelf.new_file(shelf.SCHEDULED if chore.is_scheduled else shelf.MANUAL)
-        taking.back_up(file, database(), with_secrets=chore.with_secrets, report=report)
+            creation.check_room()
+        file = backup_folder.new_file(backup_folder.SCHEDULED if chore.is_scheduled else backup_folder.MANUAL)
+        creation.back_up(file, database(), with_secrets=chore.with_secrets, report=report)
         later.write(later.own_file())
-        shelf.tidy()
+        backup_folder.tidy()
         result = {"file": file.name}
     else:
         result = {"findings": [asdict(each) | {"names": []} for each in validation.findings(report)]}
@@ -85,7 +85,7 @@ def carry_out(pk: int, database: Callable[[], Database]) -> None:
 
 def sweep() -> None:
     for pk in Chore.objects.filter(state=State.QUEUED).values_list("pk", flat=True):
-        _ring(pk)
+        _enqueue(pk)
     silent = Chore.objects.filter(state=State.RUNNING, touched_at__lt=timezone.now() - LONGEST_SILENCE)
     _end(silent, State.FAILED, error="Its worker stopped before it finished.")
 
@@ -106,5 +106,5 @@ def _end(chores: QuerySet[Chore], state: str, *, error: str = "", **fields: Any)
     chores.update(state=state, error=error, progress="", touched_at=timezone.now(), **fields)
 
 
-def _ring(pk: int) -> None:
-    ring("athena.upkeep.tasks.run_chore", [pk], queue="background", expires=60)
+def _enqueue(pk: int) -> None:
+    enqueue("athena.upkeep.tasks.run_chore", [pk], queue="background", expires=60)

@@ -11,7 +11,7 @@ import psycopg
 from django.conf import settings
 from django.db import connection
 
-from athena.storage import store
+from athena.core.storage import store
 from personas.errors import Conflict
 
 ROLES = ("web", "turns", "background", "gateway", "beat")

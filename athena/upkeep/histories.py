@@ -5,13 +5,12 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from athena.upkeep import jobs, operations
+from athena.upkeep import operation_kinds, operations
 from athena.upkeep.models import Operation
 from channels_app import chats
 from channels_app.history import Past
-from channels_app.keys import MAX_ID, Key, parse_key
+from channels_app.keys import MAX_ID, MAX_NAME, MAX_TEXT, Key, parse_key
 from channels_app.models import Channel
-from channels_app.serializers import MAX_NAME, MAX_TEXT
 from personas.errors import Invalid
 from personas.formats.logs.log import Log
 from personas.models import Persona
@@ -28,7 +27,7 @@ class Speaker:
 
 
 @dataclass(frozen=True)
-class Plan:
+class ImportPlan:
     log: Log
     channel: Key
     kind: str
@@ -57,7 +56,7 @@ class Plan:
 
 def plan(
     log: Log, names: list[str], *, channel: str = "", kind: str = "", speakers: Mapping[str, str] | None = None
-) -> Plan:
+) -> ImportPlan:
     """`names` are hers. `speakers` says, by a speaker's id or name, who they are."""
     key = parse_key(channel or f"{log.platform}:{log.chat}", field="channel")
     counts, called = Counter(line.speaker for line in log.lines), {line.speaker: line.name for line in log.lines}
@@ -79,14 +78,14 @@ def plan(
     is_private = len({each.becomes for each in found} - {HER}) <= 1 if log.is_private is None else log.is_private
     if kind not in ("", *Channel.Kind):
         raise Invalid("Must be group or private.", field="kind")
-    return Plan(log, key, kind or (Channel.Kind.PRIVATE if is_private else Channel.Kind.GROUP), found)
+    return ImportPlan(log, key, kind or (Channel.Kind.PRIVATE if is_private else Channel.Kind.GROUP), found)
 
 
-def start(persona: Persona, planned: Plan) -> Operation:
+def start(persona: Persona, planned: ImportPlan) -> Operation:
     chats.check_kind(chats.find_channel(persona, planned.channel), planned.kind)
     messages = [vars(each) | {"time": each.time.isoformat()} for each in planned.past()]
     return operations.start(
-        persona, jobs.HISTORY, {"channel": str(planned.channel), "kind": planned.kind, "messages": messages}
+        persona, operation_kinds.HISTORY, {"channel": str(planned.channel), "kind": planned.kind, "messages": messages}
     )
 
 

@@ -10,13 +10,12 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Histo
 from prometheus_client.registry import Collector
 from redis import RedisError
 
+from athena.llm import budgets
 from athena.mind import stimuli
 from athena.mind.models import Turn
-from athena.upkeep import cluster, health, tallies
-from athena.upkeep.backups import schedule
+from athena.upkeep import backup_schedule, cluster, health, tallies
 from athena.upkeep.models import Operation
 from channels_app.models import Delivery
-from personas.llm import budgets
 from personas.models import Persona
 
 COUNTERS = {
@@ -41,7 +40,7 @@ def _parts() -> Iterator[Metric]:
     up = {"redis": checks["redis"], "turns": checks["worker"], "background": "background" not in silent}
     yield _gauges("up", "Whether it answers. For workers, whether any does.", "part", up)
     yield _gauges("processes", "Processes started by `athena run`.", "role", cluster.running())
-    has_failed = float(schedule.failure() is not None)
+    has_failed = float(backup_schedule.failure() is not None)
     yield GaugeMetricFamily("athena_backup_failed", "Whether the server's last backup failed.", has_failed)
 
 

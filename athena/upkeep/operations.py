@@ -1,4 +1,4 @@
-"""Running long work behind a receipt. What each kind does is in jobs.py."""
+"""Running long work behind a receipt. What each kind does is in operation_kinds.py."""
 
 import logging
 from datetime import timedelta
@@ -8,9 +8,9 @@ from django.db import OperationalError, transaction
 from django.db.models import F
 from django.utils import timezone
 
-from athena.mind.ringing import ring
-from athena.upkeep.jobs import JOBS
+from athena.core.queue import enqueue
 from athena.upkeep.models import Operation
+from athena.upkeep.operation_kinds import KINDS
 from channels_app import events
 from personas.errors import AthenaError
 from personas.models import Persona
@@ -23,7 +23,7 @@ logger = logging.getLogger(__name__)
 def start(persona: Persona, kind: str, request: dict[str, Any]) -> Operation:
     operation = Operation.objects.create(persona=persona, kind=kind, request=request)
     _announce(operation)
-    transaction.on_commit(lambda: _ring(operation))
+    transaction.on_commit(lambda: _enqueue(operation))
     return operation
 
 
@@ -40,7 +40,10 @@ def run(operation_id: str) -> None:
         row.update(progress=progress, touched_at=timezone.now())
 
     try:
-        ending = {"state": State.DONE, "result": JOBS[operation.kind].run(operation.persona, operation.request, report)}
+        ending = {
+            "state": State.DONE,
+            "result": KINDS[operation.kind].run(operation.persona, operation.request, report),
+        }
     except OperationalError:
         raise  # the database is away; the sweep picks this up
     except AthenaError as error:
@@ -55,10 +58,10 @@ def run(operation_id: str) -> None:
 def sweep() -> None:
     now = timezone.now()
     for operation in Operation.objects.filter(state__in=[State.QUEUED, State.RUNNING]).defer("request"):
-        job, silence = JOBS[operation.kind], now - operation.touched_at
+        job, silence = KINDS[operation.kind], now - operation.touched_at
         unchanged = Operation.objects.filter(pk=operation.pk, touched_at=operation.touched_at)
         if operation.state == State.QUEUED and silence > timedelta(seconds=5):
-            _ring(operation)
+            _enqueue(operation)
         elif operation.state == State.RUNNING and silence > job.longest_silence:
             if job.is_repeatable and operation.attempts < MAX_ATTEMPTS:
                 unchanged.update(state=State.QUEUED)
@@ -71,5 +74,5 @@ def _announce(operation: Operation) -> None:
     events.record(events.Kind.OPERATION, operation.persona_id, operation.pk)
 
 
-def _ring(operation: Operation) -> None:
-    ring("athena.upkeep.tasks.run_operation", [str(operation.pk)], queue=JOBS[operation.kind].queue, expires=30)
+def _enqueue(operation: Operation) -> None:
+    enqueue("athena.upkeep.tasks.run_operation", [str(operation.pk)], queue=KINDS[operation.kind].queue, expires=30)

@@ -4,16 +4,14 @@ from collections.abc import Mapping
 
 from django.db import transaction
 
-from athena.upkeep.backups import ledger
+from athena.core.database import lock_until_commit
 from memory.authored import replace_authored
-from memory.forgetting.service import forget_everything
 from personas import services
-from personas.database import lock_until_commit
 from personas.errors import Conflict, NotFound
 from personas.formats import native
 from personas.formats.folder import Folder
 from personas.formats.native import ParsedPersona
-from personas.lore.storing import replace_entries
+from personas.lore_rows import replace_entries
 from personas.models import Persona, SoulRevision
 
 
@@ -80,11 +78,3 @@ def revision_of(persona: Persona, number: int) -> SoulRevision:
 def restore(revision: SoulRevision, *, author: str, base: int | None = None) -> None:
     changes = dict.fromkeys(revision.persona.files, "") | revision.files
     edit(revision.persona, changes=changes, author=author, reason=f"Back to revision {revision.number}", base=base)
-
-
-@transaction.atomic
-def delete(persona: Persona) -> None:
-    """Her chats are forgotten first, because stored prompts and the files that she wrote would outlive her rows."""
-    ledger.note_deletion(persona)
-    forget_everything(persona.pk)
-    persona.delete()

@@ -18,7 +18,7 @@ def command(*arguments: str) -> list[str]:
 
 def output_of(arguments: Sequence[str], report: Callable[[str], None]) -> str:
     """While it runs, its latest line of progress is reported again and again, as a sign of life."""
-    from personas.database import release_connection  # a restore uses this module without Django
+    from athena.core.database import release_connection  # a restore uses this module without Django
 
     with TemporaryDirectory() as folder:
         output, progress = Path(folder, "output"), Path(folder, "progress")

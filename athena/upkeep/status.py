@@ -6,7 +6,9 @@ from typing import Any
 from django.db.models import Min
 from django.utils import timezone
 
-from athena.mind import moods, naps
+from athena.llm import budgets, outages, routing
+from athena.llm.models import Task
+from athena.mind.life import moods, naps
 from athena.mind.models import Stimulus, Turn
 from athena.safety import confirmations, policy
 from channels_app.connections.services import state_of
@@ -15,8 +17,6 @@ from memory.models import Cursor, SoulProposal, Timer
 from memory.search import vectors
 from personas import mood
 from personas.errors import InvalidFile
-from personas.llm import budgets, outages, routing
-from personas.llm.models import Task
 from personas.models import Persona
 from personas.presence import presence_of
 

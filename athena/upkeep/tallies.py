@@ -14,10 +14,10 @@ from django.db import transaction
 from django.db.models import Count, F, Max, Q, QuerySet, Sum
 from django.utils import timezone
 
+from athena.core.database import lock_until_commit
+from athena.llm.models import ModelCall
 from athena.mind.models import Turn
 from channels_app.models import Message
-from personas.database import lock_until_commit
-from personas.llm.models import ModelCall
 
 # An id is given before its row is committed, so the newest rows wait for the next reading.
 SETTLING = timedelta(seconds=5)
@@ -37,7 +37,7 @@ class _Source:
 
 
 @dataclass
-class _Progress:
+class _Position:
     last: int
     unfinished: list[int] = field(default_factory=list)
 
@@ -82,8 +82,8 @@ _SOURCES = {
 def totals() -> dict[Key, float]:
     """The same on every web process."""
     lock_until_commit("tallies")
-    stored: tuple[dict[Key, float], dict[str, _Progress]] | None = cache.get(_KEY)
-    sums, progress = stored if stored else (dict[Key, float](), dict[str, _Progress]())
+    stored: tuple[dict[Key, float], dict[str, _Position]] | None = cache.get(_KEY)
+    sums, progress = stored if stored else (dict[Key, float](), dict[str, _Position]())
     for name, source in _SOURCES.items():
         finished, progress[name] = _advance(source, progress.get(name))
         for key, amount in source.count(finished):
@@ -92,12 +92,12 @@ def totals() -> dict[Key, float]:
     return sums
 
 
-def _advance(source: _Source, before: _Progress | None) -> tuple[QuerySet[Any], _Progress]:
+def _advance(source: _Source, before: _Position | None) -> tuple[QuerySet[Any], _Position]:
     newest = source.rows.aggregate(newest=Max("pk", default=0))["newest"]
-    before = before or _Progress(newest)
+    before = before or _Position(newest)
     first = min(before.last, newest)  # a restore takes the ids back
     settled = source.rows.filter(pk__gt=first, **{f"{source.made_at}__lte": timezone.now() - SETTLING})
     last = settled.aggregate(last=Max("pk", default=first))["last"]
     rows = source.rows.filter(Q(pk__gt=first, pk__lte=last) | Q(pk__in=before.unfinished))
     unfinished = list(rows.filter(source.is_unfinished).values_list("pk", flat=True))
-    return rows.exclude(pk__in=unfinished), _Progress(last, unfinished)
+    return rows.exclude(pk__in=unfinished), _Position(last, unfinished)

@@ -1,6 +1,6 @@
 from celery import shared_task
 
-from athena.upkeep import chores, operations, rounds
+from athena.upkeep import chores, operations, periodic
 
 
 @shared_task
@@ -15,10 +15,10 @@ def run_chore(pk: int) -> None:
 
 @shared_task
 def make_round() -> None:
-    rounds.make_round()
+    periodic.make_round()
 
 
 @shared_task
 def sweep_up() -> None:
     operations.sweep()
-    rounds.ring_if_due()
+    periodic.enqueue_if_due()

@@ -16,7 +16,7 @@ SHOWN = 5
 
 
 @dataclass(frozen=True)
-class Finding:
+class Fault:
     fault: str
     subject: str  # what it is wrong with: memory, message, vector, file, work or settings
     slug: str = ""
@@ -38,8 +38,8 @@ def problems() -> list[str]:
     return list(map(str, findings(lambda progress: None)))
 
 
-def findings(report: Callable[[str], None]) -> list[Finding]:
-    found = [Finding(problem, "settings") for problem in (safety_problem(), config.read().problem) if problem]
+def findings(report: Callable[[str], None]) -> list[Fault]:
+    found = [Fault(problem, "settings") for problem in (safety_problem(), config.read().problem) if problem]
     checks = (_sources, _audiences, _vectors, _files)
     steps = [(persona, check) for persona in Persona.objects.order_by("slug") for check in checks]
     for done, (persona, check) in enumerate(steps):
@@ -48,7 +48,7 @@ def findings(report: Callable[[str], None]) -> list[Finding]:
             if which:
                 some = tuple(sorted(which)[:SHOWN])
                 names = tuple(which[pk] for pk in some) if isinstance(which, dict) else ()
-                found.append(Finding(fault, subject, persona.slug, len(which), some, names))
+                found.append(Fault(fault, subject, persona.slug, len(which), some, names))
     return found
 
 

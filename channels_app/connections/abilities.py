@@ -7,20 +7,20 @@ from typing import Any
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from athena.core.language import tr
+from athena.core.statements import first, prepared
 from channels_app.connections.admissions import is_blocked
 from channels_app.connections.services import plain_settings, state_of
 from channels_app.models import Channel, Connection, ReplyWindow, Transport
 from channels_app.platforms.description import Ability, Platform, Window
 from channels_app.platforms.registry import described
-from personas.language import tr
 from personas.presence import presence_of
-from personas.statements import first, prepared
 
 OFFLINE = "The connection is not online."
 
 
 @dataclass(frozen=True)
-class Standing:
+class AbilityState:
     is_supported: bool
     is_permitted: bool
     reason: str  # why it is not available now; empty if it is
@@ -40,7 +40,7 @@ class Reach:
     """How things stand in one channel."""
 
     platform: Platform
-    abilities: dict[Ability, Standing]
+    abilities: dict[Ability, AbilityState]
     window: ReplyWindow | None = None  # while it is open
     replies_left: int | None = None  # None: no limit
     closes_at: datetime | None = None
@@ -52,7 +52,7 @@ class Reach:
         return tr(why or "")
 
 
-def abilities_of(connection: Connection, limits: dict[Ability, str] | None = None) -> dict[Ability, Standing]:
+def abilities_of(connection: Connection, limits: dict[Ability, str] | None = None) -> dict[Ability, AbilityState]:
     """`limits` are one channel's. Without them, it is about the connection as a whole."""
     platform, state = described(connection.adapter), state_of(connection)[0]
     if limits is None:
@@ -64,7 +64,7 @@ def abilities_of(connection: Connection, limits: dict[Ability, str] | None = Non
         )
     is_muted = presence_of(connection.persona_id).is_muted
 
-    def standing(ability: Ability) -> Standing:
+    def standing(ability: Ability) -> AbilityState:
         reasons: list[Any] = [
             platform.lacks.get(ability),
             ability in connection.withheld and "The operator has not permitted it.",
@@ -74,7 +74,7 @@ def abilities_of(connection: Connection, limits: dict[Ability, str] | None = Non
             limits.get(ability),
             state != Connection.State.ONLINE and OFFLINE,
         ]
-        return Standing(
+        return AbilityState(
             ability not in platform.lacks, ability not in connection.withheld, next(filter(None, reasons), "")
         )
 

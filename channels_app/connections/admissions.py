@@ -4,12 +4,12 @@ from collections.abc import Collection
 
 from django.db.models import Q, QuerySet
 
+from athena.core.statements import insert, prepared
 from channels_app import events
 from channels_app.connections import subjects
 from channels_app.models import Admission, Channel, Connection, Identity, Membership
 from channels_app.platforms.interface import Said
 from personas.errors import NotFound
-from personas.statements import insert, prepared
 
 MOST_WAITING = 500
 GROUP, PRIVATE = Channel.Kind.GROUP, Channel.Kind.PRIVATE

@@ -1,18 +1,16 @@
 """Queueing what she says, in as many messages as the place allows."""
 
-from django.db import transaction
 from django.db.models import F
 
+from athena.core.language import tr
 from channels_app import chats, outbox
 from channels_app.bubbles import cut_to_length, split_bubbles
 from channels_app.connections.abilities import Reach, reach_of
 from channels_app.models import Attachment, Channel, Delivery, Message, ReplyWindow, Transport
 from channels_app.platforms.description import Ability
 from personas.errors import Conflict
-from personas.language import tr
 
 
-@transaction.atomic
 def queue(
     channel: Channel,
     text: str,
@@ -23,7 +21,7 @@ def queue(
     quotes: bool = False,
     file: Attachment | None = None,
 ) -> list[Delivery]:
-    """All of it or none of it. A refusal's message is for her. With a transcribed file, `text` is what that says."""
+    """In a transaction. A refusal's message is for her. With a transcribed file, `text` is what that says."""
     channel = chats.lock_channel(channel.persona, channel.key, channel.kind)
     reach, most_bubbles = reach_of(channel), 1 if channel.is_turn_based else most_bubbles
     if reach and (why := reach.why_not(channel.kind, is_proactive=is_proactive)):

@@ -8,15 +8,15 @@ from typing import Any
 
 from django.db import transaction
 
+from athena.core.database import lock_until_commit
+from athena.core.encryption import seal, unseal
+from athena.core.network import proxies
 from channels_app import tokens
-from channels_app.connections.sealing import seal, unseal
 from channels_app.models import Connection, Token
 from channels_app.platforms.description import PROXY, Ability, Platform, Setting
 from channels_app.platforms.registry import described, platform_named
-from personas.database import lock_until_commit
 from personas.errors import AthenaError, Conflict, Invalid, NotFound
 from personas.models import Persona
-from personas.network import proxies
 
 State = Connection.State
 _URL = re.compile(r"https?://[^\s/?#]+(/[^\s#]*)?")

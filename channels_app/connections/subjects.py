@@ -5,11 +5,11 @@ from typing import Any
 
 from django.db.models import F, Q, QuerySet
 
+from athena.core.text import storable
 from channels_app.keys import MAX_ID
 from channels_app.models import Admission, Channel, Connection, Identity
 from channels_app.platforms.registry import described
 from personas.errors import Invalid
-from personas.text import storable
 
 GROUP, PRIVATE = Channel.Kind.GROUP, Channel.Kind.PRIVATE
 MOST_OFFERED = 500

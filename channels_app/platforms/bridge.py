@@ -5,12 +5,9 @@ import json
 import logging
 import uuid
 from collections.abc import Coroutine, Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from channels_app.platforms.interface import Adapter, Event, PlatformError, TryLater
-
-if TYPE_CHECKING:
-    from channels_app.gateway.link import Link
+from channels_app.platforms.interface import Adapter, Event, Link, PlatformError, TryLater
 
 ANSWER_SECONDS = 30
 BATCH = 250
@@ -20,7 +17,7 @@ logger = logging.getLogger(__name__)
 
 
 class BridgeAdapter(Adapter):
-    def __init__(self, link: "Link") -> None:
+    def __init__(self, link: Link) -> None:
         super().__init__(link)
         assert link.socket is not None
         self.socket = link.socket

@@ -7,8 +7,9 @@ from typing import Any
 
 import aiohttp
 
+from athena.core.network.downloads import read_at_most
+from athena.core.network.headers import retry_after
 from channels_app.platforms.interface import PlatformError, Refused, SignInRefused, TryLater
-from personas.llm.failures import retry_after
 
 MAX_ANSWER_BYTES = 16 * 1024 * 1024
 NEVER_SENT = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError)
@@ -51,16 +52,6 @@ async def request(
             return Answer(response.status, response.headers, body.decode(errors="replace"))
     except NEVER_SENT as error:
         raise TryLater(f"It cannot be reached: {error}") from None
-
-
-async def read_at_most(response: aiohttp.ClientResponse, limit: int) -> bytes:
-    """Counted as it is unpacked, whatever length was declared."""
-    body = bytearray()
-    async for block in response.content.iter_chunked(65536):
-        body += block
-        if len(body) > limit:
-            raise PlatformError(f"It is larger than {limit >> 20} MiB.")
-    return bytes(body)
 
 
 async def frames_of(socket: aiohttp.ClientWebSocketResponse[Any], *, silence: float) -> AsyncIterator[dict[str, Any]]:

@@ -1,13 +1,18 @@
 """All that an adapter is: it turns a platform's events into these, and an Outgoing into the platform's calls."""
 
+import asyncio
 import re
-from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 if TYPE_CHECKING:
-    from channels_app.gateway.link import Link
+    import aiohttp  # slow to load, and most processes never need it
+
+    from channels_app.models import Connection
+
+Raw = TypeVar("Raw")
 
 
 @dataclass(frozen=True)
@@ -128,8 +133,84 @@ def before_sending() -> Iterator[None]:
         raise TryLater(str(error) or type(error).__name__) from None
 
 
+class Socket(Protocol):
+    """A socket that a bridge has opened."""
+
+    headers: Mapping[str, str]
+    backlog: int  # events that the adapter has received and not yet stored
+    is_closed: bool
+
+    async def receive(self) -> str | bytes | None:
+        """None once it has closed."""
+
+    async def send(self, text: str) -> None: ...
+
+    async def close(self) -> None: ...
+
+
+class Link(Protocol):
+    """An adapter's way to reach Athena."""
+
+    connection: "Connection"
+    settings: dict[str, Any]
+    cursor: Mapping[str, Any]
+    learned: dict[str, Any]  # by the adapter, for its next session
+    session: "aiohttp.ClientSession"
+    socket: Socket | None
+    trusted: set[str]  # the private addresses, as host:port, that may be fetched
+    is_online: asyncio.Event
+
+    async def take(self, read: Callable[[Raw], Iterable[Event]], raw: Raw) -> None:
+        """Returns once its events are committed. One that cannot be read is logged and passed over."""
+
+    async def take_each(self, read: Callable[[Raw], Iterable[Event]], raws: Iterable[Raw]) -> None:
+        """As `take`, and much faster for a backlog: each chat's plain messages are stored together."""
+
+    async def hear(self, event: Event) -> None: ...
+
+    async def advance(self, cursor: Mapping[str, Any]) -> None:
+        """Call it after `take`. It is `link.cursor` from then on, on any machine."""
+
+    async def online(self, account: str, note: str = "") -> None: ...
+
+    async def reconnecting(self) -> None: ...
+
+    async def waiting(self, what_for: str, *, code_to_scan: str = "") -> None: ...
+
+    async def lacks(self, reasons: Mapping[Any, str]) -> None:
+        """Abilities that the platform has, and this account or bridge has not."""
+
+    async def ask(self, question: str) -> str:
+        """Wait for the operator to type in what a sign-in wants."""
+
+    async def keep_secrets(self, **secrets: str) -> None:
+        """Such as the token of a sign-in. They are among `settings` from then on."""
+
+    async def chats(self) -> list[str]: ...
+
+    async def groups(self) -> list[str]: ...
+
+    async def latest_ids(self, chat: str, count: int) -> list[str]:
+        """Of the messages that are stored for a chat, hers too."""
+
+    async def members(self, prefix: str = "", person: str | None = None) -> dict[str, list[str]]:
+        """Whom she takes to be in each group whose id starts so. With a person, only that one."""
+
+    def mention(self, is_her: bool, name: str) -> str: ...
+
+    async def download(self, url: str) -> bytes: ...
+
+    def fetcher(self, url: str | None) -> Callable[[], Awaitable[bytes]] | None: ...
+
+    def hide(self, secret: str) -> str:
+        """Keep it out of errors and logs."""
+
+    def explain(self, error: BaseException) -> str:
+        """Its cause with no secret in it, fit for the operator and the log."""
+
+
 class Adapter:
-    def __init__(self, link: "Link") -> None:
+    def __init__(self, link: Link) -> None:
         self.link = link
 
     async def run(self) -> None:

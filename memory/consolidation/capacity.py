@@ -5,21 +5,21 @@ from dataclasses import dataclass
 from django.db.models import Count, Q, Sum
 from django.db.models.functions import Length
 
+from athena.core.language import tr
 from memory.models import DeepMemory, Memory
 from personas.errors import Conflict
-from personas.language import tr
 from personas.options import Options
 
 
 @dataclass(frozen=True)
-class Store:
+class Capacity:
     name: str
     kind: str
     used: int
     capacity: int
 
 
-def stores(persona_id: int, channel_ids: list[int], options: Options) -> list[Store]:
+def stores(persona_id: int, channel_ids: list[int], options: Options) -> list[Capacity]:
     """With no channels, what operators added as open."""
     theirs = Q(persona=persona_id, is_authored=False) & (Q(channel__in=channel_ids) if channel_ids else Q(channel=None))
     counts = dict(Memory.objects.filter(theirs).values_list("kind").annotate(Count("pk")))
@@ -36,12 +36,12 @@ def stores(persona_id: int, channel_ids: list[int], options: Options) -> list[St
         "interests": "interest",
     }
     counted = [
-        Store(name, kind, counts.get(kind, 0), getattr(options, f"{kind}_capacity")) for name, kind in kinds.items()
+        Capacity(name, kind, counts.get(kind, 0), getattr(options, f"{kind}_capacity")) for name, kind in kinds.items()
     ]
-    return [*counted, Store(tr("deep, in characters"), "deep", characters, options.deep_characters)]
+    return [*counted, Capacity(tr("deep, in characters"), "deep", characters, options.deep_characters)]
 
 
-def check_room(before: list[Store], after: list[Store]) -> None:
+def check_room(before: list[Capacity], after: list[Capacity]) -> None:
     """A store that is over a capacity which was lowered later may stay so; it may not grow."""
     for was, now in zip(before, after, strict=True):
         if now.used > max(now.capacity, was.used):

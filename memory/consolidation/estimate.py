@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from django.db.models import Count, Func, IntegerField, QuerySet, Sum
 from django.db.models.functions import Least, Length
 
+from athena.core.language import speaking
+from athena.core.text import estimate_tokens
+from athena.llm import routing
+from athena.llm.models import Task
+from athena.llm.types import Usage
 from channels_app.models import Channel, Message
-from memory.consolidation.consolidating import MOST_MESSAGES, MOST_TALK_TOKENS, PAGE_TOKENS
 from memory.consolidation.passes import LONGEST_LINE, render
-from personas.language import speaking
-from personas.llm import routing
-from personas.llm.models import Task
-from personas.llm.types import Usage
-from personas.text import estimate_tokens
+from memory.consolidation.review import MOST_MESSAGES, MOST_TALK_TOKENS, PAGE_TOKENS
 
 TOKENS_A_LINE, ANSWER_TOKENS = 14, 800  # a line's number, time and speaker; a usual answer
 

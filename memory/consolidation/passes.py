@@ -11,19 +11,19 @@ from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
+from athena.core.language import ENGLISH, speaking
+from athena.core.templates import environment
+from athena.core.text import clip
+from athena.llm import completion, routing
+from athena.llm.models import ModelCall
+from athena.llm.types import Profile, Reply, Request
 from channels_app import chats
 from channels_app.models import Channel, Message
-from memory.consolidation.applying import Someone
+from memory.consolidation.changes import Someone
 from memory.consolidation.schedule import MESSAGES_A_CALL
-from memory.guard import hold_off_forgetting
+from memory.locks import hold_off_forgetting
 from memory.models import Cursor
 from personas.config import options_for
-from personas.language import ENGLISH, speaking
-from personas.llm import gateway, routing
-from personas.llm.models import ModelCall
-from personas.llm.types import Profile, Reply, Request
-from personas.templating import environment
-from personas.text import clip
 
 LONGEST_LINE = 300
 _SLACK = timedelta(seconds=90)
@@ -34,7 +34,7 @@ class ClaimLost(Exception):
 
 
 @dataclass(frozen=True)
-class Line:
+class TalkLine:
     time: datetime
     label: str  # empty for her own
     speaker: str
@@ -52,10 +52,10 @@ def label_people(messages: Sequence[Message]) -> dict[str, Someone]:
     return {f"P{number}": Someone(*person) for number, person in enumerate(names.items(), 1)}
 
 
-def as_lines(messages: Sequence[Message], zone: tzinfo, *, longest: int = LONGEST_LINE) -> list[Line]:
+def as_lines(messages: Sequence[Message], zone: tzinfo, *, longest: int = LONGEST_LINE) -> list[TalkLine]:
     labels = {someone.person_id: label for label, someone in label_people(messages).items()}
     return [
-        Line(
+        TalkLine(
             each.time.astimezone(zone),
             labels[each.sender.person_id] if each.sender else "",
             each.sender_name,
@@ -66,7 +66,7 @@ def as_lines(messages: Sequence[Message], zone: tzinfo, *, longest: int = LONGES
     ]
 
 
-class Pass(gateway.Observer):
+class Pass(completion.Observer):
     def __init__(self, cursor: Cursor, claim: uuid.UUID) -> None:
         self.cursor, self.claim = cursor, claim
         self.is_ordered = False  # asked for outright, so the channel's credit does not hold it back
@@ -86,8 +86,8 @@ class Pass(gateway.Observer):
 
     def ask(self, task: str, compose: Callable[[Profile], Request]) -> Reply:
         profiles = routing.profiles_for(task, self.persona.pk)
-        return gateway.complete(
-            gateway.Job(
+        return completion.complete(
+            completion.ModelJob(
                 self.persona.pk, task, profiles, compose, str(self.channel.key), self, is_awaited=self.is_ordered
             )
         )

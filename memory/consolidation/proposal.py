@@ -5,10 +5,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, model_validator
 
+from athena.core.json_errors import causes_of
+from athena.core.text import parse_json
+from athena.llm.markup import unfenced
 from personas.errors import Invalid
-from personas.llm.markup import unfenced
-from personas.text import parse_json
-from personas.validation import causes_of
 
 Short = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=300)]
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=1500)]

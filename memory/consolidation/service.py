@@ -9,17 +9,17 @@ from functools import cache
 from django.db.models import F, Q
 from django.utils import timezone
 
+from athena.llm.models import ModelCall, Task
+from athena.llm.types import ModelNotReady
 from channels_app.models import Channel
 from memory.consolidation import schedule
-from memory.consolidation.consolidating import consolidate, consolidate_history, write_diary
 from memory.consolidation.passes import ClaimLost, Pass, claimed
+from memory.consolidation.review import consolidate, consolidate_history, write_diary
 from memory.consolidation.schedule import Progress
-from memory.consolidation.summarising import summarise
+from memory.consolidation.summaries import summarise
 from memory.models import Cursor
 from personas.config import options_for
 from personas.errors import AthenaError, Conflict
-from personas.llm.models import ModelCall, Task
-from personas.llm.types import ModelNotReady
 from personas.models import Presence
 
 logger = logging.getLogger(__name__)

@@ -5,7 +5,7 @@ from django.utils import timezone
 
 
 @dataclass
-class Plan:
+class ErasurePlan:
     """Everything that one forgetting would erase, by id. Making a plan changes nothing, so it is also the preview."""
 
     persona_id: int

@@ -6,25 +6,25 @@ from typing import Any
 
 from django.db import transaction
 
+from athena.llm.models import ModelCall, Task
 from channels_app import events, live, tombstones
 from channels_app.connections import admissions
 from channels_app.keys import Key
 from channels_app.models import Channel, Message, Person
 from memory import store
 from memory.forgetting import erasers
-from memory.forgetting.following import follow
-from memory.forgetting.plan import Plan
+from memory.forgetting.derived import follow
+from memory.forgetting.plan import ErasurePlan
 from memory.forgetting.targets import Target, start_plan
-from memory.guard import wait_for_other_work
+from memory.locks import wait_for_other_work
 from memory.models import Cursor, Entry, Memory
 from memory.search import index
-from personas.llm.models import ModelCall, Task
 from personas.models import Persona
 
 EXAMPLES = 10
 
 
-def preview(persona: Persona, target: Target) -> Plan:
+def preview(persona: Persona, target: Target) -> ErasurePlan:
     return follow(start_plan(persona, target))
 
 
@@ -33,10 +33,10 @@ def forget(persona: Persona, target: Target) -> dict[str, Any]:
 
 
 def forget_messages(persona_id: int, message_ids: set[int]) -> dict[str, Any]:
-    return _carry_out(persona_id, lambda: Plan(persona_id, asked_messages=message_ids))
+    return _carry_out(persona_id, lambda: ErasurePlan(persona_id, asked_messages=message_ids))
 
 
-def on_message_recalled(channel: Channel, message_id: str, **_: Any) -> None:
+def forget_withdrawn(channel: Channel, message_id: str) -> None:
     """One that has not arrived gets only its tombstone, which takes none of a forgetting's locks."""
     if found := set(channel.messages.filter(external_id=message_id).values_list("pk", flat=True)):
         forget_messages(channel.persona_id, found)
@@ -45,15 +45,15 @@ def on_message_recalled(channel: Channel, message_id: str, **_: Any) -> None:
 
 
 def forget_everything(persona_id: int) -> None:
-    def everything() -> Plan:
+    def everything() -> ErasurePlan:
         channels = Channel.objects.filter(persona=persona_id).values_list("pk", flat=True)
         memories = Memory.objects.filter(persona=persona_id).values_list("pk", flat=True)
-        return Plan(persona_id, asked_memories=set(memories), channels=set(channels))
+        return ErasurePlan(persona_id, asked_memories=set(memories), channels=set(channels))
 
     _carry_out(persona_id, everything)
 
 
-def tally(plan: Plan) -> dict[str, Any]:
+def tally(plan: ErasurePlan) -> dict[str, Any]:
     """Counts only, so that a receipt can be kept."""
     return {
         "messages": len(plan.asked_messages),
@@ -65,7 +65,7 @@ def tally(plan: Plan) -> dict[str, Any]:
     } | {name: len(ids) for name, ids in plan.others.items()}
 
 
-def describe(plan: Plan) -> dict[str, Any]:
+def describe(plan: ErasurePlan) -> dict[str, Any]:
     """For a preview: the counts, and a sample of the text that would go."""
     rows: dict[str, Any] = {
         "message": Message.objects.filter(pk__in=plan.asked_messages),
@@ -77,7 +77,7 @@ def describe(plan: Plan) -> dict[str, Any]:
 
 
 @transaction.atomic
-def _carry_out(persona_id: int, start: Callable[[], Plan]) -> dict[str, Any]:
+def _carry_out(persona_id: int, start: Callable[[], ErasurePlan]) -> dict[str, Any]:
     wait_for_other_work(persona_id)
     for eraser in erasers.registered:
         eraser.halt(persona_id)
@@ -100,7 +100,7 @@ def _carry_out(persona_id: int, start: Callable[[], Plan]) -> dict[str, Any]:
     return counts
 
 
-def _erase_messages_and_memories(plan: Plan) -> set[int]:
+def _erase_messages_and_memories(plan: ErasurePlan) -> set[int]:
     """Returns the channels that lost messages."""
     messages = Message.objects.filter(pk__in=plan.messages)
     named = list(messages.values_list("channel", "channel__platform", "channel__external_id", "external_id"))

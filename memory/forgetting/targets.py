@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from channels_app import chats, people, tombstones
 from channels_app.keys import parse_key
 from channels_app.models import Channel, Message
-from memory.forgetting.plan import Plan
+from memory.forgetting.plan import ErasurePlan
 from personas.errors import Invalid, NotFound
 from personas.models import Persona
 
@@ -22,14 +22,14 @@ class Target:
     memories: Sequence[int] | None = None
 
 
-def start_plan(persona: Persona, target: Target) -> Plan:
+def start_plan(persona: Persona, target: Target) -> ErasurePlan:
     """Asking twice is no error: a tombstone shows that the name was right."""
     chosen = [bool(target.messages), target.whole_channel, bool(target.person), bool(target.memories)]
     if sum(chosen) != 1:
         raise Invalid("Give exactly one of `messages`, `whole_channel`, `person` and `memories`.")
     if bool(target.channel) != any(chosen[:2]):
         raise Invalid("It goes with `messages` or `whole_channel`, and with nothing else.", field="channel")
-    plan = Plan(persona.pk)
+    plan = ErasurePlan(persona.pk)
     if target.person:
         _add_person(plan, persona, target.person)
     elif target.memories:
@@ -39,7 +39,7 @@ def start_plan(persona: Persona, target: Target) -> Plan:
     return plan
 
 
-def _add_from_channel(plan: Plan, persona: Persona, target: Target) -> None:
+def _add_from_channel(plan: ErasurePlan, persona: Persona, target: Target) -> None:
     key = parse_key(target.channel or "", field="channel")
     channel = chats.find_channel(persona, key)
     # An id that has not arrived yet gets its tombstone too.
@@ -54,13 +54,13 @@ def _add_from_channel(plan: Plan, persona: Persona, target: Target) -> None:
         plan.unknown_ids = [each for each in target.messages or () if each not in found]
 
 
-def _add_channel(plan: Plan, channel: Channel) -> None:
+def _add_channel(plan: ErasurePlan, channel: Channel) -> None:
     plan.channels.add(channel.pk)
     plan.asked_messages.update(channel.messages.values_list("pk", flat=True))
     plan.tombstones.add(tombstones.of_channel(channel.key))
 
 
-def _add_person(plan: Plan, persona: Persona, written: str) -> None:
+def _add_person(plan: ErasurePlan, persona: Persona, written: str) -> None:
     key = parse_key(written, field="person")
     if people.find_identity(persona.pk, key) is None and tombstones.laid(persona.pk, [tombstones.of_person(key)]):
         return
@@ -73,7 +73,7 @@ def _add_person(plan: Plan, persona: Persona, written: str) -> None:
             _add_channel(plan, channel)
 
 
-def _add_memories(plan: Plan, persona: Persona, ids: Sequence[int]) -> None:
+def _add_memories(plan: ErasurePlan, persona: Persona, ids: Sequence[int]) -> None:
     found = dict(persona.memories.filter(pk__in=ids).values_list("pk", "is_authored"))
     for each in ids:
         stone = tombstones.of_memory(each)

@@ -11,14 +11,14 @@ from typing import Any, NamedTuple
 from django.db.models import BinaryField, F, Func, Q, QuerySet
 from django.db.models.expressions import RawSQL
 
+from athena.core.statements import prepared, run
+from athena.llm.embedders import Vectors
 from memory.audience import Audience
 from memory.models import Entry, Memory
 from memory.search import index, nearest
 from memory.search.dates import Span
 from memory.search.index import ANY_TERM, SITTING
 from memory.search.query import Query
-from personas.llm.embedders import Vectors
-from personas.statements import prepared, run
 
 POSTINGS = 3000  # keyword matches read, rarest terms first
 BY_KEYWORD, BY_MEANING, BY_DATE = 40, 40, 60

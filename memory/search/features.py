@@ -9,12 +9,12 @@ from datetime import tzinfo
 import numpy as np
 from numpy.typing import NDArray
 
+from athena.llm.embedders import Vectors
 from memory.search import index
 from memory.search.candidates import Candidate, Pool, rarity
 from memory.search.index import SITTING, Trait
 from memory.search.query import Query
 from memory.search.terms import is_telling
-from personas.llm.embedders import Vectors
 
 Column = NDArray[np.float64]
 CONTEXT_WEIGHT = 0.2  # of a word from a dialogue's earlier lines, against one from its latest

@@ -10,11 +10,11 @@ from typing import Any
 
 from django.db.models import QuerySet
 
+from athena.core.statements import first, insert, prepared, run
 from channels_app.models import Channel, Message
 from memory.models import Entry, Memory, Vector
 from memory.search.dates import spans_in
 from memory.search.terms import terms_of
-from personas.statements import first, insert, prepared, run
 
 MESSAGE = "message"
 HERSELF = 0
@@ -76,10 +76,6 @@ def scope_hash(scope: int) -> int:
 def size_key(scope: int) -> int:
     """Its count is how many entries the scope holds."""
     return term_hash(ANY_TERM) ^ scope_hash(scope)
-
-
-def on_messages_stored(channel: Channel, messages: Sequence[Message], **_: Any) -> None:
-    add_messages(channel, messages)
 
 
 def add_messages(channel: Channel, messages: Sequence[Message]) -> None:

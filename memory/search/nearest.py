@@ -4,9 +4,9 @@ from typing import Any
 
 from django.db import connection, transaction
 
+from athena.core.statements import run
+from athena.llm.embedders import Vectors
 from memory.search.vectors import literal
-from personas.llm.embedders import Vectors
-from personas.statements import run
 
 EXACT_VECTORS = 2000  # the smallest channels are compared one by one, so that big ones cannot crowd them out
 STEP_COST = 12  # of passing one vector in the graph, against comparing one in a plain scan

@@ -7,6 +7,8 @@ from datetime import date
 from django.db.models import F, Func, QuerySet, TextField, Value
 from django.db.models.functions import Lower, StrIndex
 
+from athena.core.statements import prepared
+from athena.core.text import CJK, clip, estimate_tokens
 from channels_app.models import Identity
 from memory.audience import Audience
 from memory.search import dates
@@ -14,8 +16,6 @@ from memory.search.dates import Span
 from memory.search.index import HERSELF, Trait, traits_of
 from memory.search.terms import folded, subject_terms, terms_of
 from personas.models import Persona
-from personas.statements import prepared
-from personas.text import CJK, clip, estimate_tokens
 
 MAX_TOKENS = 400
 MAX_TERMS = 250

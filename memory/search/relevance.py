@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from memory.search.candidates import rarity
 from memory.search.features import Column
-from memory.search.searching import Described
+from memory.search.request import Candidates
 from memory.search.terms import is_chinese_pair
 
 Mask = NDArray[np.bool_]
@@ -22,7 +22,7 @@ STRONG_COSINE, FAIR_COSINE = 0.68, 0.62
 STRONG_LEAD, FAIR_LEAD = 0.2, 0.1
 
 
-def is_relevant(found: Described, today: date, *, is_local_embedder: bool) -> Mask:
+def is_relevant(found: Candidates, today: date, *, is_local_embedder: bool) -> Mask:
     query, evidence = found.query, found.evidence
     # A word of an earlier line that is everywhere in the index points nowhere.
     common = {term for term, count in found.pool.frequency.items() if count > max(found.pool.size // 4, 5)}
@@ -56,7 +56,7 @@ def is_relevant(found: Described, today: date, *, is_local_embedder: bool) -> Ma
     return np.asarray(strong | answers_one | fair | (words >= WEAK_WORDS))
 
 
-def _coverage(found: Described, subject: dict[str, float]) -> Column:
+def _coverage(found: Candidates, subject: dict[str, float]) -> Column:
     pool = found.pool
 
     def weight(term: str) -> float:

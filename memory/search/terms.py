@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import Stemmer
 
-from personas.text import CJK
+from athena.core.text import CJK
 
 MAX_TERMS = 4000
 

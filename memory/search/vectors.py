@@ -10,15 +10,15 @@ from django.db.models import Q, QuerySet
 from django.dispatch import Signal
 from django.utils import timezone
 
-from memory.guard import hold_off_forgetting
+from athena.core.database import lock_until_commit
+from athena.core.statements import first, prepared
+from athena.llm import local_embedder
+from athena.llm.embedders import Embedder, Vectors, embedder_for
+from memory.locks import hold_off_forgetting
 from memory.models import Vector, VectorSpace
 from memory.search import index
-from personas.database import lock_until_commit
 from personas.errors import AthenaError
-from personas.llm import local_embedder
-from personas.llm.embedders import Embedder, Vectors, embedder_for
 from personas.models import Persona
-from personas.statements import first, prepared
 
 BATCH = 32
 QUERY_SECONDS = 5

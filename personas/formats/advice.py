@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
-from personas.text import CJK
+from athena.core.text import CJK
 
 # The aim is 350 to 500 words. Only a soul well outside that is remarked on.
 FEWEST_WORDS, MOST_WORDS = 200, 650

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 
 from personas.errors import InvalidFile
 from personas.formats import folder
-from personas.formats.folder import Entry, Folder
+from personas.formats.folder import Folder, UnreadFile
 
 MOST_MEMBERS = 5000
 _NAME_IS_UTF8 = 0x800
@@ -21,7 +21,7 @@ def is_zip(name: str, content: bytes) -> bool:
     return content.startswith((b"PK\x03\x04", b"PK\x05\x06")) or is_behind_a_jpeg
 
 
-def entries_of(content: bytes, *, name: str) -> list[Entry]:
+def entries_of(content: bytes, *, name: str) -> list[UnreadFile]:
     """Nothing is unpacked until it is read."""
     if content.count(b"PK\x01\x02") > MOST_MEMBERS:  # counted first, since listing them takes memory too
         raise InvalidFile(f"is over the limit of {MOST_MEMBERS:,} files.", file=name)
@@ -39,7 +39,7 @@ def entries_of(content: bytes, *, name: str) -> list[Entry]:
         if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # the others unpack unbounded
             raise InvalidFile("uses an unusual compression. Zip it again with the default one.", file=name)
         if path.parts and not member.filename.endswith(("/", "\\")) and all(map(folder.is_wanted, path.parts)):
-            found.append(Entry(str(path), member.file_size, partial(_unpack, archive, member, name)))
+            found.append(UnreadFile(str(path), member.file_size, partial(_unpack, archive, member, name)))
     return found
 
 

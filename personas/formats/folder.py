@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
+from athena.core.encoding import decode
+from athena.core.text import storable
 from personas.errors import Invalid, InvalidFile
-from personas.formats.encoding import decode
 from personas.formats.native import TEXT_FILES
-from personas.text import storable
 
 AVATAR = "avatar.png"
 MAX_FILES = 500
@@ -28,7 +28,7 @@ class Folder:
 
 
 @dataclass(frozen=True)
-class Entry:
+class UnreadFile:
     """A file that has not been read yet, so that limits apply first."""
 
     path: str
@@ -41,9 +41,9 @@ def read(path: Path) -> Folder:
     return assemble(entries_in(path), name=str(path))
 
 
-def entries_in(path: Path) -> list[Entry]:
+def entries_in(path: Path) -> list[UnreadFile]:
     files = islice(_files(path), MAX_FILES + 1)
-    found = [Entry(file.relative_to(path).as_posix(), file.stat().st_size, file.read_bytes) for file in files]
+    found = [UnreadFile(file.relative_to(path).as_posix(), file.stat().st_size, file.read_bytes) for file in files]
     check_size(found, name=str(path))
     return found
 
@@ -57,12 +57,12 @@ def read_file(path: Path, limit: int) -> bytes:
     return content
 
 
-def check_size(entries: Sequence[Entry], *, name: str) -> None:
+def check_size(entries: Sequence[UnreadFile], *, name: str) -> None:
     if len(entries) > MAX_FILES or sum(each.size for each in entries) > MAX_FOLDER_BYTES:
         raise InvalidFile(f"is over the limit of {MAX_FILES} files or {MAX_FOLDER_BYTES >> 20} MiB.", file=name)
 
 
-def assemble(entries: Sequence[Entry], *, name: str) -> Folder:
+def assemble(entries: Sequence[UnreadFile], *, name: str) -> Folder:
     check_size(entries, name=name)
     folder, found_as = Folder({}), dict[str, str]()
     for entry in entries:

@@ -6,7 +6,7 @@ from typing import Any
 
 from personas.formats.json_files import Loose
 from personas.lore import macros
-from personas.lore.entries import Entry, Logic, pattern_problem
+from personas.lore.entries import BookEntry, Logic, pattern_problem
 
 FOLDER = "lorebooks/"
 MOST_ENTRIES, MOST_KEYS, LONGEST_SCAN = 5000, 200, 50
@@ -16,7 +16,7 @@ _NOT_FOLLOWED = ("sticky", "cooldown", "delay", "group")
 
 @dataclass(frozen=True)
 class Book:
-    entries: list[Entry]
+    entries: list[BookEntry]
     tokens: int = 0  # its own budget, if it has one
     unused: list[str] = field(default_factory=list)
 
@@ -82,13 +82,13 @@ def _setting(entry: Loose, name: str) -> Loose:
     return entry[name] if entry[name].value is not None else entry["extensions"][name]
 
 
-def _entry(each: Loose, book: Loose) -> Entry:
+def _entry(each: Loose, book: Loose) -> BookEntry:
     content, order = each["content"].text(), each.get("insertion_order", "order").number(100)
     logic = _setting(each, "selectiveLogic")
     if logic.number(0) not in list(Logic):
         raise logic.error("must be 0, 1, 2 or 3.")
     is_recursive = book["recursive_scanning"].flag()
-    return Entry(
+    return BookEntry(
         content=macros.in_braces(_DECORATOR.sub("", content).strip()),
         title=each.get("comment", "name").text()[:200],
         keys=_keys(each.get("keys", "key")),

@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from personas import language
+from athena.core import language
+from athena.core.text import is_mostly_cjk, storable
 from personas.errors import InvalidFile
 from personas.formats import yaml
-from personas.formats.naming import find_name
+from personas.formats.given_names import find_name
 from personas.formats.yaml import Node
 from personas.mood import TRAITS
-from personas.text import is_mostly_cjk, storable
 
 SOUL = "soul.md"
 MANNER = "persona.yaml"

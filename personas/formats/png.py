@@ -6,7 +6,7 @@ import struct
 import zlib
 from collections.abc import Iterator, Mapping
 
-from personas import pictures
+from athena.core import pictures
 from personas.errors import Invalid, InvalidFile
 from personas.formats.folder import MAX_FOLDER_BYTES
 

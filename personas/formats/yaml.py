@@ -13,8 +13,8 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.reader import ReaderError
 from ruamel.yaml.representer import SafeRepresenter
 
+from athena.core.text import MAX_NESTING, storable
 from personas.errors import InvalidFile
-from personas.text import MAX_NESTING, storable
 
 MAX_EXPANDED_CHARACTERS = 1_000_000
 _NULLS = {"", "~", "null", "Null", "NULL"}

@@ -26,7 +26,7 @@ class Logic(IntEnum):
 
 
 @dataclass(frozen=True)
-class Entry:
+class BookEntry:
     content: str
     title: str = ""
     keys: tuple[str, ...] = ()
@@ -50,10 +50,10 @@ class Scan:
     def __init__(self, seconds: float = 0.25) -> None:
         self.seconds_left = seconds
 
-    def is_named(self, entry: Entry, text: str) -> bool:
+    def is_named(self, entry: BookEntry, text: str) -> bool:
         return any(self._holds(text, key, entry) for key in entry.keys)
 
-    def is_allowed(self, entry: Entry, text: str) -> bool:
+    def is_allowed(self, entry: BookEntry, text: str) -> bool:
         found = [self._holds(text, key, entry) for key in entry.secondary_keys]
         verdicts = {
             Logic.ANY: any(found),
@@ -63,7 +63,7 @@ class Scan:
         }
         return not found or verdicts[Logic(entry.logic)]
 
-    def _holds(self, text: str, key: str, entry: Entry) -> bool:
+    def _holds(self, text: str, key: str, entry: BookEntry) -> bool:
         if pattern := _compiled(key):
             return self._matches(pattern, text)
         haystack, needle = (text, key) if entry.is_case_sensitive else (_lowered(text), key.lower())

@@ -4,7 +4,7 @@ import hashlib
 import re
 from typing import Any
 
-from personas.language import catalogue
+from athena.core.language import catalogue
 
 _ANGLED = re.compile(r"<(bot|char|user)>", re.I)
 _MACRO = re.compile(r"\{\{\s*(//|\w+)\s*:{0,2}([^{}]{0,2000})\}\}")

@@ -3,18 +3,18 @@
 import re
 from functools import lru_cache
 
-from personas.lore.entries import Entry
-from personas.text import estimate_tokens
+from athena.core.text import estimate_tokens
+from personas.lore.entries import BookEntry
 
 LONGEST_WHOLE, LONGEST_SECTION = 3000, 450
 
 
 @lru_cache(maxsize=16)
-def split(lore: str) -> tuple[str, tuple[Entry, ...]]:
+def split(lore: str) -> tuple[str, tuple[BookEntry, ...]]:
     """What is always in her prompt, and the rest. Of a long one, that is its opening."""
     if estimate_tokens(lore) <= LONGEST_WHOLE:
         return lore.strip(), ()
-    entries: list[Entry] = []
+    entries: list[BookEntry] = []
     for section in re.split(r"^(?=#{1,6} )", lore, flags=re.M):
         heading, _, body = section.partition("\n") if section.startswith("#") else ("", "", section)
         title = heading.strip("# *")[:200]
@@ -25,7 +25,7 @@ def split(lore: str) -> tuple[str, tuple[Entry, ...]]:
         )
         for piece in _pieces(body):
             content = f"{heading}\n{piece}".strip()
-            entries.append(Entry(content, title, keys, order=len(entries), is_whole_words=True, is_section=True))
+            entries.append(BookEntry(content, title, keys, order=len(entries), is_whole_words=True, is_section=True))
     return (entries[0].content, tuple(entries[1:])) if entries else ("", ())
 
 

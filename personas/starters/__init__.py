@@ -3,10 +3,10 @@
 from pathlib import Path
 from string import Template
 
+from athena.core.text import quoted
 from personas.formats import folder
 from personas.formats.folder import Folder
 from personas.formats.native import MANNER, SOUL
-from personas.text import quoted
 
 STARTERS = ("regular", "tutor", "storyteller")
 LANGUAGES = ("en", "zh")

@@ -6,10 +6,10 @@ from itertools import count
 
 import pytest
 
-from athena.api.openai import requests, talking
-from athena.api.openai.exchange import Exchange
+from athena.api.openai import requests, turns
+from athena.api.openai.exchange import ChatExchange
 from athena.api.openai.speakers import speaker_of
-from athena.mind import lanes
+from athena.mind.turn import runner
 from channels_app import chats
 from channels_app.models import Message
 from channels_app.tokens import Access
@@ -32,7 +32,7 @@ def asked_with(*texts, **fields):
 @pytest.fixture
 def begin(persona, endpoint):
     def begin(*texts, access=FRONT_END):
-        exchange = Exchange(persona, speaker_of(access, asked := asked_with(*texts), {}), asked)
+        exchange = ChatExchange(persona, speaker_of(access, asked := asked_with(*texts), {}), asked)
         return exchange, exchange.begin()
 
     return begin
@@ -45,8 +45,8 @@ def ask(persona, begin, model):
     def ask(*texts, reply=None, **options):
         exchange, key = begin(*texts, **options)
         model.will(says(reply or f"Reply {next(_numbers)}."))
-        lanes.run_lane(persona.pk, chats.get_channel(persona, key).pk)
-        exchange.end(answer := talking.answer_to(exchange.message_id, persona.pk), answer.text)
+        runner.run_lane(persona.pk, chats.get_channel(persona, key).pk)
+        exchange.end(answer := turns.answer_to(exchange.message_id, persona.pk), answer.text)
         return key
 
     return ask
@@ -113,7 +113,7 @@ def test_nobody_goes_on_in_a_chat_where_a_twin_waits_for_an_answer(begin, ask):
 def test_a_conversation_keeps_its_chat_through_a_failure_and_a_reply_that_was_edited(persona, begin, ask, model):
     key = begin("Welcome.", "hi")[1]
     model.will(refuses(400, "no"))
-    lanes.run_lane(persona.pk, chats.get_channel(persona, key).pk)
+    runner.run_lane(persona.pk, chats.get_channel(persona, key).pk)
     assert ask("Welcome.", "hi", reply="Hello\nthere.") == key
     assert ask("Welcome.", "hi", " Hello there. ", "a story?", reply="Once upon a time.") == key
     assert ask("Welcome.", "hi", "Hello there.", "a story?", "Once upon", "stop") == key

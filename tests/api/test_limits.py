@@ -13,12 +13,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from websockets.sync.client import connect
 
-from athena.api import limits
-from athena.api.doorway import Doorway
-from channels_app import rates
+from athena.api import limits, rates
+from athena.api.gate import Gate
+from athena.core.text import has_more_values
 from channels_app.models import Message
 from channels_app.tokens import Access
-from personas.text import has_more_values
 from tests.api.test_rest import post
 from tests.support.installation import ROOT
 
@@ -109,7 +108,7 @@ class Crowd:
     """Callers at a doorway, behind which each stays until it is let go."""
 
     def __init__(self):
-        self.doorway, self.inside, self.answers, self.calls = Doorway(self._stay), [], [], []
+        self.doorway, self.inside, self.answers, self.calls = Gate(self._stay), [], [], []
 
     async def _stay(self, scope, receive, send):
         self.inside.append(scope)

@@ -4,7 +4,7 @@ import re
 import pytest
 from django.test import Client
 
-from athena.console.signing_in import built_in, new_link
+from athena.console.sign_in import built_in, new_link
 
 HER = "/admin/p/iris/"
 

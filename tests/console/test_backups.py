@@ -10,7 +10,7 @@ from django.utils import timezone
 from athena.home import Home
 from athena.mind.models import Turn
 from athena.upkeep import chores
-from athena.upkeep.backups import archive, attending, shelf
+from athena.upkeep.backups import archive, backup_folder, console_restore
 from athena.upkeep.models import Chore
 from channels_app.models import Message
 from memory import store
@@ -27,7 +27,7 @@ STORED = (ROOT / "tests" / "stored" / "format-1.zip").read_bytes()
 
 @pytest.fixture
 def saved(settings):
-    (shelf.folder() / "old.zip").write_bytes(STORED)
+    (backup_folder.folder() / "old.zip").write_bytes(STORED)
     return f"{BACKUPS}old.zip/"
 
 
@@ -43,16 +43,16 @@ def test_a_backup_goes_up_in_pieces_comes_down_whole_and_is_deleted(console):
     upload = {"upload": "0123456789abcdef"}
     for _ in range(2):  # as when the answer was lost
         assert send(console, STORED[:1000], more=1, **upload).status_code == 202
-    assert shelf.listed() == []
+    assert backup_folder.listed() == []
     assert send(console, STORED[1000:], offset=1000, **upload).status_code == 204
-    (kept,) = shelf.folder().iterdir()
+    (kept,) = backup_folder.folder().iterdir()
 
     async def received(response):
         return b"".join([piece async for piece in response])
 
     assert async_to_sync(received)(console.post(f"{BACKUPS}{kept.name}/", {"download": ""})) == STORED
     console.post(f"{BACKUPS}{kept.name}/", {"delete": ""})
-    assert shelf.listed() == []
+    assert backup_folder.listed() == []
     assert audited() == [
         "Uploaded a backup. mine.zip",
         *(f"{did} a backup. {kept.name}" for did in ("Downloaded", "Deleted")),
@@ -72,7 +72,7 @@ def test_a_backup_goes_up_in_pieces_comes_down_whole_and_is_deleted(console):
 def test_a_bad_upload_says_why_and_leaves_nothing(console, content, fields, cause):
     send(console, content, **fields)
     assert cause in words_of(console.get(BACKUPS))
-    assert (list(shelf.folder().iterdir()), audited()) == ([], [])
+    assert (list(backup_folder.folder().iterdir()), audited()) == ([], [])
 
 
 def test_a_read_only_operator_sees_the_list_and_gets_no_file(persona, saved):
@@ -89,7 +89,9 @@ def test_only_a_listed_file_can_be_named(console):
 
 def test_a_restore_is_previewed_and_needs_a_tick_and_a_supervisor(console, private, saved):
     private.post("Said since.")
-    Message.objects.update(received_at=archive.manifest_of(shelf.find("old.zip").path).created_at + timedelta(days=1))
+    Message.objects.update(
+        received_at=archive.manifest_of(backup_folder.find("old.zip").path).created_at + timedelta(days=1)
+    )
     assert "Messages stored since it was taken: 1." in words_of(console.get(saved))
     assert "Tick the box" in words_of(console.post(saved, follow=True))
     assert "started one by one" in words_of(console.post(saved, {"sure": "on"}, follow=True))
@@ -98,8 +100,8 @@ def test_a_restore_is_previewed_and_needs_a_tick_and_a_supervisor(console, priva
 
 def test_a_restore_whose_process_vanished_is_not_shown_as_running(console, settings):
     home = Home(settings.ATHENA_HOME, settings.ATHENA_CACHE)
-    attending._write(home, attending.Attempt(file="old.zip", operator="dee", started_at=timezone.now()))
-    with attending._lock_file(home).open("a") as lock:
+    console_restore._write(home, console_restore.Attempt(file="old.zip", operator="dee", started_at=timezone.now()))
+    with console_restore._lock_file(home).open("a") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         assert "The last restore Running" in words_of(console.get(BACKUPS))
     assert "The last restore Outcome unknown" in words_of(console.get(BACKUPS))

@@ -3,10 +3,10 @@ import socket
 
 import pytest
 
+from athena.core.encryption import decrypt
+from athena.llm import routing
+from athena.llm.models import Endpoint, ModelCall, Route
 from channels_app import tokens
-from personas.llm import routing
-from personas.llm.models import Endpoint, ModelCall, Route
-from personas.llm.secrets import decrypt
 from tests.console.conftest import HER, words_of
 from tests.support.scripted_model import Answer, refuses, says
 

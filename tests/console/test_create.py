@@ -2,10 +2,10 @@ import pytest
 from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from athena.llm.models import ModelCall
 from athena.mind.models import Turn
 from athena.upkeep import persona_files
 from memory.forgetting.service import forget_messages
-from personas.llm.models import ModelCall
 from personas.models import Persona
 from tests.conftest import FILES
 from tests.console.conftest import HER, words_of

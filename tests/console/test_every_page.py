@@ -10,11 +10,11 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import get_resolver, resolve, reverse
 
-from athena.upkeep import persona_files
-from athena.upkeep.backups import shelf
+from athena.llm.models import Route
+from athena.upkeep import persona_deletion, persona_files
+from athena.upkeep.backups import backup_folder
 from channels_app import tokens
 from channels_app.models import Token
-from personas.llm.models import Route
 from tests.console.conftest import HER, signed_in
 from tests.support.lived_in import MARKUP, live_a_little
 
@@ -44,7 +44,7 @@ def lived_in(persona, endpoint, model):
     tokens.issue(Token(name=MARKUP, platform="qq", persona=persona))
     Route.objects.create(task="summary", endpoint=endpoint, persona=persona)
     live_a_little(persona, model)
-    (shelf.folder() / '"><marquee>.zip').touch()
+    (backup_folder.folder() / '"><marquee>.zip').touch()
     model.requests.clear()
 
 
@@ -126,7 +126,7 @@ def test_a_stranger_reaches_nothing_and_a_read_only_operator_changes_nothing(per
 
 
 def test_with_no_persona_every_entry_still_opens(persona):
-    persona_files.delete(persona)
+    persona_deletion.delete(persona)
     client = signed_in()
     links = re.findall(r'href="(/admin/[^"#]*)', client.get("/admin/audit/").text)
     assert [url for url in links if client.get(url, follow=True).status_code != 200] == []

@@ -1,10 +1,10 @@
 import pytest
 
-from athena.console.memory.editing import ADDABLE, FIELDS
+from athena.console.memory.memory_forms import ADDABLE, FIELDS
 from athena.upkeep import operations
 from athena.upkeep.models import Operation
 from channels_app.models import Message, Person
-from memory.editing import add_memories
+from memory.corrections import add_memories
 from memory.models import Fact, Memory
 from tests.console.conftest import HER, words_of
 

@@ -2,8 +2,8 @@ import socket
 
 import pytest
 
-from personas.llm import local
-from personas.llm.models import Lesson
+from athena.llm import local
+from athena.llm.models import Lesson
 from tests.console.conftest import HER, signed_in, words_of
 from tests.support.model_servers import LMStudio, Ollama
 from tests.support.scripted_model import refuses

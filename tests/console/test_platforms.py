@@ -1,6 +1,6 @@
 import re
 
-from channels_app.connections import holding, services
+from channels_app.connections import holders, services
 from channels_app.models import Admission, Connection
 from tests.console.conftest import HER, signed_in, words_of
 
@@ -38,7 +38,7 @@ def test_abilities_and_approvals_are_changed_from_the_connections_page(console, 
 
 def test_only_an_operator_who_may_change_things_sees_the_sign_in_code(console, persona):
     connection = services.connect(persona, "ilink")
-    holding.write(holding.take(Connection.objects.all()), reported="waiting", code_to_scan="https://scan.example/1")
+    holders.write(holders.take(Connection.objects.all()), reported="waiting", code_to_scan="https://scan.example/1")
     pages = [each.get(f"{HER}platforms/{connection.pk}/").text for each in (console, signed_in(read_only=True))]
     assert [bool(re.search('<img[^>]+src="data:image/svg', each)) for each in pages] == [True, False]
 

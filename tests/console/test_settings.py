@@ -1,7 +1,7 @@
 import pytest
 
 from athena.console.settings.options import BEHAVIOUR, BUDGETS, CAPACITIES, RETENTION, SCHEDULE, TOOLS
-from athena.mind.prompt.preview import system_prompt
+from athena.mind.context.preview import system_prompt
 from athena.mind.prompt.sections import SECTIONS
 from personas.config import options_for, own_values
 from personas.options import Options

@@ -6,13 +6,13 @@ from html import unescape
 import pytest
 from django.utils import timezone
 
-from athena.mind import moods
+from athena.llm.models import ModelCall
+from athena.mind.life import moods
 from athena.mind.models import MoodChange, Turn
 from channels_app import transcripts
 from channels_app.history import Past
 from memory.history import add_history
 from personas import presence
-from personas.llm.models import ModelCall
 from tests.console.conftest import HER, words_of
 from tests.support.chat import Chat
 from tests.support.scripted_model import calls, refuses, says

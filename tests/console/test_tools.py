@@ -1,9 +1,9 @@
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from athena.core.encryption import decrypt
 from athena.mind.switches import switched_off
 from athena.tools.models import Service
 from personas.config import options_for
-from personas.llm.secrets import decrypt
 from tests.console.conftest import HER, words_of
 from tests.support.pictures import picture_of
 from tests.support.serving import serving

@@ -5,11 +5,11 @@ from html.parser import HTMLParser
 import pytest
 from django.contrib.auth.models import User
 
+from athena.core.encryption import decrypt
+from athena.llm.models import Endpoint
 from athena.tools.models import Service
 from channels_app.connections import services
 from channels_app.models import Connection
-from personas.llm.models import Endpoint
-from personas.llm.secrets import decrypt
 from tests.console.conftest import HER
 
 KEY = "sk-typed-just-now"

@@ -5,12 +5,12 @@ from urllib.parse import urlsplit
 import pytest
 from django.db import connection, transaction
 
-from athena.console.signing_in import built_in
+from athena.console.sign_in import built_in
+from athena.llm.models import Route
 from athena.tools.mcp import config
-from channels_app import linking, people, tokens
+from channels_app import account_links, people, tokens
 from channels_app.keys import Key
 from channels_app.models import Attachment, Token
-from personas.llm.models import Route
 from tests.doors.confinement import confined
 from tests.doors.routes import CHANNEL, Things
 from tests.support.chat import Chat
@@ -39,7 +39,7 @@ def things(persona, endpoint, model, settings, request):
     porch.post("Iris, what now?", by="bob")
     porch.work()
     Chat(persona, "irc:ann", "private").post("")
-    linking.link(*(people.get_identity(persona, Key(platform, "ann")).person for platform in ("qq", "irc")))
+    account_links.link(*(people.get_identity(persona, Key(platform, "ann")).person for platform in ("qq", "irc")))
     Route.objects.create(task="summary", endpoint=endpoint, persona=persona)
     config.path().write_text(json.dumps({"mcpServers": {"notes": {"url": model.url}}}))
     tokens.issue(Token(name="first"))

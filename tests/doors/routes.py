@@ -11,16 +11,16 @@ from django.contrib.auth.models import User
 from django.urls import URLResolver, get_resolver
 from django.utils.regex_helper import normalize
 
-from athena.mind.controls import CONTROLS
+from athena.llm import lessons, routing
+from athena.llm.models import Lesson, Route
+from athena.mind.life.controls import CONTROLS
 from athena.mind.models import Turn
 from athena.safety.models import Confirmation
 from athena.tools.models import DelegatedTask, Work
 from athena.upkeep.models import Operation
 from channels_app.models import Attachment, Delivery, Message, Token
 from memory.models import SoulProposal
-from personas import services
-from personas.llm import lessons, routing
-from personas.llm.models import Lesson, Route
+from personas.lore_rows import books_of
 from tests.support.pictures import picture_of
 
 PICTURE = base64.b64encode(picture_of("blue")).decode()
@@ -103,7 +103,7 @@ class Things:
         }
         self.ids = {name: rows.earliest("pk").pk for names, rows in first.items() for name in names.split()}
         self.ids |= {"endpoint": Route.objects.get().endpoint_id, "revisions": 1, "endpoints": "main"}
-        self.ids |= {"lorebooks": next(iter(services.books_of(persona))).split("/")[1], "mcp-servers": "notes"}
+        self.ids |= {"lorebooks": next(iter(books_of(persona))).split("/")[1], "mcp-servers": "notes"}
         self.ids |= {"services": "speech", "memories/add": "fact", "platforms/add": "telegram", "backups": "none.zip"}
         self.ids |= {"sign-in": "made-up", "r": 1}
         self.samples = _samples(self.ids, model.url)

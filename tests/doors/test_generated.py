@@ -20,15 +20,16 @@ from schemathesis.specs.openapi.checks import response_schema_conformance
 
 from athena.api import adapters
 from athena.api.openai import requests
-from athena.api.openai.exchange import Exchange
+from athena.api.openai.exchange import ChatExchange
 from athena.api.openai.speakers import speaker_of
+from athena.api.sockets import chat_session
+from athena.core.text import parse_json, quoted
 from athena.upkeep import operations
 from athena.upkeep.models import Operation
-from channels_app import sockets, tokens
+from channels_app import tokens
 from channels_app.keys import Key
 from channels_app.models import Token
 from personas.errors import AthenaError
-from personas.text import parse_json, quoted
 from tests.doors.conftest import undone
 from tests.doors.routes import PICTURE
 from tests.support.serving import serving
@@ -128,14 +129,14 @@ _FRAMES = _object("id sender time reply_to mentions_persona channel_name attachm
 @pytest.mark.heavy("it stores some hundreds of messages")
 def test_a_generated_completion_or_frame_is_stored_or_refused_with_a_cause(persona, only_stand_ins):
     access, outcomes = tokens.Access("app", "client", platform="client.app"), Counter()
-    chat = sockets.Chat(persona, Key("client.app", "ann"), "private", "ann", 0, access)
+    chat = chat_session.Chat(persona, Key("client.app", "ann"), "private", "ann", 0, access)
 
     def complete(body):
         asked = requests.read(body)
-        Exchange(persona, speaker_of(access, asked, {}), asked).begin()
+        ChatExchange(persona, speaker_of(access, asked, {}), asked).begin()
 
     def post(frame):
-        sockets.post(chat, frame)
+        chat_session.post(chat, frame)
 
     @seeded(EXAMPLES * 50)
     @given(st.tuples(st.just(complete), _COMPLETIONS) | st.tuples(st.just(post), _FRAMES))

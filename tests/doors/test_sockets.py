@@ -8,12 +8,12 @@ import pytest
 from asgiref.testing import ApplicationCommunicator
 from django.conf import settings
 
-from athena.api.socket_urls import socket_urlpatterns
+from athena.api.sockets.urls import socket_urlpatterns
 from athena.asgi import application
+from athena.core.database import in_database
 from athena.upkeep import persona_files
 from channels_app import live, tokens
 from channels_app.connections import services
-from channels_app.consumers import in_database
 from channels_app.models import Token
 from tests.console.conftest import signed_in
 

@@ -6,9 +6,9 @@ import json
 import pytest
 from django.test import Client
 
+from athena.core.database import in_database
 from athena.upkeep import persona_files
 from channels_app import tokens
-from channels_app.consumers import in_database
 from channels_app.models import Attachment, Message, Token, UserToken
 from tests.api.test_limits import allowed, clock  # noqa: F401
 from tests.console.conftest import signed_in

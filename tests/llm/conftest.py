@@ -1,8 +1,8 @@
 import pytest
 
-from personas.llm import gateway, routing
-from personas.llm.models import Endpoint
-from personas.llm.types import Request
+from athena.llm import completion, routing
+from athena.llm.models import Endpoint
+from athena.llm.types import Request
 
 TOOLS = [{"type": "function", "function": {"name": "look", "parameters": {"type": "object"}}}]
 
@@ -11,8 +11,8 @@ TOOLS = [{"type": "function", "function": {"name": "look", "parameters": {"type"
 def ask(persona, endpoint):
     def ask(task="reply", user="user", **fields):
         request = Request("system", user, **fields)
-        return gateway.complete(
-            gateway.Job(persona.pk, task, routing.profiles_for(task, persona.pk), lambda _: request)
+        return completion.complete(
+            completion.ModelJob(persona.pk, task, routing.profiles_for(task, persona.pk), lambda _: request)
         )
 
     return ask

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from personas.llm.embedders import Embedder
-from personas.llm.failures import CallFailed
-from personas.llm.types import Profile
+from athena.llm.embedders import Embedder
+from athena.llm.failures import CallFailed
+from athena.llm.types import Profile
 from tests.support.serving import serving
 
 TEXTS = [str(number) for number in range(70)]

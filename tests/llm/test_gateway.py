@@ -4,9 +4,9 @@ import threading
 
 import pytest
 
-from personas.llm import gateway, local, routing
-from personas.llm.models import Endpoint, ModelCall, Route
-from personas.llm.types import BudgetSpent, Exchange, ModelError, ModelNotReady, Reply, ToolRequest
+from athena.llm import completion, local, routing
+from athena.llm.models import Endpoint, ModelCall, Route
+from athena.llm.types import BudgetSpent, Exchange, ModelError, ModelNotReady, Reply, ToolRequest
 from tests.llm.conftest import TOOLS, change
 from tests.support.scripted_model import Answer, refuses, says
 
@@ -46,8 +46,10 @@ def test_an_endpoint_without_a_key_is_not_sent_the_environments(ask, model, endp
 
 
 def test_retries_honour_retry_after_and_are_bounded(ask, model, monkeypatch):
-    waits, sleep = [], gateway.time.sleep
-    monkeypatch.setattr(gateway.time, "sleep", lambda seconds: waits.append(seconds) if seconds > 1 else sleep(seconds))
+    waits, sleep = [], completion.time.sleep
+    monkeypatch.setattr(
+        completion.time, "sleep", lambda seconds: waits.append(seconds) if seconds > 1 else sleep(seconds)
+    )
     model.will(refuses(429, "slow down", Retry_After=7), says("Hal", is_cut=True), says("Whole."))
     assert (ask().text, waits) == ("Whole.", [7])
     model.default = refuses(500, "down")
@@ -57,7 +59,7 @@ def test_retries_honour_retry_after_and_are_bounded(ask, model, monkeypatch):
 
 
 def test_a_hanging_model_times_out(ask, model, endpoint, monkeypatch):
-    monkeypatch.setattr(gateway, "RETRY_DELAYS", ())
+    monkeypatch.setattr(completion, "RETRY_DELAYS", ())
     change(endpoint, timeout_seconds=1)
     model.will(says("late", gate=(gate := threading.Event())), says(*"never ending" * 10, pause=0.05))
     for _ in range(2):

@@ -4,9 +4,9 @@ import pytest
 from django.core.cache import cache
 from django.utils import timezone
 
-from personas.llm import routing
-from personas.llm.models import Lesson, ModelCall
-from personas.llm.types import ModelError
+from athena.llm import routing
+from athena.llm.models import Lesson, ModelCall
+from athena.llm.types import ModelError
 from tests.llm.conftest import TOOLS, change
 from tests.support.scripted_model import refuses, says
 

@@ -4,9 +4,10 @@ import json
 
 import pytest
 
+from athena.llm.markup import safe_draft, tidy
+from athena.llm.types import Reply, Request
+from athena.llm.written_calls import UNREADABLE_CALL
 from athena.mind.models import Step, ToolCall
-from personas.llm.markup import UNREADABLE_CALL, safe_draft, tidy
-from personas.llm.types import Reply, Request
 from tests.support.scripted_model import Answer, calls, says
 
 ARGUMENTS = {"path": "a.txt", "content": "42"}

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from personas.llm.schemas import parameters_of, wire_name
-from personas.llm.types import Exchange
+from athena.llm.schemas import parameters_of, wire_name
+from athena.llm.types import Exchange
 from tests.support.scripted_model import calls
 
 TEXT, NUMBER = {"type": "string"}, {"type": "integer"}

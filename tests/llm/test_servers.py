@@ -4,11 +4,11 @@ import json
 
 import pytest
 
+from athena.llm import routing
+from athena.llm.connection_test import Diagnosis, probe
+from athena.llm.models import Lesson, ModelCall
+from athena.llm.types import Exchange, Reply, ToolRequest
 from athena.mind.models import Step
-from personas.llm import routing
-from personas.llm.models import Lesson, ModelCall
-from personas.llm.probing import Cause, probe
-from personas.llm.types import Exchange, Reply, ToolRequest
 from tests.conftest import FILES
 from tests.llm.conftest import TOOLS, change
 from tests.support.model_servers import Anthropic, LMStudio, Ollama
@@ -89,7 +89,7 @@ def test_she_fits_into_what_lm_studio_has_loaded_and_a_test_says_so(group, lm_st
 def test_anthropic_takes_the_key_for_its_list_of_models(claude, endpoint):
     endpoint.model = ""
     finding = probe(routing.profile_of(endpoint))
-    assert (finding.cause, finding.models) == (Cause.NO_MODEL_CHOSEN, ["claude-sonnet-4-5"])
+    assert (finding.cause, finding.models) == (Diagnosis.NO_MODEL_CHOSEN, ["claude-sonnet-4-5"])
 
 
 def test_claude_reads_her_soul_and_the_history_from_its_cache(group, claude):

@@ -1,7 +1,7 @@
 import pytest
 
-from personas.llm.models import ModelCall
-from personas.llm.types import Exchange, ModelError
+from athena.llm.models import ModelCall
+from athena.llm.types import Exchange, ModelError
 from tests.llm.conftest import TOOLS, change
 from tests.support.scripted_model import Answer, refuses, says, tool_deltas
 

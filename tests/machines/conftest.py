@@ -2,7 +2,7 @@ import uuid
 
 import pytest
 
-from athena.storage import store
+from athena.core.storage import store
 from tests.support.cluster import s3_server
 
 
@@ -20,7 +20,7 @@ def elsewhere(request, settings, tmp_path):
         s3 = request.getfixturevalue("s3")
         options = {name: s3[f"ATHENA_S3_{name.upper()}"] for name in ("access_key", "secret_key")}
         options |= {"endpoint_url": s3["ATHENA_S3_ENDPOINT"], "bucket_name": "athena", "location": uuid.uuid4().hex}
-        default = {"BACKEND": "athena.storage.bucket.Bucket", "OPTIONS": options | {"region_name": "us-east-1"}}
+        default = {"BACKEND": "athena.core.storage.bucket.Bucket", "OPTIONS": options | {"region_name": "us-east-1"}}
         settings.STORAGES, settings.ATHENA_FILES_ARE_REMOTE = settings.STORAGES | {"default": default}, True
     return store()
 

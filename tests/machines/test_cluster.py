@@ -20,9 +20,9 @@ import psycopg
 import pytest
 from websockets.sync.client import connect
 
+from athena.core.storage.bucket import Bucket
 from athena.home import Home
 from athena.launch.embedded import EmbeddedServers
-from athena.storage.bucket import Bucket
 from tests.running.test_sockets import frames_until, open_chat
 from tests.support.cluster import Machine, free_ports
 from tests.support.installation import ROOT, Api, eventually

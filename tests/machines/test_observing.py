@@ -7,9 +7,9 @@ import pytest
 from django.core.cache import cache
 from prometheus_client.parser import text_string_to_metric_families
 
-from athena.logs import JsonLines
-from athena.mind import traces
+from athena.core.logs import JsonLines
 from athena.mind.models import Turn
+from athena.mind.traces import trace_store
 from athena.upkeep import tallies
 from tests.support.scripted_model import refuses, says
 
@@ -48,7 +48,7 @@ def test_counters_count_each_thing_once_and_outlast_pruning(scrape, private, mod
         "athena_tokens_today": 110,
     }
     assert {name: scrape()[name] for name in expected} == expected
-    traces.delete(Turn.objects.all())
+    trace_store.delete(Turn.objects.all())
     assert scrape().items() >= expected.items()
     private.say("Three")
     assert scrape()["athena_turns_total iris done"] == 2
@@ -63,7 +63,7 @@ def test_a_turn_that_is_running_is_counted_when_it_ends(scrape, persona, private
     private.post("Two")
     names = ("athena_turns_total iris done", "athena_turns_running", "athena_stimuli_due")
     assert list(map(scrape().get, names)) == [1, 1, 1]
-    traces.close(slow, Turn.State.DONE)
+    trace_store.close(slow, Turn.State.DONE)
     assert list(map(scrape().get, names)) == [2, 0, 1]
 
 

@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
+from athena.api.reverse_proxy import behind_proxy
 from athena.home import Home
-from athena.proxy import behind_proxy
 from tests.support.installation import ROOT, Installation
 
 

@@ -2,9 +2,9 @@ import shutil
 
 import pytest
 
-from athena import storage
-from athena.storage import copies
-from athena.storage.base import StoreFailed
+from athena.core import storage
+from athena.core.storage import copies
+from athena.core.storage.base import StoreFailed
 from athena.tools import skills
 from memory.forgetting.service import forget
 from memory.forgetting.targets import Target

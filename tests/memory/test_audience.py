@@ -5,11 +5,12 @@ import re
 import pytest
 from django.utils import timezone
 
-from athena.mind import lanes, stimuli
-from channels_app import chats, linking, people
+from athena.mind import stimuli
+from athena.mind.turn import runner
+from channels_app import account_links, chats, people
 from channels_app.keys import Key
 from channels_app.models import LinkCode, Person
-from memory.consolidation import service, summarising
+from memory.consolidation import service, summaries
 from memory.consolidation.passes import claimed
 from tests.memory.conftest import keeps
 from tests.support.chat import Chat
@@ -118,7 +119,7 @@ def test_a_code_carried_across_links_two_identities_once(code, persona, private,
 
 @pytest.mark.parametrize("spoiled_by", ["time", "a group"])
 def test_a_code_that_is_old_or_was_shown_in_a_group_links_nobody(persona, private, group, spoiled_by):
-    code = linking.new_code(private.post("Hi").sender)
+    code = account_links.new_code(private.post("Hi").sender)
     if spoiled_by == "time":
         LinkCode.objects.update(expires_at=timezone.now())
     else:
@@ -186,7 +187,7 @@ class Society:
             chat.work()
         else:
             stimuli.raise_event(persona_id=self.persona.pk, channel=None, kind="bell", text="treasure password")
-            lanes.run_lane(self.persona.pk, None)
+            runner.run_lane(self.persona.pk, None)
         self.check(chat)
 
     def derive(self, chat):
@@ -205,7 +206,7 @@ class Society:
         self.model.will(everything, lambda request: says(self.leak(request)))
         service.consolidate_now(chat.channel.pk)
         with claimed(chat.channel.pk) as work:
-            summarising.summarise(work)
+            summaries.summarise(work)
         self.check(chat)
 
     def move(self, _):
@@ -219,7 +220,7 @@ class Society:
 
     def link(self, _):
         kept, other = self.random.sample(self.names, 2)
-        linking.link(*(people.get_identity(self.persona, Key("qq", name)).person for name in (kept, other)))
+        account_links.link(*(people.get_identity(self.persona, Key("qq", name)).person for name in (kept, other)))
         self.person = {
             name: self.person[kept] if one == self.person[other] else one for name, one in self.person.items()
         }

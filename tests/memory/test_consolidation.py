@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from athena.llm.models import Endpoint
 from memory.consolidation import schedule, service
 from memory.consolidation.schedule import Progress
 from memory.models import ChannelSummary, Cursor, DeepMemory, Fact, Memory
 from personas.errors import AthenaError
-from personas.llm.models import Endpoint
 from personas.options import Options
 from tests.conftest import FILES
 from tests.memory.conftest import chatter, go_quiet, keeps, scroll_away, tend_all

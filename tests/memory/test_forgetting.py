@@ -4,18 +4,19 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connection
 
-from athena.mind import lanes, stimuli
+from athena.llm.models import ModelCall
+from athena.mind import stimuli
 from athena.mind.models import Turn
-from athena.upkeep import persona_files
+from athena.mind.turn import runner
+from athena.upkeep import persona_deletion
 from channels_app.models import Channel, Message, Person
-from memory.consolidation import service, summarising
+from memory.consolidation import service, summaries
 from memory.consolidation.passes import claimed
 from memory.forgetting.service import forget
 from memory.forgetting.targets import Target
 from memory.models import ChannelSummary, Entry, Fact, Memory, Term, Vector
 from memory.search import vectors
 from personas.errors import Conflict
-from personas.llm.models import ModelCall
 from tests.memory.conftest import go_quiet, keeps, scroll_away, tend_all
 from tests.mind.test_recovery import in_thread
 from tests.support.installation import eventually
@@ -58,7 +59,7 @@ def spread(group, private, model, think_back, settings, workspace):
     )
     model.will(says("Ann's code is zanzibar77."))
     with claimed(group.channel.pk) as work:
-        summarising.summarise(work)
+        summaries.summarise(work)
     model.will(calls("memory_search", {"query": "locker"}), says("It is the spice island and two sevens."))
     private.say("What is my locker code?")
     private.say("Thanks")
@@ -113,7 +114,7 @@ def test_a_whole_channel_goes(spread, operate, workspace, group):
 
 
 def test_deleting_her_leaves_none_of_her_chats_behind(spread, persona, workspace):
-    persona_files.delete(persona)
+    persona_deletion.delete(persona)
     assert places_that_hold("zanzibar77", workspace) == places_that_hold("tomatoes") == []
 
 
@@ -123,7 +124,7 @@ def test_a_prompt_that_held_a_summary_since_replaced_is_erased(group, model, ope
         scroll_away(group)
         model.will(says(summary))
         with claimed(group.channel.pk) as work:
-            summarising.summarise(work)
+            summaries.summarise(work)
         group.say("Iris?")
     assert "mind_prompttext" in places_that_hold("zanzibar77")
     operate("forget", channel="qq:garden", messages=["secret"])
@@ -228,14 +229,16 @@ def test_work_in_flight_cannot_bring_it_back(group, model, work):
 def test_a_person_is_erased_from_the_prompts_of_turns_with_no_channel(private, persona):
     private.say("Hi", name="Annabelle Quist")
     stimuli.raise_event(persona_id=persona.pk, channel=None, kind="bell", text="")
-    lanes.run_lane(persona.pk, None)
+    runner.run_lane(persona.pk, None)
     forget(persona, Target(person="qq:ann"))
     assert places_that_hold("Annabelle") == []
 
 
 def test_a_turn_that_never_saw_it_carries_on(private, group, model, persona, monkeypatch):
     group.post(SECRET, by="bob", id="secret")
-    monkeypatch.setattr("athena.mind.traces.record_reply", lambda *_: forget(persona, Target("qq:garden", ["secret"])))
+    monkeypatch.setattr(
+        "athena.mind.traces.trace_store.record_reply", lambda *_: forget(persona, Target("qq:garden", ["secret"]))
+    )
     model.will(calls("persona_decide", {"action": "schedule", "in_minutes": 5, "note": "tea"}))
     assert (private.say("Remind me"), Turn.objects.get().state) == (["Hello."], "done")
 
@@ -243,7 +246,7 @@ def test_a_turn_that_never_saw_it_carries_on(private, group, model, persona, mon
 def test_a_turn_that_read_it_just_before_it_went_starts_again_at_no_cost(group, model, persona, monkeypatch):
     group.post(SECRET, id="secret")
     with monkeypatch.context() as patch:
-        patch.setattr("personas.llm.lessons.recall", lambda _: forget(persona, Target("qq:garden", ["secret"])) and {})
+        patch.setattr("athena.llm.lessons.recall", lambda _: forget(persona, Target("qq:garden", ["secret"])) and {})
         assert group.say("Iris?", by="bob") == []
     group.work()
     assert (group.deliver(), ModelCall.objects.count(), places_that_hold("zanzibar77")) == (["Hello."], 1, [])

@@ -9,14 +9,14 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from athena.mind import traces
+from athena.llm import local_embedder
+from athena.llm.models import Endpoint, ModelCall, Route
 from athena.mind.models import Turn
+from athena.mind.traces import trace_store
 from athena.upkeep import persona_files, status
 from channels_app.models import Message
 from memory.models import VectorSpace
 from memory.search import candidates, nearest, vectors
-from personas.llm import local_embedder
-from personas.llm.models import Endpoint, ModelCall, Route
 from tests.conftest import FILES
 from tests.memory.conftest import chatter, scroll_away
 from tests.mind.test_recovery import in_thread
@@ -153,7 +153,7 @@ def test_all_memory_stays_within_its_budget(group, configure, think_back):
     for budget, deepest in ((2970, 600), (500, 250)):
         configure(memory_tokens=budget)
         group.say("Iris, the orchard report?")
-        sizes = {each.section: each.tokens for each in traces.sections_of(Turn.objects.first().steps.get())}
+        sizes = {each.section: each.tokens for each in trace_store.sections_of(Turn.objects.first().steps.get())}
         assert 0 < sizes["deep"] <= deepest
         assert budget / 2 < sizes["memories"] + sizes["deep"] + sizes.get("people", 0) <= budget
 

@@ -2,11 +2,11 @@
 
 from datetime import UTC, datetime
 
+from athena.llm.models import ModelCall
 from athena.upkeep import status
 from channels_app import chats
 from memory.models import DiaryEntry, Interest, SoulProposal
 from memory.search import vectors
-from personas.llm.models import ModelCall
 from tests.memory.conftest import keeps
 from tests.support.scripted_model import calls, calls_several, says
 

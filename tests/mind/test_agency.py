@@ -6,17 +6,16 @@ from zoneinfo import ZoneInfo
 import pytest
 from django.utils import timezone
 
-from athena.mind import clock as times
-from athena.mind import timers
+from athena.llm import routing
+from athena.llm.models import Endpoint, ModelCall
+from athena.mind.life import timers, times
 from athena.mind.models import Stimulus, Turn
 from athena.safety.models import Confirmation
-from athena.upkeep import configuring, status
+from athena.upkeep import configuration, status
 from channels_app import chats
 from memory.forgetting.service import forget
 from memory.forgetting.targets import Target
 from memory.models import Timer
-from personas.llm import routing
-from personas.llm.models import Endpoint, ModelCall
 from tests.memory.test_forgetting import places_that_hold
 from tests.mind.test_recovery import in_thread
 from tests.support.chat import Chat
@@ -176,7 +175,7 @@ def test_calls_stop_when_the_key_is_revoked_and_go_on_with_a_new_one(clock, priv
 def test_the_budget_in_money_holds_overall_and_starts_afresh(clock, private, model, persona):
     private.give_role("ann", "owner")
     Endpoint.objects.update(input_price=1000, cached_price=100, output_price=2000)
-    configuring.configure(None, {"daily_cost_budget": 5.0, "quiet_seconds": 10**8})
+    configuration.configure(None, {"daily_cost_budget": 5.0, "quiet_seconds": 10**8})
     model.default = says(
         "Hello.", usage={"prompt_tokens": 2000, "completion_tokens": 50, "prompt_cache_hit_tokens": 1000}
     )

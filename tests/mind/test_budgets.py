@@ -9,7 +9,7 @@ from importlib import import_module
 import pytest
 from django.apps import apps
 
-from athena.upkeep import configuring
+from athena.upkeep import configuration
 from memory.models import Timer
 from personas.config import options_for
 from personas.models import Setting
@@ -22,7 +22,7 @@ DEAR = says("Hello.", usage={"prompt_tokens": 10_000, "completion_tokens": 0})
 
 @pytest.fixture
 def ten_replies(persona, endpoint, model):
-    configuring.configure(None, {"daily_token_budget": 100_000, "quiet_seconds": 10**8})
+    configuration.configure(None, {"daily_token_budget": 100_000, "quiet_seconds": 10**8})
     model.default = DEAR
 
 
@@ -80,7 +80,7 @@ def test_the_operator_hears_at_80_and_100_percent_and_the_owner_still_reaches_he
 
 
 def test_a_day_is_a_local_day_and_what_waited_is_answered_at_its_midnight(ten_replies, clock, private):
-    configuring.configure(None, {"time_zone": "Asia/Shanghai"})
+    configuration.configure(None, {"time_zone": "Asia/Shanghai"})
     clock.jump_to(datetime(2030, 3, 4, 15, 50, tzinfo=UTC))
     assert [len(private.say("Hi")) for _ in range(4)] == [1, 1, 1, 0]
     clock.jump(minutes=9)

@@ -9,11 +9,12 @@ from zoneinfo import ZoneInfo
 import pytest
 from django.utils import timezone
 
-from athena.mind import clock, hearing
+from athena.core import language
+from athena.mind import ingest
+from athena.mind.life import times
 from athena.mind.models import Attention
 from athena.upkeep import persona_files, preparation
 from memory.consolidation.service import consolidate_now
-from personas import language
 from personas.errors import Invalid
 from personas.services import get_persona
 from tests.support.chat import Chat
@@ -113,7 +114,7 @@ def test_she_is_told_why_she_was_woken(group, private, model):
     assert last_cue().startswith("Your name came up")
     message = group.post("anyone driving?", by="cal")
     Attention.objects.filter(message=message).update(score=0.35)
-    hearing.hear_again(message)
+    ingest.hear_again(message)
     group.work()
     assert "meant for you is about 35%" in last_cue()
 
@@ -144,7 +145,7 @@ def test_people_who_are_alike_to_her_share_a_line_and_namesakes_are_told_apart(g
 def test_code_works_out_the_date_of_a_named_day(written, meant):
     now = datetime(2026, 3, 4, 15, 0, tzinfo=ZoneInfo("Asia/Shanghai"))  # a Wednesday
     if meant:
-        assert f"{clock.read_time(now, at=written, in_minutes=None):%m-%d %H:%M}" == meant
+        assert f"{times.read_time(now, at=written, in_minutes=None):%m-%d %H:%M}" == meant
     else:
         with pytest.raises(Invalid):
-            clock.read_time(now, at=written, in_minutes=None)
+            times.read_time(now, at=written, in_minutes=None)

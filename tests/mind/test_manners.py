@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from athena.mind import taking
 from athena.mind.models import Turn
+from athena.mind.turn import claim
 from channels_app import chats
 from channels_app.bubbles import split_bubbles
 from memory.models import Timer
@@ -54,7 +54,7 @@ def test_a_long_reply_goes_out_in_order_and_a_short_one_whole(private, model):
 def meanwhile(monkeypatch):
     """Things that happen while the model is thinking, one for each call."""
     happenings = []
-    record = "athena.mind.traces.record_reply"
+    record = "athena.mind.traces.trace_store.record_reply"
     monkeypatch.setattr(record, lambda *_: happenings and happenings.pop(0)())
     return happenings
 
@@ -73,9 +73,9 @@ def test_others_talk_counts_when_she_was_slow_and_she_still_gets_a_word_in(group
         group.post("great", by="cyd")
 
     meanwhile.extend([others] * 9)
-    monkeypatch.setattr(taking, "SLOW_SECONDS", 600)
+    monkeypatch.setattr(claim, "SLOW_SECONDS", 600)
     assert (group.say("Iris, where is it?"), len(model.requests)) == (["Hello."], 1)
-    monkeypatch.setattr(taking, "SLOW_SECONDS", 0)
+    monkeypatch.setattr(claim, "SLOW_SECONDS", 0)
     chats.change_settings(group.channel, dial="addressed")
     assert (group.say("Iris, and now?"), len(model.requests)) == (["Hello."], 4)
 

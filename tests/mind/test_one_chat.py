@@ -5,8 +5,9 @@ from importlib import import_module
 import pytest
 from django.apps import apps
 
-from athena.api.openai import talking
-from athena.mind import controls, moods, stimuli
+from athena.api.openai import turns
+from athena.mind import stimuli
+from athena.mind.life import controls, moods
 from athena.mind.models import StopRequest
 from memory.models import DiaryEntry, Timer
 from personas import mood
@@ -141,6 +142,6 @@ def test_a_bare_stop_to_her_own_approach_counts_and_so_does_her_own_judgment(clo
 
 def test_a_client_of_v1_is_told_that_she_sleeps_in_its_own_chat_only(private, bobs, decides, persona):
     decides(private, action="sleep", in_minutes=960)
-    assert talking.answer_to(bobs.post("Hi").pk, persona.pk) is None
-    with pytest.raises(talking.NoAnswer, match="asleep"):
-        talking.answer_to(private.post("Hi").pk, persona.pk)
+    assert turns.answer_to(bobs.post("Hi").pk, persona.pk) is None
+    with pytest.raises(turns.NoAnswer, match="asleep"):
+        turns.answer_to(private.post("Hi").pk, persona.pk)

@@ -2,10 +2,10 @@
 
 import pytest
 
+from athena.llm import routing
+from athena.llm.models import Endpoint, Route
 from athena.mind.models import Turn
 from athena.upkeep import status
-from personas.llm import routing
-from personas.llm.models import Endpoint, Route
 from tests.console.conftest import HER, signed_in, words_of
 from tests.support.chat import Chat
 from tests.support.scripted_model import ScriptedModel, calls, calls_several, refuses, says

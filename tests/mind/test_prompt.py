@@ -2,12 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from athena.core.text import clip, estimate_tokens
+from athena.llm.models import Endpoint
+from athena.mind.context.preview import system_prompt
 from athena.mind.models import Turn
-from athena.mind.prompt.preview import system_prompt
 from athena.upkeep import persona_files
 from personas.errors import Invalid
-from personas.llm.models import Endpoint
-from personas.text import clip, estimate_tokens
 
 
 def test_the_printed_prompt_is_the_one_that_is_sent(private, persona, model):

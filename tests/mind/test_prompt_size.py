@@ -2,9 +2,9 @@
 
 import pytest
 
+from athena.core.text import estimate_tokens, quoted
 from athena.upkeep import preparation
 from personas.services import get_persona
-from personas.text import estimate_tokens, quoted
 from tests.support.chat import Chat
 
 WORDY = "That sounds like a long week, and I hope that the weekend is kinder to you than the last one was. " * 2

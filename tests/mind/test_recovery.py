@@ -8,8 +8,9 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from athena.mind import lanes, leases, sweep
+from athena.mind import leases, sweep
 from athena.mind.models import Lease, ToolCall, Turn
+from athena.mind.turn import runner
 from channels_app import outbox
 from channels_app.models import Delivery, Message
 from tests.support.chat import OPERATOR
@@ -28,14 +29,14 @@ def die(*_, **__):
 def test_a_turn_cut_off_before_any_effect_is_found_and_run_again(private, monkeypatch):
     private.post("Hi")
     with monkeypatch.context() as patch:
-        patch.setattr("athena.mind.traces.record_reply", die)
+        patch.setattr("athena.mind.traces.trace_store.record_reply", die)
         with pytest.raises(Killed):
             private.work()
-    assert lanes.unattended_lanes() == {(private.persona.pk, private.channel.pk)}
+    assert runner.unattended_lanes() == {(private.persona.pk, private.channel.pk)}
     private.work()
     assert private.deliver() == ["Hello."]
     assert [turn.state for turn in Turn.objects.all()] == ["done", "interrupted"]
-    assert lanes.unattended_lanes() == set()
+    assert runner.unattended_lanes() == set()
 
 
 def test_a_turn_cut_off_in_a_tool_is_unknown_and_never_repeated(private, model, settings, monkeypatch):
@@ -49,9 +50,9 @@ def test_a_turn_cut_off_in_a_tool_is_unknown_and_never_repeated(private, model, 
 
 
 def test_a_stimulus_that_kills_every_worker_is_given_up(private, monkeypatch):
-    monkeypatch.setattr("athena.mind.traces.record_reply", die)
+    monkeypatch.setattr("athena.mind.traces.trace_store.record_reply", die)
     private.post("Hi")
-    for _ in range(lanes.MAX_INTERRUPTIONS):
+    for _ in range(runner.MAX_INTERRUPTIONS):
         with pytest.raises(Killed):
             private.work()
     private.work()
@@ -92,7 +93,7 @@ def test_a_worker_that_freezes_in_a_transaction_does_not_keep_its_lane(private, 
     with ThreadPoolExecutor() as pool, monkeypatch.context() as patch:
         patch.setattr(leases, "DURATION", timedelta(seconds=1))
         patch.setattr(leases, "RENEW_SECONDS", 600)
-        patch.setattr("athena.mind.moods.feel", lambda *_, **__: frozen.set() or thawed.wait(60))
+        patch.setattr("athena.mind.life.moods.feel", lambda *_, **__: frozen.set() or thawed.wait(60))
         model.will(says("From the frozen worker."))
         stalled = pool.submit(in_thread, private.work)
         assert frozen.wait(60)

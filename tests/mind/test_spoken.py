@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from athena.mind.spoken import spoken, spoken_so_far
+from athena.mind.turn.reply_text import spoken, spoken_so_far
 from memory.models import Timer
 from tests.support.scripted_model import calls, calls_several, says
 

@@ -3,11 +3,12 @@ from datetime import timedelta
 import pytest
 from django.db.models import F
 
-from athena.mind import lanes, retries, stimuli
+from athena.llm.models import Endpoint
+from athena.mind import stimuli
 from athena.mind.models import PromptText, Stimulus, Turn
+from athena.mind.turn import retries, runner
 from athena.upkeep import persona_files
 from personas.errors import Conflict
-from personas.llm.models import Endpoint
 from tests.conftest import FILES
 from tests.support.chat import Chat
 from tests.support.scripted_model import calls, refuses, says
@@ -178,6 +179,6 @@ def test_a_flood_waits_and_is_answered_together_while_others_are_answered_at_onc
 def test_an_event_with_no_channel_has_its_own_prompt_and_its_text_goes_nowhere(private, persona, model):
     private.say("A secret")
     stimuli.raise_event(persona_id=persona.pk, channel=None, kind="doorbell", text="It rang", data={"times": 2})
-    lanes.run_lane(persona.pk, None)
+    runner.run_lane(persona.pk, None)
     assert 'kind "doorbell": "It rang", with the data {"times": 2}' in model.text_of()
     assert ("A secret" in model.text_of(), private.deliver()) == (False, [])

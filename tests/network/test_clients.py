@@ -12,21 +12,21 @@ import psutil
 import pytest
 from websockets.asyncio.server import serve
 
+from athena.core import network
+from athena.core.network import sessions
+from athena.core.storage.bucket import Bucket
+from athena.gateway.link import GatewayLink
 from athena.launch import programs
-from athena.storage.bucket import Bucket
 from athena.tools.mcp import sessions as mcp_sessions
-from athena.tools.mcp.config import Entry, Server
+from athena.tools.mcp.config import McpServer, ServerSettings
 from athena.tools.models import Service
-from athena.tools.services import calling
-from athena.tools.web.fetching import fetch
-from channels_app.gateway.link import Link
+from athena.tools.services import service_client
+from athena.tools.web.pages import fetch
 from channels_app.models import Connection
 from channels_app.platforms import http
 from channels_app.platforms.discord.client import Client as DiscordClient
 from channels_app.platforms.interface import TryLater
-from personas import network
 from personas.errors import AthenaError
-from personas.network import sessions
 from tests.platforms.peers.base import free_port
 from tests.support.installation import ROOT, eventually
 from tests.support.proxy import proxying
@@ -42,7 +42,7 @@ def as_a_platform(url):
 
 
 def as_a_service(url):
-    return calling.request(Service(kind="search", provider="searxng", base_url=url), "GET", "/").at()
+    return service_client.request(Service(kind="search", provider="searxng", base_url=url), "GET", "/").at()
 
 
 @pytest.mark.parametrize("get", [as_a_service, as_a_platform])
@@ -58,7 +58,9 @@ def test_the_proxy_is_chosen_again_at_a_redirect(proxy, site):
     assert (proxy.asked, len(site.seen)) == (["far.test"], 3)
 
 
-@pytest.mark.parametrize(("get", "never_sent"), [(as_a_service, calling.ServiceFailed), (as_a_platform, TryLater)])
+@pytest.mark.parametrize(
+    ("get", "never_sent"), [(as_a_service, service_client.ServiceFailed), (as_a_platform, TryLater)]
+)
 @pytest.mark.parametrize("written", ["http://me:hunter3@{}", "socks5://me:hunter3@{}", "ftp://me:hunter3@{}"])
 def test_a_proxy_that_fails_counts_as_never_sent_and_keeps_its_password(monkeypatch, site, get, never_sent, written):
     with proxying("me:hunter2") as proxy:
@@ -75,7 +77,7 @@ def test_a_proxy_that_is_switched_off_is_named(monkeypatch, site, get, scheme):
         unheard.bind(("127.0.0.1", 0))
         place = f"127.0.0.1:{unheard.getsockname()[1]}"
         monkeypatch.setenv("ALL_PROXY", f"{scheme}://me:hunter2@{place}")
-        with pytest.raises((calling.ServiceFailed, TryLater), match=place) as raised:
+        with pytest.raises((service_client.ServiceFailed, TryLater), match=place) as raised:
             get(site.far)
     assert "hunter2" not in str(raised.value)
 
@@ -125,7 +127,7 @@ def test_a_connections_own_proxy_carries_its_calls_and_its_downloads(proxy, site
     names["far.test"] = ["198.18.0.5"]
     assert "not a usable proxy" in connect("socks4://127.0.0.1:1").content.decode()
     with proxying() as own:
-        asyncio.run(use(Link(Connection.objects.get(pk=connect(f"socks5://{own.place}").json()["id"]))))
+        asyncio.run(use(GatewayLink(Connection.objects.get(pk=connect(f"socks5://{own.place}").json()["id"]))))
     assert (own.asked, proxy.asked) == (["far.test"] * 2, [])
 
 
@@ -135,8 +137,8 @@ def test_an_mcp_server_is_reached_through_the_proxy(proxy):
         try:
             eventually(lambda: psutil.Process(process.pid).net_connections())
             # The SDK's server answers only to its own name.
-            entry = Entry(url=f"http://far.test:{port}/mcp", headers={"Host": f"127.0.0.1:{port}"})
-            assert mcp_sessions.call_tool(Server("box", entry), None, "add", {"a": 2, "b": 3}).content[0].text == "5"
+            entry = ServerSettings(url=f"http://far.test:{port}/mcp", headers={"Host": f"127.0.0.1:{port}"})
+            assert mcp_sessions.call_tool(McpServer("box", entry), None, "add", {"a": 2, "b": 3}).content[0].text == "5"
         finally:
             mcp_sessions.close_all()
             process.kill()
@@ -179,7 +181,7 @@ def test_a_file_that_the_hub_keeps_in_xet_comes_from_the_mirror(proxy, tmp_path)
         xet = {"X-Xet-Hash": "b" * 64, "Link": f'<{mirror.url}/xet-read-token>; rel="xet-auth"'}
         return (200, about | xet, b"weights" if request.command == "GET" else b"")
 
-    script = "from django.conf import settings; from personas.llm import hub; import sys;"
+    script = "from django.conf import settings; from athena.llm import hub; import sys;"
     script += "settings.configure(ATHENA_CACHE=sys.argv[1]); print(hub.fetch('a/b', 'c.gguf', print).read_text())"
     with serving(answer) as mirror:
         mirror.RequestHandlerClass.do_HEAD = mirror.RequestHandlerClass.do_GET

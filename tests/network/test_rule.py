@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from personas.network import hosts, proxies
+from athena.core.network import hosts, proxies
 from tests.support.installation import ROOT
 
 MAKES_A_CLIENT = re.compile(

@@ -3,8 +3,8 @@ import zipfile
 import pytest
 
 from personas.errors import Invalid
+from personas.formats.detection import read_upload
 from personas.formats.folder import Folder
-from personas.formats.importing import read_upload
 from tests.personas import samples
 
 SOUL = "我是小满。我养蜜蜂，也不信任雨伞。\n"

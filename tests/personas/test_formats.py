@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from athena.upkeep.preparation import BUNDLED
 from personas.errors import InvalidFile
 from personas.formats import folder, native, yaml
-from personas.formats.naming import find_name
+from personas.formats.given_names import find_name
 
 SOUL = "# 存在\n\n我是林小满。\n\n我在河边修自行车，不喜欢别人催我。下雨的时候我会早点收摊。\n"
 

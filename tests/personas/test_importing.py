@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from personas.errors import Invalid
-from personas.formats import importing, native, png, yaml
+from personas.formats import detection, native, png, yaml
 from personas.formats.folder import Folder
 from personas.formats.foreign import card_export
 from tests.personas.samples import BOOK, DATA, card, chunk, in_png, written, zipped
@@ -17,7 +17,7 @@ CHARX = zipped({"card.json": written(card(3, **ICON)), "assets/icon/images/a.png
 
 
 def read(content, name="file"):
-    return importing.read_upload([(name, content.encode() if isinstance(content, str) else content)])
+    return detection.read_upload([(name, content.encode() if isinstance(content, str) else content)])
 
 
 @pytest.mark.parametrize(
@@ -39,7 +39,7 @@ def read(content, name="file"):
 )
 def test_a_card_is_the_same_persona_however_it_was_saved(content):
     found = read(content)
-    her = importing.preview(found)
+    her = detection.preview(found)
     assert (
         her["soul"]
         == "{{char}} mends nets, and distrusts {{User}}.\n\n## Personality\n\nno\n\n## Scenario\n\nA quay at dusk.\n"
@@ -54,7 +54,7 @@ def test_a_card_is_the_same_persona_however_it_was_saved(content):
 
 def test_a_card_with_no_name_takes_its_files_and_a_long_one_loses_nothing():
     description = "".join(f"Line {number}.\n" for number in range(6000))
-    her = importing.preview(read(written(card(name="", character_book=None, description=description)), "Robin.json"))
+    her = detection.preview(read(written(card(name="", character_book=None, description=description)), "Robin.json"))
     assert her["name"] == "Robin"
     assert description in her["soul"] + her["lore"]
 
@@ -76,7 +76,7 @@ def test_a_card_with_no_name_takes_its_files_and_a_long_one_loses_nothing():
 def test_an_eliza_character_arrives_without_its_secrets(examples):
     character = {"name": "Eliza", "bio": "Likes maps.", "lore": ["Born at sea."], "messageExamples": examples}
     found = read(written(character | {"secrets": {"A": "hunter2"}, "settings": {"secrets": {"B": "hunter2"}}}))
-    her = importing.preview(found)
+    her = detection.preview(found)
     assert (her["soul"], her["lore"], her["example_dialogues"]) == (
         "Likes maps.\n",
         "Born at sea.\n",
@@ -109,7 +109,7 @@ def test_the_legacy_layout_keeps_every_value_as_written():
         "k/lore.yaml": "lab:\n  - at the station",
         "k/examples/a.yaml": "- {user: hi, assistant: 哼}",
     }
-    her = importing.preview(read(zipped(files)))
+    her = detection.preview(read(zipped(files)))
     assert (her["name"], her["manner"]["speech"], her["lore"]) == (
         "栗子",
         {"catchphrases": "哼"},
@@ -206,11 +206,11 @@ def test_a_folder_comes_back_whole_from_a_card(soul, lore, greetings, write):
     }
     back = read(write(Folder(texts), "")).folder
     assert back.texts == texts
-    assert not importing.read_books(back.others)
+    assert not detection.read_books(back.others)
 
 
 def test_a_card_of_ours_that_was_edited_elsewhere_keeps_the_edit():
     theirs = json.loads(card_export.as_json(Folder({native.SOUL: "I am Wren.", native.LORE: "Gulls."}), ""))
     theirs["data"]["description"] = "I am Robin."
-    her = importing.preview(read(written(theirs)))
+    her = detection.preview(read(written(theirs)))
     assert (her["soul"], her["lore"]) == ("I am Robin.\n", "Gulls.")

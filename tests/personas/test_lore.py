@@ -3,14 +3,14 @@ import pytest
 from personas.formats import lorebooks
 from personas.formats.json_files import Loose
 from personas.lore import macros
-from personas.lore.choosing import Shelved, choose
+from personas.lore.selection import EntryInBook, choose
 
 
 def chosen(entries, *talk, tokens=1000, related=(), **book):
     """Entries are World Info's, and each one's content defaults to its number."""
     listed = {str(number): {"content": str(number)} | each for number, each in enumerate(entries)}
     read = lorebooks.read(Loose({"entries": listed, **book}, "book"))
-    shelf = [Shelved(each, "book") for each in read.entries]
+    shelf = [EntryInBook(each, "book") for each in read.entries]
     return choose(shelf, talk, unread=1, related=related, tokens=tokens, budgets={"book": read.tokens})
 
 

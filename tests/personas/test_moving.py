@@ -7,13 +7,13 @@ import zipfile
 
 import pytest
 
-from athena.mind import greeting
+from athena.llm.models import Endpoint, ModelCall
+from athena.mind.life import greeting
 from athena.upkeep import operations, persona_files
 from channels_app.models import Message
 from memory import lore
-from memory.editing import add_memories
+from memory.corrections import add_memories
 from memory.models import Episode
-from personas.llm.models import Endpoint, ModelCall
 from personas.models import Persona
 from tests.personas.samples import TAVERN_CHAT, card, in_png, lines_of, written, zipped
 from tests.support.chat import Chat

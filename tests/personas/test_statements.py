@@ -6,11 +6,11 @@ from django.db.models.sql import Query
 from hypothesis import given
 from hypothesis import strategies as st
 
-from athena.mind import lanes
+from athena.core.statements import insert, prepared, update
+from athena.core.text import storable
 from athena.mind.models import Stimulus
+from athena.mind.turn import runner
 from channels_app.models import Message
-from personas.statements import insert, prepared, update
-from personas.text import storable
 
 texts = st.text().map(storable) | st.sampled_from(["$1", "%s", "'); --", '\\"', "{a,b}", "NULL", "null"])
 values = st.recursive(st.none() | st.booleans() | st.integers() | texts, lambda inner: st.dictionaries(texts, inner))
@@ -55,7 +55,7 @@ def test_a_plain_reply_builds_no_query_afresh(group, monkeypatch, django_capture
     with monkeypatch.context() as patch:
         patch.setattr(Query, "get_compiler", lambda query, *_, **__: pytest.fail(f"It built a query for {query.model}"))
         group.post("Iris, how are the bees?")
-        lanes.run_lane(group.persona.pk, channel_id)
+        runner.run_lane(group.persona.pk, channel_id)
     assert group.deliver() == ["Hello."]
 
 

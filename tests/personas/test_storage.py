@@ -1,6 +1,6 @@
 import pytest
 
-from athena.upkeep import configuring, persona_files
+from athena.upkeep import configuration, persona_files
 from athena.upkeep.preparation import install_bundled_personas
 from memory.models import Episode
 from personas import config
@@ -68,7 +68,7 @@ def test_bundled_personas_come_once():
 
 
 def test_her_own_option_wins_until_it_is_reset(persona, configure):
-    configuring.configure(None, {"burst_seconds": 3})
+    configuration.configure(None, {"burst_seconds": 3})
     configure(burst_seconds=5)
     assert (config.options_for(persona.pk).burst_seconds, config.options_for(None).burst_seconds) == (5, 3)
     configure(burst_seconds=None)

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import httpx2
 
+from athena.core.file_locks import locked
 from athena.home import Home
-from athena.locks import locked
 from tests.support.installation import eventually
 
 HERE = Path(__file__).parent

@@ -9,11 +9,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from athena.mind import lanes, stimuli
+from athena.gateway import arrivals
+from athena.gateway.link import GatewayLink
+from athena.gateway.pace import Pace
+from athena.mind import stimuli
+from athena.mind.turn import runner
 from channels_app.bubbles import cut_to_length
-from channels_app.connections import admissions, arrivals, departures, holding, services
-from channels_app.gateway.link import Link
-from channels_app.gateway.pacing import Pace
+from channels_app.connections import admissions, deliveries, holders, services
 from channels_app.models import Attachment, Channel, Connection, Delivery, Message
 from channels_app.platforms.description import Rate
 from channels_app.platforms.interface import Moved, Said, TryLater
@@ -31,8 +33,8 @@ SETTINGS = {"qqbot": {"app_id": "1", "secret": "s"}, "telegram": {"token": "t"}}
 def online(persona, endpoint):
     def connect(adapter, **changes):
         made = services.connect(persona, adapter, settings=SETTINGS.get(adapter), **{"is_open": True} | changes)
-        held = holding.take(Connection.objects.filter(pk=made.pk))
-        holding.write(held, reported="online", account="her")
+        held = holders.take(Connection.objects.filter(pk=made.pk))
+        holders.write(held, reported="online", account="her")
         return held
 
     return connect
@@ -48,7 +50,7 @@ def hear(connection, text, *attachments, chat="ann", sender="ann"):
 
 def work():
     for channel in Channel.objects.all():
-        lanes.run_lane(channel.persona_id, channel.pk)
+        runner.run_lane(channel.persona_id, channel.pk)
 
 
 def queued():
@@ -133,11 +135,11 @@ def test_a_model_that_refuses_a_picture_is_told_of_it_instead(online, model):
 def test_a_send_cut_off_by_a_crash_is_repeated_only_where_that_is_safe(online, adapter, state):
     old = online(adapter)
     hear(old, "hello")
-    assert departures.claim(old, Channel.objects.get().pk).text == "Hello."
-    departures.recover(holding.take(Connection.objects.all()))
+    assert deliveries.claim(old, Channel.objects.get().pk).text == "Hello."
+    deliveries.recover(holders.take(Connection.objects.all()))
     assert Delivery.objects.get().state == state
     Delivery.objects.update(state="waiting", not_before=None)
-    assert departures.claim(old, Channel.objects.get().pk) is None
+    assert deliveries.claim(old, Channel.objects.get().pk) is None
 
 
 def test_tries_run_out_and_so_does_waiting(online, model, time_machine):
@@ -145,13 +147,13 @@ def test_tries_run_out_and_so_does_waiting(online, model, time_machine):
     model.will(says("One.\n\nTwo."))
     hear(connection, "hello")
     time_machine.move_to(time.time())
-    for _ in range(departures.MOST_TRIES):
-        outgoing = departures.claim(connection, Channel.objects.get().pk)
+    for _ in range(deliveries.MOST_TRIES):
+        outgoing = deliveries.claim(connection, Channel.objects.get().pk)
         assert outgoing.text == "One."
-        departures.note_failure(connection, outgoing.id, TryLater("down"), "down")
+        deliveries.note_failure(connection, outgoing.id, TryLater("down"), "down")
         time_machine.shift(timedelta(seconds=40))
     time_machine.shift(timedelta(hours=1))
-    departures.give_up_on_stale()
+    deliveries.give_up_on_stale()
     assert list(Delivery.objects.order_by("message").values_list("state", "detail")) == [
         ("failed", "down"),
         ("failed", "It could not be sent within an hour."),
@@ -213,14 +215,14 @@ def test_a_reply_goes_to_the_topic_of_the_message_that_it_answers(online):
         fields = {"id": str(topic), "sender_id": str(topic), "mentions_her": topic == 111, "context": {"topic": topic}}
         arrivals.store_message(connection.pk, Said(chat="-5", is_private=False, text="hm", **fields), [])
     work()
-    assert departures.claim(connection, Channel.objects.get().pk).context == {"topic": 111}
+    assert deliveries.claim(connection, Channel.objects.get().pk).context == {"topic": 111}
 
 
 def test_a_proxys_password_is_hidden_however_it_is_spelt(online):
     connection = services.change(
         online("telegram"), settings={"token": "1:abc", "proxy": "http://me:hunter2^x@proxy.example"}
     )
-    shown = Link(connection).explain(OSError("407, url='http://me:hunter2%5Ex@proxy.example/bot1%3Aabc/getMe'"))
+    shown = GatewayLink(connection).explain(OSError("407, url='http://me:hunter2%5Ex@proxy.example/bot1%3Aabc/getMe'"))
     assert shown == "OSError: 407, url='http://[secret]@proxy.example/bot[secret]/getMe'"
 
 

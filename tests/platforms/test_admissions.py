@@ -5,7 +5,8 @@ from importlib import import_module
 import pytest
 from django.apps import apps
 
-from channels_app.connections import admissions, arrivals, services, subjects
+from athena.gateway import arrivals
+from channels_app.connections import admissions, services, subjects
 from channels_app.models import Admission, Message
 from channels_app.platforms.interface import Said
 from personas.errors import Invalid

@@ -7,10 +7,11 @@ from dataclasses import replace
 import pytest
 from django.db import connection
 
+from athena.gateway import arrivals
+from athena.gateway.link import GatewayLink
 from athena.mind.models import Stimulus
-from channels_app import chats, linking, outbox, people, tombstones
-from channels_app.connections import admissions, arrivals, services
-from channels_app.gateway.link import Link
+from channels_app import account_links, chats, outbox, people, tombstones
+from channels_app.connections import admissions, services
 from channels_app.keys import Key
 from channels_app.models import Channel, Message
 from channels_app.platforms.interface import Recalled, Said
@@ -67,7 +68,7 @@ def test_a_batch_is_heard_as_its_messages_would_be_one_by_one(persona, seed, tim
 def test_a_bad_event_in_a_backlog_costs_only_itself_and_a_recall_keeps_its_place(persona, caplog):
     bridge = services.connect(persona, "onebot11", is_open=True)
     backlog = [said("a", 1), said("b", 1), said("a", "x" * 999), None, said("a", 2), Recalled("a", "1"), said("a", 3)]
-    asyncio.run(Link(bridge).take_each(lambda event: [event] * len(event.chat), backlog))
+    asyncio.run(GatewayLink(bridge).take_each(lambda event: [event] * len(event.chat), backlog))
     connection.close()
     stored = Message.objects.order_by("channel__external_id", "position")
     assert list(stored.values_list("channel__external_id", "external_id")) == [("a", "2"), ("a", "3"), ("b", "1")]
@@ -78,7 +79,7 @@ def test_a_bad_event_in_a_backlog_costs_only_itself_and_a_recall_keeps_its_place
 def test_a_code_that_was_pasted_in_a_group_is_burnt_before_a_later_message_can_use_it(persona):
     bridge = services.connect(persona, "onebot11", is_open=True)
     ann = people.meet(persona_id=persona.pk, key=Key("qq", "ann"))
-    code = linking.new_code(ann)
+    code = account_links.new_code(ann)
     hello, theft = (replace(said("eve", id, text, "eve"), is_private=True) for id, text in enumerate(["hi", code]))
-    asyncio.run(Link(bridge).take_each(lambda event: [event], [hello, said("g", 1, code), theft]))
+    asyncio.run(GatewayLink(bridge).take_each(lambda event: [event], [hello, said("g", 1, code), theft]))
     assert (Message.objects.count(), persona.people.count()) == (3, 2)

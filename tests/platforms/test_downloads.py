@@ -4,11 +4,10 @@ import gzip
 import aiohttp
 import pytest
 
-from channels_app.gateway import downloads
+from athena.core import pictures
+from athena.core.network import downloads, hosts, sessions
 from channels_app.platforms.interface import PlatformError
-from personas import pictures
 from personas.errors import Invalid
-from personas.network import hosts, sessions
 from tests.support.pictures import picture_of
 from tests.support.serving import serving
 

@@ -72,7 +72,7 @@ def test_a_backup_opens_elsewhere_and_one_that_cannot_is_undone(tmp_path):
     (tmp_path / "a").mkdir()
     (tmp_path / "b").mkdir()
     old, new = Installation(tmp_path / "a"), Installation(tmp_path / "b")
-    endpoints = "from personas.llm.models import Endpoint; from personas.llm.secrets import *; "
+    endpoints = "from athena.llm.models import Endpoint; from athena.core.encryption import *; "
     key = f"{endpoints}print(repr(decrypt(Endpoint.objects.get().encrypted_key)))"
     old.output("shell", "-c", f"{endpoints}Endpoint.objects.create(name='m', encrypted_key=encrypt('hunter2'))")
     old.output("backup", str(plain := tmp_path / "plain.zip"))

@@ -15,19 +15,19 @@ from tests.support.scripted_model import ScriptedModel, calls, says
 
 
 def live(model):
-    from athena.upkeep import configuring, persona_files
+    from athena.llm import local_embedder, routing
+    from athena.llm.models import Endpoint
+    from athena.upkeep import configuration, persona_files
     from athena.upkeep.models import Operation
     from channels_app import tokens
     from channels_app.models import Token
     from memory.forgetting.service import forget
     from memory.forgetting.targets import Target
     from memory.search import vectors
-    from personas.llm import local_embedder, routing
-    from personas.llm.models import Endpoint
     from tests.support.chat import Chat
     from tests.support.lived_in import live_a_little
 
-    configuring.configure(None, {"burst_seconds": 0, "turns_per_minute": 0})
+    configuration.configure(None, {"burst_seconds": 0, "turns_per_minute": 0})
     endpoint = Endpoint(name="main", base_url=model.url, model="scripted", is_default=True)
     routing.save_endpoint(endpoint, api_key=releases.API_KEY)
     tokens.issue(Token(name="qq"))

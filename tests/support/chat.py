@@ -2,8 +2,9 @@
 
 from itertools import count
 
-from athena.mind import lanes
-from channels_app import chats, inbox, outbox, people
+from athena.mind import ingest
+from athena.mind.turn import runner
+from channels_app import chats, outbox, people
 from channels_app.inbox import Incoming
 from channels_app.keys import parse_key
 from channels_app.models import Token
@@ -24,10 +25,10 @@ class Chat:
     def post(self, text, *, by=None, name=None, id=None, **fields):
         sender = by or self.sender
         incoming = Incoming(self.key, self.kind, id or f"m{next(_ids)}", sender, name or sender.title(), text, **fields)
-        return inbox.receive(self.persona, incoming)[0]
+        return ingest.receive(self.persona, incoming)[0]
 
     def work(self):
-        lanes.run_lane(self.persona.pk, self.channel.pk)
+        runner.run_lane(self.persona.pk, self.channel.pk)
 
     def deliver(self, status="delivered"):
         """Claim her waiting replies as an adapter would, and return their texts."""

@@ -4,7 +4,8 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from athena.mind import lanes, sweep
+from athena.mind import sweep
+from athena.mind.turn import runner
 from memory.consolidation import service
 
 
@@ -15,8 +16,8 @@ class Clock:
     def tick(self):
         for _ in range(3):  # one turn can set off another
             sweep.sweep()
-            for lane in lanes.unattended_lanes():
-                lanes.run_lane(*lane)
+            for lane in runner.unattended_lanes():
+                runner.run_lane(*lane)
         for _ in range(10):
             for channel_id in service.due_channels():
                 service.tend(channel_id)

@@ -5,21 +5,22 @@ import time
 
 from django.utils import timezone
 
+from athena.gateway import arrivals
 from athena.mind import plugins, switches
 from athena.tools import skills
 from athena.tools.delegation import worker
 from athena.tools.mcp import config
 from athena.tools.models import DelegatedTask, Work
 from athena.tools.pictures import appearance, gallery, stickers
-from athena.tools.services import configuring
-from athena.upkeep import jobs, moving, operations
-from channels_app.connections import admissions, arrivals, services
+from athena.tools.services import catalogue
+from athena.upkeep import operation_kinds, operations, persona_transfer
+from channels_app.connections import admissions, services
 from channels_app.history import Past
 from channels_app.models import Attachment
 from channels_app.platforms.interface import Said
-from memory.editing import add_memories
+from memory.corrections import add_memories
 from memory.history import add_history
-from personas.formats import importing
+from personas.formats import detection
 from tests.support.chat import Chat
 from tests.support.pictures import picture_of
 from tests.support.scripted_model import calls, refuses, says
@@ -38,13 +39,15 @@ def _equip(persona, model, private, number):
     plugins.report(MARKUP, f"{MARKUP}{number}", MARKUP)
     switches.flip("skill:skill0", persona=persona, channel=private.channel, is_on=False)
     book = json.dumps({"entries": [{"keys": [MARKUP], "comment": MARKUP, "content": MARKUP}]})
-    moving.bring_in(importing.read_upload([(f"{number}.json", book.encode())]), slug=persona.slug, author=MARKUP)
-    moving.set_avatar(persona, "a.png", picture_of("red"))
+    persona_transfer.bring_in(
+        detection.read_upload([(f"{number}.json", book.encode())]), slug=persona.slug, author=MARKUP
+    )
+    persona_transfer.set_avatar(persona, "a.png", picture_of("red"))
     add_history(persona, private.key._replace(id=f"old{number}"), "group", [Past("1", MARKUP, timezone.now(), MARKUP)])
     stickers.add(persona, picture_of((number, 0, 0)), MARKUP)
     appearance.revise(persona, description=MARKUP, reference=picture_of("red"), author=MARKUP)
     for kind in ("image", "speech"):
-        configuring.save(kind, base_url=model.url, is_enabled=True)
+        catalogue.save(kind, base_url=model.url, is_enabled=True)
     work = gallery.order_as_operator(persona, kind="image", prompt=f"{MARKUP}{number}", shows_her=True)
     Work.objects.filter(pk=work.pk).update(state="done", content=picture_of("red"), media_type="image/png")
     model.will(calls("persona_task", {"action": "start", "text": MARKUP}), says(MARKUP))
@@ -96,4 +99,4 @@ def live_a_little(persona, model, number=0):
     arrivals.store_message(connection.pk, _said("7"), [picture, Attachment(kind="image", problem=MARKUP)])
     persona.accounts.create(site=MARKUP, handle=MARKUP, note=MARKUP)
     _equip(persona, model, private, number)
-    operations.start(persona, jobs.CONSOLIDATE, {"channel": str(group.key), "passes": 1})
+    operations.start(persona, operation_kinds.CONSOLIDATE, {"channel": str(group.key), "passes": 1})

@@ -3,9 +3,10 @@
 import ast
 from pathlib import Path
 
+from athena.core import language
 from channels_app.platforms.registry import platforms
 from memory.models import Memory, Timer
-from personas import language, mood
+from personas import mood
 from personas.formats import native
 
 ROOT = Path(__file__).parents[2]
@@ -44,9 +45,9 @@ def _written_in(file):
 
 
 def _words_in_data():
-    from athena.mind import acting
+    from athena.mind.turn import tool_calls
 
-    yield from [*acting._REFUSALS.values(), acting._OPERATOR_DECIDES, acting._ONE_AT_A_TIME]
+    yield from [*tool_calls._REFUSALS.values(), tool_calls._OPERATOR_DECIDES, tool_calls._ONE_AT_A_TIME]
     yield from (mood.in_words(mood.Mood(across / 5, up / 5)) for across in range(-5, 6) for up in range(6))
     yield from [*Memory.Kind.values, *Timer.Purpose.values]
     yield from (reason for platform in platforms().values() for reason in platform.lacks.values())

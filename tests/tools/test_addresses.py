@@ -2,10 +2,10 @@
 
 import pytest
 
-from athena.mind import addresses
+from athena.mind.consent import addresses
 from athena.mind.models import Turn
 from athena.mind.registry import Scene
-from athena.tools.services import configuring
+from athena.tools.services import catalogue
 from personas.options import Options
 from tests.support.scripted_model import calls, says
 from tests.support.serving import serving
@@ -34,7 +34,7 @@ def test_a_composed_address_needs_a_yes_to_a_line_that_shows_it(use, site, priva
 
 def test_what_a_search_or_a_page_returned_is_fetched_unasked_in_that_chat_alone(use, site, group):
     with serving(lambda request: (200, {}, {"results": [{"url": f"{site.url}/found"}]})) as engine:
-        configuring.save("search", provider="searxng", base_url=engine.url, is_enabled=True)
+        catalogue.save("search", provider="searxng", base_url=engine.url, is_enabled=True)
         use("web_search", {"query": "bees"})
     assert not use("web_fetch", {"url": f"{site.url}/found"}, group)["success"]
     wanted = ["/found", "/next?page=2", "/next?page=3", "/next"]

@@ -4,8 +4,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from athena.logs import JsonLines
-from athena.mind import answering, stimuli
+from athena.core.logs import JsonLines
+from athena.llm import routing
+from athena.llm.models import Endpoint, Route
+from athena.mind import stimuli
+from athena.mind.consent import confirmation_answers
 from athena.mind.models import PromptText, ToolCall, Turn
 from athena.safety.models import Confirmation
 from athena.tools import jobs
@@ -13,8 +16,6 @@ from athena.tools.delegation import worker
 from athena.tools.models import DelegatedTask, TaskFile
 from memory.forgetting.service import forget_messages
 from memory.models import Episode
-from personas.llm import routing
-from personas.llm.models import Endpoint, Route
 from tests.support.scripted_model import calls, says
 from tests.tools.conftest import offered
 
@@ -60,7 +61,7 @@ def test_a_worker_has_its_own_model_and_context_and_she_reads_and_retains_its_re
 @pytest.mark.parametrize(("role", "is_written"), [("guest", False), ("owner", True)])
 def test_a_worker_has_no_more_rights_than_the_asker(start, private, workspace, monkeypatch, role, is_written):
     def operator_approves(seconds):
-        answering.decide_as_operator(Confirmation.objects.get(requester=None), approve=True, operator="op")
+        confirmation_answers.decide_as_operator(Confirmation.objects.get(requester=None), approve=True, operator="op")
 
     # Not time.sleep itself, which other threads use too.
     monkeypatch.setattr(worker, "time", SimpleNamespace(monotonic=time.monotonic, sleep=operator_approves))

@@ -8,15 +8,15 @@ import pytest
 from django.apps import apps
 from django.utils import timezone
 
-from athena.mind import lanes
+from athena.llm.models import ModelCall
 from athena.mind.models import Turn
+from athena.mind.turn import runner
 from athena.tools import jobs
 from athena.tools.models import Work
-from athena.tools.pictures import appearance, comfyui, making, stickers
-from athena.tools.services import configuring
+from athena.tools.pictures import appearance, comfyui, generation, stickers
+from athena.tools.services import catalogue
 from channels_app.models import Attachment, Channel, Message
 from memory.forgetting.service import forget_messages
-from personas.llm.models import ModelCall
 from tests.support.pictures import picture_of
 from tests.support.serving import serving
 from tests.tools.conftest import offered
@@ -46,7 +46,7 @@ def test_nothing_is_offered_by_default(use_on_socket, model):
 def test_a_picture_of_her_is_made_later_and_sent_under_a_receipt_of_its_own(persona, use_on_socket, model, api, group):
     appearance.revise(persona, description="Red braids.", reference=picture_of("red"), author="op")
     with serving(lambda request: IMAGES) as service:
-        configuring.save("image", base_url=service.url, is_enabled=True, price=0.04)
+        catalogue.save("image", base_url=service.url, is_enabled=True, price=0.04)
         assert api.post("/api/v1/services/image/test/").status_code == 204
         (card,) = use_on_socket("persona_media", {"action": "image", "prompt": "At the hive", "shows_you": True})[
             "works"
@@ -58,7 +58,7 @@ def test_a_picture_of_her_is_made_later_and_sent_under_a_receipt_of_its_own(pers
             "send",
         ]
         for _ in range(2):
-            making.run(card["id"])
+            generation.run(card["id"])
     (made,) = service.seen[1:]
     assert made.path == "/images/edits"
     assert all(part in made.body for part in (b"At the hive", b"Red braids.", b"\xff\xd8"))
@@ -66,7 +66,7 @@ def test_a_picture_of_her_is_made_later_and_sent_under_a_receipt_of_its_own(pers
     assert (shown["state"], shown["sha256"], shown["deliveries"]) == ("done", hashlib.sha256(MADE).hexdigest(), [])
     assert ModelCall.objects.get(task="image").cost == 0.04
 
-    lanes.run_lane(persona.pk, Channel.objects.get().pk)
+    runner.run_lane(persona.pk, Channel.objects.get().pk)
     assert "that you asked for has ended: done" in model.text_of()
     use_on_socket("persona_media", {"action": "send", "id": card["id"]})
     assert bytes(Work.objects.get().deliveries.get().message.attachments.get().content) == MADE
@@ -84,9 +84,9 @@ def test_a_provider_with_no_route_for_edits_gets_her_picture_in_the_body(persona
 
     look = appearance.revise(persona, description="Red braids.", reference=picture_of("red"), author="op")
     with serving(answer) as service:
-        configuring.save("image", base_url=service.url, is_enabled=True, price=1)
+        catalogue.save("image", base_url=service.url, is_enabled=True, price=1)
         use_on_socket("persona_media", {"action": "image", "prompt": "At the hive", "shows_you": True})
-        making.run(Work.objects.get().pk)
+        generation.run(Work.objects.get().pk)
     assert bytes(Work.objects.get().content) == MADE
     sent = json.loads(service.seen[1].body)
     assert sent["image"] == f"data:image/jpeg;base64,{base64.b64encode(look.reference).decode()}"
@@ -98,9 +98,9 @@ def test_a_provider_with_no_route_for_edits_gets_her_picture_in_the_body(persona
     [("https://api.openai.com/v1", "gpt-image-2"), ("https://relay.example/v1", "gpt-image-1")],
 )
 def test_a_stored_service_leaves_the_model_that_openai_shut_down(db, base_url, expected):
-    configuring.save("image", base_url=base_url, model="gpt-image-1")
+    catalogue.save("image", base_url=base_url, model="gpt-image-1")
     import_module("athena.tools.migrations.0003_image_model").replace_the_shut_down_model(apps, None)
-    assert configuring.stored("image").model == expected
+    assert catalogue.stored("image").model == expected
 
 
 @pytest.mark.parametrize(
@@ -108,9 +108,9 @@ def test_a_stored_service_leaves_the_model_that_openai_shut_down(db, base_url, e
 )
 def test_an_unknown_outcome_is_never_paid_for_twice(use_on_socket, answer, state):
     with serving(lambda request: answer) as service:
-        configuring.save("image", base_url=service.url, is_enabled=True, price=1)
+        catalogue.save("image", base_url=service.url, is_enabled=True, price=1)
         for _ in range(2):
-            making.run(use_on_socket("persona_media", {"action": "image", "prompt": "A hive"})["works"][0]["id"])
+            generation.run(use_on_socket("persona_media", {"action": "image", "prompt": "A hive"})["works"][0]["id"])
             jobs.sweep()
     assert list(Work.objects.values_list("state", flat=True)) == [state] * len(service.seen)
     assert [each.cost for each in ModelCall.objects.filter(task="image")] == ([1] if state == "unknown" else [0, 0])
@@ -144,15 +144,15 @@ def test_a_video_that_outlives_its_worker_is_asked_after_and_not_ordered_again(
     monkeypatch.setattr(comfyui, "time", type("Clock", (), {"monotonic": comfyui.time.monotonic, "sleep": crash}))
     appearance.revise(persona, description="Red braids.", reference=picture_of("red"), author="op")
     with serving(answer) as service:
-        configuring.save("video", base_url=service.url, workflow=WORKFLOW, is_enabled=True)
+        catalogue.save("video", base_url=service.url, workflow=WORKFLOW, is_enabled=True)
         assert "LoadImage" in api.post("/api/v1/services/video/test/").json()["error"]["message"]
         wish = {"persona": "iris", "kind": "video", "prompt": '", "{{seed}}', "shows_her": True}
         pk = api.post("/api/v1/works/", wish).json()["id"]
         with pytest.raises(KeyboardInterrupt):
-            making.run(pk)
+            generation.run(pk)
         Work.objects.update(expires_at=timezone.now() - timedelta(hours=1))
         jobs.sweep()
-        making.run(pk)
+        generation.run(pk)
     (graph,) = (json.loads(each.body)["prompt"] for each in service.seen if each.path == "/prompt")
     assert graph["1"]["inputs"]["text"].startswith('film, ", "{{seed}}\n')
     assert (type(graph["1"]["inputs"]["seed"]), graph["2"]["inputs"]) == (int, {"image": "her.jpg", "clip": ["1", 0]})
@@ -162,7 +162,7 @@ def test_a_video_that_outlives_its_worker_is_asked_after_and_not_ordered_again(
 
 
 def test_her_appearance_is_locked_versioned_and_in_her_prompt(persona, use_on_socket, configure, model, api):
-    configuring.save("image", is_enabled=True, base_url="http://127.0.0.1:9")
+    catalogue.save("image", is_enabled=True, base_url="http://127.0.0.1:9")
     first = api.post("/api/v1/appearances/", {"persona": "iris", "description": "Red braids."}).json()
     change = {"action": "set_appearance", "prompt": "Bald."}
     assert "locked" in use_on_socket("persona_media", change)["internal_message"]
@@ -175,7 +175,7 @@ def test_her_appearance_is_locked_versioned_and_in_her_prompt(persona, use_on_so
 
 
 def test_a_forgetting_takes_the_work_its_copies_and_the_looks_that_she_chose(persona, use_on_socket, api):
-    configuring.save("image", is_enabled=True, base_url="http://127.0.0.1:9")
+    catalogue.save("image", is_enabled=True, base_url="http://127.0.0.1:9")
     pk = use_on_socket("persona_media", {"action": "image", "prompt": "Ann's scan"})["works"][0]["id"]
     Work.objects.update(state="done", content=MADE, media_type="image/png")
     assert api.post(f"/api/v1/works/{pk}/send/", {"channel": "web:ann"}).status_code == 202

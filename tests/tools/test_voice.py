@@ -4,9 +4,9 @@ from importlib.util import find_spec
 
 import pytest
 
-from athena.tools.services import configuring
+from athena.llm.models import ModelCall
+from athena.tools.services import catalogue
 from channels_app.models import Attachment, Message, Person
-from personas.llm.models import ModelCall
 from tests.support.serving import serving
 from tests.tools.conftest import offered
 
@@ -30,7 +30,7 @@ def post_voice(api, sound, **fields):
 
 def test_she_speaks_in_the_voice_that_she_or_the_operator_chose(use_on_socket, private, model, configure):
     with serving(lambda request: (200, {}, SOUND)) as speech:
-        configuring.save("speech", base_url=speech.url, voices=["alloy", "nova"], is_enabled=True)
+        catalogue.save("speech", base_url=speech.url, voices=["alloy", "nova"], is_enabled=True)
         assert (
             "only an owner" in use_on_socket("persona_voice", {"action": "choose", "voice": "nova"})["internal_message"]
         )
@@ -50,14 +50,14 @@ def test_she_speaks_in_the_voice_that_she_or_the_operator_chose(use_on_socket, p
 
 def test_a_speech_service_that_fails_costs_a_tool_error_and_shows_no_key(use_on_socket):
     with serving(lambda request: (401, {}, b"bad key hunter2-secret")) as speech:
-        configuring.save("speech", base_url=speech.url, api_key="hunter2-secret", is_enabled=True)
+        catalogue.save("speech", base_url=speech.url, api_key="hunter2-secret", is_enabled=True)
         failed = use_on_socket("persona_voice", {"text": "Hello."})
     assert failed["internal_message"] == "The service answered 401: bad key [key]"
 
 
 def test_a_voice_message_is_transcribed_once_and_only_when_she_reads_it(api, private, group, model):
     with serving(lambda request: (200, {}, {"text": "The queen is missing."})) as ears:
-        configuring.save("transcription", base_url=ears.url, is_enabled=True)
+        catalogue.save("transcription", base_url=ears.url, is_enabled=True)
         post_voice(api, SOUND, channel="qq:garden", kind="group")
         group.work()
         assert ears.seen == []
@@ -74,8 +74,8 @@ def test_a_voice_message_is_transcribed_once_and_only_when_she_reads_it(api, pri
 @pytest.mark.heavy("it needs requirements-voice.txt, and downloads a voice and Whisper")
 def test_piper_speaks_a_sentence_and_whisper_hears_it(use_on_socket, api, private, model):
     assert find_spec("piper"), "Install requirements-voice.txt."
-    configuring.save("speech", provider="piper", is_enabled=True)
-    configuring.save("transcription", provider="whisper", model="openai/whisper-tiny", is_enabled=True)
+    catalogue.save("speech", provider="piper", is_enabled=True)
+    catalogue.save("transcription", provider="whisper", model="openai/whisper-tiny", is_enabled=True)
     assert use_on_socket("persona_voice", {"text": "The garden is full of flowers this morning."})["success"]
     post_voice(api, api.get(f"/api/v1/attachments/{Attachment.objects.get().pk}/").content)
     private.work()

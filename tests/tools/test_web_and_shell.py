@@ -4,10 +4,10 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from django.db import connection
 
-from athena.tools.services import configuring
+from athena.llm.models import ModelCall
+from athena.tools.services import catalogue
 from athena.tools.shell import sandbox
 from memory.models import WrittenFile
-from personas.llm.models import ModelCall
 from tests.support.chat import Chat
 from tests.support.serving import serving
 from tests.tools.conftest import offered
@@ -36,9 +36,7 @@ def test_a_search_is_offered_once_set_up_and_is_counted(use, private, model, pro
     private.say("hello")
     assert "web_search" not in offered(model)
     with serving(lambda request: (200, {}, answer)) as engine:
-        configuring.save(
-            "search", provider=provider, base_url=engine.url, api_key="hunter2", price=0.5, is_enabled=True
-        )
+        catalogue.save("search", provider=provider, base_url=engine.url, api_key="hunter2", price=0.5, is_enabled=True)
         found = use("web_search", {"query": "蜜蜂 &q=1"})
     assert found["results"] == [{"title": "Bees", "url": "https://bees.example", "snippet": "A & B"}]
     assert parse_qs(urlsplit(engine.seen[0].path).query)["q"] == ["蜜蜂 &q=1"]

@@ -3,8 +3,8 @@ from django.contrib.contenttypes.models import ContentType
 
 from athena.home import Home
 from athena.launch import installation
-from athena.upkeep.backups import later, taking
-from athena.upkeep.backups.restoring import Restoration
+from athena.upkeep.backups import creation, later
+from athena.upkeep.backups.restoration import Restoration
 
 
 class Keeper:
@@ -15,7 +15,7 @@ class Keeper:
         self.database = installation.database(self.home)
 
     def back_up(self, name="saved.zip", **options):
-        taking.back_up(self.folder / name, self.database, **{"with_secrets": False} | options)
+        creation.back_up(self.folder / name, self.database, **{"with_secrets": False} | options)
         return self.folder / name
 
     def restore(self, file, *forgettings):

@@ -10,15 +10,18 @@ from django.test import Client
 from django.utils import timezone
 from redis import Redis
 
-from athena.console.signing_in import new_link
-from athena.mind import controls, retries, timers
+from athena.console.sign_in import new_link
+from athena.core.encryption import decrypt, encrypt
+from athena.llm.models import Endpoint
+from athena.mind.life import controls, timers
 from athena.mind.models import Stimulus, Turn
+from athena.mind.turn import retries
 from athena.safety.models import Confirmation
 from athena.tools.models import DelegatedTask, Work
 from athena.tools.pictures import gallery
-from athena.tools.services import configuring
-from athena.upkeep import jobs, operations, validation
-from athena.upkeep.backups import access, database, forgettings, keys, numbering, settling
+from athena.tools.services import catalogue
+from athena.upkeep import operation_kinds, operations, validation
+from athena.upkeep.backups import access, database, forgettings, keys, sequences, unfinished_work
 from athena.upkeep.models import Operation
 from channels_app import events, people, tokens, tombstones
 from channels_app.models import Membership, Message, Token
@@ -26,8 +29,6 @@ from memory import store
 from memory.forgetting.service import forget
 from memory.forgetting.targets import Target
 from memory.models import Entry, Episode, Memory, Timer, Vector, WrittenFile
-from personas.llm.models import Endpoint
-from personas.llm.secrets import decrypt, encrypt
 from tests.console.conftest import signed_in, words_of
 from tests.support.scripted_model import calls, refuses, says
 
@@ -67,7 +68,7 @@ def test_a_later_memory_with_a_forgotten_ones_id_stays(persona, group):
 def test_timers_wait_for_resume(persona, private):
     private.post("Remind me.")
     store.keep(Timer(persona=persona, channel=private.channel, text="Tea", purpose="timer", due_at=timezone.now()))
-    settling.hold_still()
+    unfinished_work.hold_still()
     timers.fire_due_timers()
     assert not Stimulus.objects.exists()
     controls.resume(persona.pk)
@@ -105,11 +106,11 @@ def test_work_that_waited_is_not_done_again(persona, private, model):
     private.work()
     model.will(calls("file_delete", {"path": "a.txt"}), says("Shall I?"))
     private.say("Delete it.")
-    costly = operations.start(persona, jobs.CONSOLIDATE, {"channel": "qq:ann", "passes": 1})
-    promised = operations.start(persona, jobs.FORGET, {"person": "qq:bob"})
+    costly = operations.start(persona, operation_kinds.CONSOLIDATE, {"channel": "qq:ann", "passes": 1})
+    promised = operations.start(persona, operation_kinds.FORGET, {"person": "qq:bob"})
     assert (DelegatedTask.objects.get().state, Confirmation.objects.get().state) == ("queued", "waiting")
 
-    settling.hold_still()
+    unfinished_work.hold_still()
     assert (DelegatedTask.objects.get().state, Confirmation.objects.get().state) == ("unknown", "lapsed")
     assert dict(Operation.objects.values_list("pk", "state")) == {costly.pk: "unknown", promised.pk: "queued"}
     assert not Stimulus.objects.filter(turn=None).exists()
@@ -119,7 +120,7 @@ def test_a_failed_turn_that_may_since_have_been_answered_is_not_tried_again(priv
     model.default = refuses(503, "Away.")
     private.say("Hello.")
     assert Turn.objects.get().retry_at
-    settling.hold_still()
+    unfinished_work.hold_still()
     retries.bring_forward()
     retries.release_those_due()
     assert not Stimulus.objects.filter(Stimulus.IS_OWED).exists()
@@ -129,16 +130,16 @@ def test_only_our_keys_leave_redis(settings):
     cache.set("lesson", 1)
     with Redis.from_url(settings.REDIS_URL) as redis:
         redis.set("theirs:1:lesson", 1)
-        settling.empty_redis()
+        unfinished_work.empty_redis()
         assert (cache.get("lesson"), redis.get("theirs:1:lesson")) == (None, b"1")
 
 
 def test_numbers_go_on_and_a_client_is_told_of_the_gap(private):
     first = private.post("One.")
-    numbers = numbering.gather()
+    numbers = sequences.gather()
     numbers.last_event += 50
     numbers.sequences["channels_app_message_id_seq"] += 50
-    numbering.carry_over(numbers)
+    sequences.carry_over(numbers)
     assert private.post("Two.").pk == first.pk + 51
     least, greatest = events.span()
     assert greatest > least > numbers.last_event
@@ -159,7 +160,7 @@ def test_access_and_the_audit_log_are_not_rolled_back(persona):
     assert tokens.access_for(revoked)
 
     for _ in range(2):  # as when `recover` runs it again
-        access.carry_over(access.Access.model_validate_json(present), has_same_ids=True)
+        access.carry_over(access.Credentials.model_validate_json(present), has_same_ids=True)
     assert [bool(tokens.access_for(each)) for each in (kept, revoked, newer)] == [True, False, True]
     assert not User.objects.get(username="dee").is_superuser
     assert Client().get(link).status_code == 403
@@ -176,7 +177,7 @@ def test_stored_keys_come_under_our_secret(db, settings, theirs, dropped, key):
 
 
 def test_validation_finds_a_changed_picture(persona, endpoint, model):
-    configuring.save("image", base_url=model.url, is_enabled=True)
+    catalogue.save("image", base_url=model.url, is_enabled=True)
     work = gallery.order_as_operator(persona, kind="image", prompt="A hive.", shows_her=False)
     Work.objects.update(content=b"a hive", sha256=hashlib.sha256(b"a hive").hexdigest())
     assert validation.problems() == []

@@ -49,7 +49,7 @@ def test_the_console_shows_every_way_in_order_and_a_restore_keeps_them(api):
     present = access.gather().model_dump_json()
     AuditEntry.objects.filter(action__contains="enable").delete()
     LogEntry.objects.all().delete()
-    access.carry_over(access.Access.model_validate_json(present), has_same_ids=True)
+    access.carry_over(access.Credentials.model_validate_json(present), has_same_ids=True)
     shown = words_of(console.get("/admin/audit/"))
     assert shown.count("tests API token Iris POST") == 2
     assert shown.index("iris/enable/") < shown.index("Iris Muted her") < shown.index("iris/disable/")

@@ -8,7 +8,7 @@ import zipfile
 import pytest
 from django.db import connection
 
-from athena.upkeep.backups import files, loading
+from athena.upkeep.backups import dump_loader, files
 from athena.upkeep.backups.archive import manifest_of
 from channels_app.models import Attachment, Message
 from memory.models import VectorSpace
@@ -71,7 +71,7 @@ def test_rows_come_back_whole_and_no_statement_or_server_in_the_file_is_run(keep
 def test_a_dump_that_is_not_what_we_wrote_changes_nothing(transactional_db, persona, tmp_path, old, new, cause):
     (dump := tmp_path / "dump").write_bytes(zipfile.ZipFile(STORED).read("database.sql").replace(old, new))
     with pytest.raises(AthenaError, match=cause):
-        loading.load(dump, manifest_of(STORED).migrations, print)
+        dump_loader.load(dump, manifest_of(STORED).migrations, print)
     assert Persona.objects.get() == persona
 
 

@@ -9,12 +9,15 @@ from django.db import connection, transaction
 from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
-from athena.mind import controls, stopping, switches, timers
+from athena.llm import budgets
+from athena.llm.models import ModelCall
+from athena.mind import switches
+from athena.mind.life import controls, stop_requests, timers
 from athena.mind.models import Stimulus
 from athena.tools.models import Service
-from athena.upkeep import configuring, persona_files, rounds
-from athena.upkeep.backups import access, later, ledger, shelf
-from channels_app import chats, linking, people, tokens
+from athena.upkeep import configuration, periodic, persona_deletion, persona_files
+from athena.upkeep.backups import access, backup_folder, later, ledger
+from channels_app import account_links, chats, people, tokens
 from channels_app.connections import admissions, services
 from channels_app.keys import Key
 from channels_app.models import Admission, Connection, Identity, Membership, Message, Token
@@ -23,8 +26,6 @@ from memory.forgetting.service import forget
 from memory.forgetting.targets import Target
 from memory.models import Timer
 from personas.config import options_for
-from personas.llm import budgets
-from personas.llm.models import ModelCall
 from personas.models import Persona
 from personas.presence import presence_of
 from tests.conftest import FILES
@@ -69,14 +70,14 @@ def test_a_block_a_closed_group_an_unlinking_a_demotion_and_a_reminder_outlast_a
     for name in ("ann", "bob", "cy"):
         group.post("Hello.", by=name)
     chats.change_settings(group.channel, privacy="open")
-    linking.link(who("bob").person, who("cy").person)
+    account_links.link(who("bob").person, who("cy").person)
     group.give_role("ann", "owner")
     timer(group, "Tea")
     file = keeper.back_up()
 
     admissions.decide(bridge, kind="private", subject="43", state="blocked")
     chats.change_settings(group.channel, privacy="members")
-    linking.unlink(who("cy"))
+    account_links.unlink(who("cy"))
     group.give_role("ann", "guest")
     timers.fire_due_timers()
     group.give_role("bob", "trusted")
@@ -101,7 +102,7 @@ def test_a_block_a_closed_group_an_unlinking_a_demotion_and_a_reminder_outlast_a
     assert "Roles that stay lowered: 1." in report
 
     # Bob was made a guest by the restore and not by an operator, so the way back returns his role.
-    keeper.restore(shelf.listed()[0].path)
+    keeper.restore(backup_folder.listed()[0].path)
     assert (who("ann").person.role, who("bob").person.role) == ("guest", "trusted")
     assert budgets.spent_today(persona.pk) == spent
 
@@ -111,7 +112,7 @@ def test_what_was_not_narrowed_is_as_in_the_backup(persona, group, configure):
     admissions.decide(bridge, kind="group", subject="7", state="approved")
     for name in ("ann", "bob"):
         group.post("Hello.", by=name)
-    linking.link(who("ann").person, who("bob").person, role="owner")
+    account_links.link(who("ann").person, who("bob").person, role="owner")
     chats.change_settings(group.channel, privacy="open")
     configure(shell_enabled=True, daily_token_budget=500)
     timer(group, "Tea")
@@ -161,7 +162,7 @@ def test_options_that_were_tightened_stay_so(persona, configure):
     later_ones = {"shell_enabled": False, "group_privacy": "members", "web_fetch_hosts": "nas:80"}
     with undone_by_a_restore():
         configure(**later_ones, max_bubbles=1)
-        configuring.configure(None, shared := {"daily_token_budget": 900, "backups_kept": 0})
+        configuration.configure(None, shared := {"daily_token_budget": 900, "backups_kept": 0})
     expected = later_ones | shared | {"max_bubbles": 2}
     assert options_for(persona.pk).model_dump(include=set(expected)) == expected
 
@@ -182,7 +183,7 @@ def test_someone_who_said_stop_is_still_left_alone(private):
     private.post("Hello.")
     with undone_by_a_restore():
         private.post("Please stop messaging me.")
-    assert stopping.is_unwanted_in(private.channel)
+    assert stop_requests.is_unwanted_in(private.channel)
 
 
 def test_a_membership_that_ended_with_no_tombstone_stays_ended(group):
@@ -201,7 +202,7 @@ def test_a_deleted_persona_comes_back_switched_off_and_without_what_she_forgot(p
     with undone_by_a_restore():
         forget(persona, Target(channel="qq:garden", messages=["pin"]))
         group.give_role("ann", "guest")
-        persona_files.delete(Persona.objects.get())
+        persona_deletion.delete(Persona.objects.get())
     assert Message.objects.get().text == "The roses are out."
     assert (who("ann").person.role, who("bob").person.role) == ("guest", "owner")
     assert presence_of(persona.pk).is_disabled
@@ -210,7 +211,7 @@ def test_a_deleted_persona_comes_back_switched_off_and_without_what_she_forgot(p
 def test_a_namesake_of_a_deleted_persona_keeps_her_own_memories(persona, group):
     group.post("My pin is 8841.")
     forget(persona, Target(person="qq:ann"))
-    persona_files.delete(persona)
+    persona_deletion.delete(persona)
     group.persona = persona_files.create(slug="iris", files=FILES, author="tests")
     group.post("Hello, stranger.")
     with undone_by_a_restore():
@@ -253,7 +254,7 @@ def test_a_new_home_takes_the_later_forgettings_along(keeper, persona, group):
     access.revoke(Token.objects.get())
     operator.set_password("a better one")
     operator.save()
-    rounds.make_round()
+    periodic.make_round()
     assert "8841" not in later.own_file().read_text()
     (brought := keeper.folder / "elsewhere").mkdir()
     forgettings = later.own_file().rename(brought / later.own_file().name)

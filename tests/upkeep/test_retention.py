@@ -5,17 +5,19 @@ import pytest
 from django.db import connection, transaction
 from django.db.models import F
 
-from athena.mind import moods, retries, traces
+from athena.llm.models import ModelCall
+from athena.mind.life import moods
 from athena.mind.models import Attention, MoodChange, PromptText, Step, Stimulus, ToolCall, Turn
+from athena.mind.traces import trace_store
+from athena.mind.turn import retries
 from athena.safety.models import Confirmation
-from athena.upkeep import jobs, validation
+from athena.upkeep import operation_kinds, validation
 from athena.upkeep.models import Operation
-from athena.upkeep.retention import pruning
+from athena.upkeep.retention import pruner
 from channels_app.models import Delivery, Identity, Message, Tombstone
 from memory.forgetting import service
 from memory.forgetting.targets import Target
 from memory.models import Entry, Memory
-from personas.llm.models import ModelCall
 from tests.support.lived_in import live_a_little
 from tests.support.scripted_model import calls, refuses, says
 
@@ -28,11 +30,11 @@ def age(days=31):
 
 
 def prune():
-    assert pruning.prune(seconds=60)
+    assert pruner.prune(seconds=60)
 
 
 def test_nothing_but_traces_and_attention_is_lost(persona, endpoint, model, monkeypatch):
-    monkeypatch.setattr(pruning, "TURNS_AT_ONCE", 2)
+    monkeypatch.setattr(pruner, "TURNS_AT_ONCE", 2)
     live_a_little(persona, model)
     age()
 
@@ -71,9 +73,9 @@ def test_a_young_trace_keeps_the_text_that_it_shares_with_an_old_one(private, mo
     private.say("First.")
     age()
     private.say("Second.")
-    sections = traces.sections_of(young := Step.objects.last())
+    sections = trace_store.sections_of(young := Step.objects.last())
     prune()
-    assert (Step.objects.get(), traces.sections_of(young)) == (young, sections)
+    assert (Step.objects.get(), trace_store.sections_of(young)) == (young, sections)
     assert [each.message.text for each in Attention.objects.all()] == ["Second."]
 
 
@@ -100,12 +102,19 @@ def test_what_is_unresolved_stays_whole(persona, private, group, model):
     group.post("Iris, nobody claims this.")
     group.work()
     group.post("Iris, this one still waits.")
-    for kind, state in [(jobs.FORGET, "done"), (jobs.HISTORY, "unknown"), (jobs.HISTORY, "done")]:
+    for kind, state in [
+        (operation_kinds.FORGET, "done"),
+        (operation_kinds.HISTORY, "unknown"),
+        (operation_kinds.HISTORY, "done"),
+    ]:
         Operation.objects.create(persona=persona, kind=kind, state=state)
     age()
     prune()
     assert [each.objects.count() for each in (Step, Stimulus, Attention)] == [3, 4, 4]
-    assert set(Operation.objects.values_list("kind", "state")) == {(jobs.FORGET, "done"), (jobs.HISTORY, "unknown")}
+    assert set(Operation.objects.values_list("kind", "state")) == {
+        (operation_kinds.FORGET, "done"),
+        (operation_kinds.HISTORY, "unknown"),
+    }
 
     retries.retry_now(failed)
     private.work()
@@ -130,7 +139,7 @@ def test_it_gives_way_to_a_turn_that_is_storing_its_prompt(private, model):
 
     (turn := threading.Thread(target=store_the_same_texts)).start()
     stored.wait(30)
-    assert (pruning.prune(seconds=60), PromptText.objects.count()) == (False, len(texts))
+    assert (pruner.prune(seconds=60), PromptText.objects.count()) == (False, len(texts))
     may_end.set()
     turn.join()
     prune()
@@ -143,7 +152,7 @@ def test_a_failed_trace_goes_later_with_the_error_that_may_quote_its_prompt(pers
     Turn.objects.update(retry_at=None)  # it was given up on
     private.say("This is cut off.")
     Turn.objects.filter(state=Turn.State.DONE).update(state=Turn.State.UNKNOWN)
-    Operation.objects.create(persona=persona, kind=jobs.HISTORY, state="failed")
+    Operation.objects.create(persona=persona, kind=operation_kinds.HISTORY, state="failed")
     age(89)
     prune()
     age(2)

@@ -14,15 +14,15 @@ from django.db import transaction
 from django.db.models import Count
 from django.utils.crypto import salted_hmac
 
-from athena.api.openai import talking
-from athena.api.openai.requests import Asked, Line
+from athena.api.openai import turns
+from athena.api.openai.requests import Asked, ClientMessage
 from athena.api.openai.speakers import CONVERSATION, Speaker
+from athena.core.database import lock_until_commit
+from athena.core.text import quoted
 from channels_app.keys import Key, parse_key
 from channels_app.models import Bookmark
-from memory.guard import hold_off_forgetting
-from personas.database import lock_until_commit
+from memory.locks import hold_off_forgetting
 from personas.models import Persona
-from personas.text import quoted
 
 # So many lines tell one conversation from all others, if they hold two replies of hers with so many bytes together.
 TAIL_LINES, TAIL_BYTES = 4, 80
@@ -55,7 +55,7 @@ def say(persona: Persona, speaker: Speaker, asked: Asked) -> tuple[Key, int]:
         # One whose start is known was not cut short: it was edited, or is someone else's.
         found = None if any(each.whole in passed for each in points) else _latest(points, "tail")
     key = parse_key(found.chat if found else speaker.place + CONVERSATION + secrets.token_hex(12), field="user")
-    message_id = talking.say(persona, key, speaker.name, asked, takes_history=not (found or is_forgotten))
+    message_id = turns.say(persona, key, speaker.name, asked, takes_history=not (found or is_forgotten))
     if not (found and found.digest in points[-1].digests and found.message_id == message_id):
         Bookmark.objects.filter(chat=str(key), is_latest=True).update(is_latest=False)
         _mark(persona, key, message_id, points[-1])
@@ -65,7 +65,7 @@ def say(persona: Persona, speaker: Speaker, asked: Asked) -> tuple[Key, int]:
 @transaction.atomic
 def note_reply(persona: Persona, speaker: Speaker, asked: Asked, message_id: int, reply: str) -> None:
     """`reply` is as the client was sent it. From now on the same opening is someone else's, and starts a chat."""
-    *_, last = points = _points(persona, speaker, [*asked.lines, Line(True, reply, "", [])])
+    *_, last = points = _points(persona, speaker, [*asked.lines, ClientMessage(True, reply, "", [])])
     _lock(persona, speaker)
     theirs = Bookmark.objects.filter(message=message_id, is_latest=True)
     if last.is_hers and (bookmark := theirs.first()):
@@ -106,7 +106,7 @@ def _resumable(points: list[Point]) -> Iterator[Point]:
 
 def _is_anothers(bookmark: Bookmark, point: Point, *, is_repeated: bool) -> bool:
     """Whether someone else with the same history may be waiting in that chat, who would get this answer too."""
-    if bookmark.message is None or not talking.is_being_answered(bookmark.message):
+    if bookmark.message is None or not turns.is_being_answered(bookmark.message):
         return False
     return point.is_opening or (not is_repeated and bookmark.message.stimuli.count() > 1)
 
@@ -119,7 +119,7 @@ def _passed(points: list[Point]) -> dict[str, int]:
     return dict(known.values_list("digest").annotate(kept=Count("message")))
 
 
-def _points(persona: Persona, speaker: Speaker, lines: Sequence[Line]) -> list[Point]:
+def _points(persona: Persona, speaker: Speaker, lines: Sequence[ClientMessage]) -> list[Point]:
     """Keyed, so that a stored digest cannot be tried against guesses. Her silences count for nothing."""
     keyed = salted_hmac(f"conversation {persona.pk} {speaker.place}", b"", algorithm="sha256")
     said = [each for each in lines if each.text.strip() or not each.is_hers]
@@ -136,7 +136,7 @@ def _points(persona: Persona, speaker: Speaker, lines: Sequence[Line]) -> list[P
     return points
 
 
-def _hashed(line: Line) -> bytes:
+def _hashed(line: ClientMessage) -> bytes:
     """Clients change white space."""
     more = [] if line.is_hers else [line.name, *(each.value for each in line.media)]
     return hashlib.sha256(quoted([line.is_hers, "".join(line.text.split()), *more]).encode()).digest()

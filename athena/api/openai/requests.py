@@ -5,18 +5,18 @@ import hashlib
 from dataclasses import dataclass
 from typing import Any
 
+from athena.core.text import quoted
 from channels_app import media
+from channels_app.keys import MAX_TEXT
 from channels_app.models import Attachment
-from channels_app.serializers import MAX_TEXT
 from personas.errors import Invalid
 from personas.formats.json_files import Loose
-from personas.text import quoted
 
 MOST_MESSAGES, MOST_NEW_MESSAGES, MOST_PARTS = 5000, 100, 4
 
 
 @dataclass(frozen=True)
-class Line:
+class ClientMessage:
     is_hers: bool
     text: str
     name: str
@@ -46,7 +46,7 @@ class Line:
 class Asked:
     model: str
     user: str
-    lines: list[Line]  # up to and with the last of the user's
+    lines: list[ClientMessage]  # up to and with the last of the user's
     is_streamed: bool
     wants_usage: bool
 
@@ -87,11 +87,11 @@ def read(body: Any) -> Asked:
     )
 
 
-def _line(message: Loose) -> Line:
+def _line(message: Loose) -> ClientMessage:
     content = message["content"]
     parts = [each for each in content.items() if isinstance(each.value, dict)]
     pieces = (each["text"] if isinstance(each.value, dict) else each for each in content.items())
     text = "\n".join(filter(None, (each.text() for each in pieces)))
     if len(text) > MAX_TEXT:
         raise content.error(f"has more than {MAX_TEXT:,} characters.")
-    return Line(message["role"].text() == "assistant", text, message["name"].text()[:200], parts)
+    return ClientMessage(message["role"].text() == "assistant", text, message["name"].text()[:200], parts)

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from urllib.parse import unquote
 
 from athena.api.openai.requests import Asked
+from athena.core.text import parse_json, storable
 from channels_app.keys import CONSOLE, Key, parse_key
 from channels_app.tokens import Access
 from personas.errors import Invalid
 from personas.formats.json_files import Loose
-from personas.text import parse_json, storable
 
 NAMELESS, ONLY_USER, CONVERSATION = "User", "default", "conversation/"
 # A placeholder that the front end did not fill in is the same for all its users.

@@ -12,19 +12,20 @@ from django.http import HttpRequest, HttpResponseBase, JsonResponse, StreamingHt
 from django.views.decorators.csrf import csrf_exempt
 from redis import RedisError
 
+from athena.api import rates
 from athena.api.errors import openai_error_body, status_of
-from athena.api.openai import requests, talking
-from athena.api.openai.exchange import Exchange
+from athena.api.openai import requests, turns
+from athena.api.openai.exchange import ChatExchange
 from athena.api.openai.speakers import speaker_of
-from athena.api.openai.talking import Answer, NoAnswer
-from channels_app import live, rates, tokens
-from channels_app.consumers import in_database
+from athena.api.openai.turns import ChatAnswer, NoAnswer
+from athena.api.serializers import MAX_CHAT_VALUES
+from athena.core.database import in_database
+from athena.core.text import parse_json
+from channels_app import live, tokens
 from channels_app.models import Token
-from channels_app.serializers import MAX_CHAT_VALUES
 from channels_app.tokens import Access
 from personas.errors import AthenaError
 from personas.models import Persona
-from personas.text import parse_json
 
 LONGEST_SECONDS, KEEP_ALIVE_SECONDS = 900, 10
 QUICKEST_LOOK, SLOWEST_LOOK = 0.02, 1.0
@@ -96,21 +97,21 @@ async def completions(request: HttpRequest, access: Access) -> HttpResponseBase:
     persona = await in_database(access.get_persona)(asked.model)
     if access.user:
         await in_database(access.reach)(asked.model, speaker.key)
-    exchange = Exchange(persona, speaker, asked)
+    exchange = ChatExchange(persona, speaker, asked)
     head = {"id": f"chatcmpl-{uuid.uuid4().hex}", "created": int(time.time()), "model": persona.slug}
     if asked.is_streamed:
         headers = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
         return StreamingHttpResponse(_chunks(exchange, head), "text/event-stream", headers=headers)
-    answer = [step async for step in _progress(exchange) if isinstance(step, Answer)][0]  # noqa: RUF015  (it must run to its end)
+    answer = [step async for step in _progress(exchange) if isinstance(step, ChatAnswer)][0]  # noqa: RUF015  (it must run to its end)
     await in_database(exchange.end)(answer, answer.text)
     choice = {"index": 0, "message": {"role": "assistant", "content": answer.text}, "finish_reason": "stop"}
     return JsonResponse(head | {"object": "chat.completion", "choices": [choice], "usage": answer.usage})
 
 
-async def _progress(exchange: Exchange) -> AsyncIterator[str | Answer]:
+async def _progress(exchange: ChatExchange) -> AsyncIterator[str | ChatAnswer]:
     """Her drafts, an empty text now and then, and last her answer."""
     if exchange.asked.is_chore:
-        yield await in_database(talking.silence)()
+        yield await in_database(turns.silence)()
         return
     layer: Any = get_channel_layer()
     # Each draft is whole, so one that comes before we listen is not missed.
@@ -121,7 +122,7 @@ async def _progress(exchange: Exchange) -> AsyncIterator[str | Answer]:
     try:
         with suppress(RedisError, OSError):
             await layer.group_add(group, ours)
-        while is_writing or (answer := await in_database(talking.answer_to)(message_id, persona.pk)) is None:
+        while is_writing or (answer := await in_database(turns.answer_to)(message_id, persona.pk)) is None:
             if time.monotonic() > deadline:
                 raise NoAnswer("She has not answered in time. The same request again will get her answer.")
             frame = {}
@@ -137,7 +138,7 @@ async def _progress(exchange: Exchange) -> AsyncIterator[str | Answer]:
             await layer.group_discard(group, ours)
 
 
-async def _chunks(exchange: Exchange, head: dict[str, Any]) -> AsyncIterator[str]:
+async def _chunks(exchange: ChatExchange, head: dict[str, Any]) -> AsyncIterator[str]:
     def event(**fields: Any) -> str:
         return f"data: {json.dumps(head | {'object': 'chat.completion.chunk'} | fields)}\n\n"
 
@@ -148,17 +149,17 @@ async def _chunks(exchange: Exchange, head: dict[str, Any]) -> AsyncIterator[str
     sent, sent_at = "", time.monotonic()
     try:
         async for step in _progress(exchange):
-            text = (step.text if isinstance(step, Answer) else step).strip()
+            text = (step.text if isinstance(step, ChatAnswer) else step).strip()
             # What was streamed cannot be taken back, so an answer that differs from it follows it whole.
             more = (
                 text.removeprefix(sent)
                 if text.startswith(sent)
-                else f"\n\n{text}" * (isinstance(step, Answer) and bool(text))
+                else f"\n\n{text}" * (isinstance(step, ChatAnswer) and bool(text))
             )
             if more or time.monotonic() - sent_at > KEEP_ALIVE_SECONDS:
                 sent, sent_at = sent + more, time.monotonic()
                 yield delta(content=more) if more else ": thinking\n\n"
-            if isinstance(step, Answer):
+            if isinstance(step, ChatAnswer):
                 await in_database(exchange.end)(step, sent)
                 yield delta("stop") + (event(choices=[], usage=step.usage) if exchange.asked.wants_usage else "")
     except AthenaError as error:

@@ -14,11 +14,11 @@ from django.utils.translation import gettext_noop
 
 from athena.console.forms import Form, Suggesting
 from athena.console.pages import attempt, go, page, paged, persona_page, submitted
+from athena.core.text import storable
 from channels_app.connections import admissions, subjects
 from channels_app.models import Admission, Channel, Connection
 from channels_app.platforms.registry import described
 from personas.models import Persona
-from personas.text import storable
 
 _DONE = {"approved": gettext_noop("She hears them from now on."), "blocked": gettext_noop("She does not hear them.")}
 _KINDS = {Channel.Kind.GROUP.value: _("Group"), Channel.Kind.PRIVATE.value: _("Person")}

@@ -1,8 +1,6 @@
 """Each channel's dial, privacy and clock."""
 
-from functools import cache
 from typing import Any
-from zoneinfo import available_timezones
 
 from django import forms
 from django.db.models import F, Q
@@ -11,7 +9,7 @@ from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import gettext_noop
 
-from athena.console.forms import SharedForm, Suggesting
+from athena.console.forms import SharedForm, Suggesting, time_zones
 from athena.console.pages import attempt, go, page, paged, persona_page, submitted
 from athena.console.recorded import translated
 from channels_app import chats
@@ -19,11 +17,6 @@ from channels_app.models import Channel
 from personas.config import options_for
 from personas.models import Persona
 from personas.options import check_time_zone
-
-
-@cache
-def time_zones() -> list[str]:
-    return sorted(name for name in available_timezones() if "/" in name or name == "UTC")
 
 
 class ChannelForm(SharedForm):

@@ -14,10 +14,10 @@ from athena.console.connect.lessons import explained
 from athena.console.forms import Form, KeepsSecrets
 from athena.console.recorded import translated
 from athena.console.tables import Table
+from athena.llm import lessons, routing
+from athena.llm.models import Endpoint, Route
+from athena.llm.presets import PRESETS
 from personas.errors import Invalid
-from personas.llm import lessons, routing
-from personas.llm.models import Endpoint, Route
-from personas.llm.presets import PRESETS
 
 
 class ModelInput(UnfoldAdminTextInputWidget):  # type: ignore[misc]

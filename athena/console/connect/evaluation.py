@@ -9,11 +9,11 @@ from django.utils.translation import gettext_noop
 
 from athena.console.forms import Form
 from athena.console.pages import attempt, go, page, persona_page, submitted
-from athena.upkeep import jobs, operations
+from athena.llm.models import Endpoint
+from athena.upkeep import operation_kinds, operations
 from athena.upkeep.evaluation.scenes import every_script
 from athena.upkeep.models import Operation
 from personas.errors import Conflict
-from personas.llm.models import Endpoint
 from personas.models import Persona
 
 RUNS_SHOWN = 10
@@ -54,13 +54,16 @@ class EvaluationForm(Form):
 
 @persona_page
 def evaluation(request: HttpRequest, persona: Persona) -> HttpResponse:
-    form, runs = EvaluationForm(submitted(request)), Operation.objects.filter(persona=persona, kind=jobs.EVALUATE)
+    form, runs = (
+        EvaluationForm(submitted(request)),
+        Operation.objects.filter(persona=persona, kind=operation_kinds.EVALUATE),
+    )
 
     def start() -> None:
         if runs.filter(state__in=[Operation.State.QUEUED, Operation.State.RUNNING]).exists():
             raise Conflict("An evaluation is running already.")
         endpoint, scenes = form.cleaned_data["endpoint"], form.cleaned_data["scenes"]
-        operations.start(persona, jobs.EVALUATE, {"endpoint": endpoint and endpoint.name, "scenes": scenes})
+        operations.start(persona, operation_kinds.EVALUATE, {"endpoint": endpoint and endpoint.name, "scenes": scenes})
 
     if form.is_valid() and attempt(request, start, gettext_noop("The evaluation has begun."), persona, form=form):
         return go(persona, "evaluation")

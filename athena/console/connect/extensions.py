@@ -7,7 +7,7 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from athena.console.connect.switching import flipped, switchboard
+from athena.console.connect.switch_forms import flipped, switchboard
 from athena.console.pages import attempt, page, persona_page
 from athena.mind import plugins as loading
 from athena.mind.models import PluginFault

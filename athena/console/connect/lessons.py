@@ -10,8 +10,8 @@ from django.utils.translation import gettext_noop
 from django.views.decorators.http import require_POST
 
 from athena.console.pages import attempt, operator_page
-from personas.llm import lessons
-from personas.llm.models import Lesson
+from athena.llm import lessons
+from athena.llm.models import Lesson
 
 _MEANINGS = {
     "has_tools": _("It refused tools, so she can talk and do nothing else."),

@@ -10,12 +10,13 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext, gettext_noop
 from django.utils.translation import gettext_lazy as _
 
-from athena.console.connect.switching import flipped, switchboard
+from athena.console.connect.switch_forms import flipped, switchboard
 from athena.console.forms import Form, text_area
 from athena.console.pages import attempt, go, page, persona_page, submitted
 from athena.console.recorded import translated
+from athena.tools import service_test
 from athena.tools.models import Service
-from athena.tools.services import configuring, probing
+from athena.tools.services import catalogue
 from athena.tools.services.providers import PROVIDERS
 from personas.errors import AthenaError, NotFound
 from personas.models import Persona
@@ -67,22 +68,22 @@ class ServiceForm(Form):
 def listing(request: HttpRequest, persona: Persona) -> HttpResponse:
     if flipped(request, persona):
         return redirect(request.get_full_path())
-    stored = map(configuring.stored, PROVIDERS)
+    stored = map(catalogue.stored, PROVIDERS)
     rows = [(each, f"service:{each.kind}", PROVIDERS[each.kind][each.provider].title) for each in stored]
     return page(request, "connect/services.html", _("Services"), services=rows, **switchboard(request, persona))
 
 
 @persona_page
 def service(request: HttpRequest, persona: Persona, kind: str) -> HttpResponse:
-    found = configuring.stored(kind)
+    found = catalogue.stored(kind)
     if (provider := request.GET.get("provider", found.provider)) not in PROVIDERS[kind]:
         raise NotFound(provider)
     form = ServiceForm(
-        found if provider == found.provider else configuring.with_defaults(kind, provider), submitted(request)
+        found if provider == found.provider else catalogue.with_defaults(kind, provider), submitted(request)
     )
 
     def save() -> Service:
-        return configuring.save(kind, provider=provider, **form.changes())
+        return catalogue.save(kind, provider=provider, **form.changes())
 
     if form.is_valid() and attempt(request, save, gettext_noop("Settings saved."), detail=provider, form=form):
         if "test" in request.POST:
@@ -94,7 +95,7 @@ def service(request: HttpRequest, persona: Persona, kind: str) -> HttpResponse:
 
 def _test(request: HttpRequest, kind: str) -> None:
     try:
-        probing.probe(configuring.stored(kind))
+        service_test.probe(catalogue.stored(kind))
     except AthenaError as error:
         messages.error(request, translated(str(error)))
     else:

@@ -9,7 +9,7 @@ from athena.console.files import content_of, served
 from athena.console.forms import Form, Text, text_area
 from athena.console.pages import attempt, go, number_in, page, persona_page, submitted
 from athena.tools.pictures import appearance
-from athena.upkeep.configuring import configure
+from athena.upkeep.configuration import configure
 from personas.config import options_for
 from personas.models import Persona
 

@@ -9,13 +9,13 @@ from django_stubs_ext import StrOrPromise
 
 from athena.console.forms import Form, Text, text_area
 from athena.console.recorded import translated
-from athena.mind.prompt.preview import character_from, system_sections
+from athena.core.text import estimate_tokens
+from athena.mind.context.preview import character_from, system_sections
 from athena.upkeep.persona_files import revision_of
 from personas.errors import AthenaError, InvalidFile
 from personas.formats import advice, native
 from personas.formats.advice import Rule
 from personas.models import Persona
-from personas.text import estimate_tokens
 
 FILES = {
     "soul": (native.SOUL, _("Who she is, in the first person. Every sentence should change what she does.")),

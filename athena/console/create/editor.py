@@ -8,7 +8,7 @@ from athena.console.create.drafts import DraftForm, review
 from athena.console.create.revisions import differences
 from athena.console.pages import attempt, go, number_in, page, persona_page, submitted
 from athena.console.together.turns import in_brief
-from athena.mind.rehearsal import rehearsable
+from athena.mind.turn.rehearsal import rehearsable
 from athena.upkeep import persona_files
 from personas.models import Persona
 

@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext, gettext_noop
 from django.utils.translation import gettext_lazy as _
 
-from athena.console.connect.switching import CHANNELS_OFFERED
+from athena.console.connect.switch_forms import CHANNELS_OFFERED
 from athena.console.files import served
 from athena.console.forms import Form, Text, text_area
 from athena.console.pages import attempt, go, number_in, page, paged, persona_page, submitted

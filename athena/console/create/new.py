@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from athena.console.forms import Form, Text, text_area
 from athena.console.pages import attempt, go, operator_page, page, persona_page, submitted
-from athena.upkeep import persona_files
+from athena.upkeep import persona_deletion, persona_files
 from personas import services, starters
 from personas.formats import native
 from personas.models import Persona
@@ -66,6 +66,6 @@ def delete(request: HttpRequest, persona: Persona) -> HttpResponse:
     if request.method == "POST":
         if request.POST.get("slug", "").strip() != persona.slug:
             messages.error(request, gettext("That is not her short name, so nothing was deleted."))
-        elif attempt(request, lambda: persona_files.delete(persona), gettext_noop("Deleted a persona."), persona):
+        elif attempt(request, lambda: persona_deletion.delete(persona), gettext_noop("Deleted a persona."), persona):
             return redirect("admin:index")
     return page(request, "create/delete.html", _("Delete this persona?"))

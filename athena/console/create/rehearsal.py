@@ -7,10 +7,10 @@ from django.views.decorators.http import require_POST
 from athena.console.create.drafts import DraftForm
 from athena.console.pages import number_in, persona_page
 from athena.console.together.turns import deliveries_of, in_brief
-from athena.mind import rehearsal
+from athena.llm.types import BudgetSpent, ModelNotReady
 from athena.mind.registry import SEND_MESSAGE
+from athena.mind.turn import rehearsal
 from personas.errors import AthenaError
-from personas.llm.types import BudgetSpent, ModelNotReady
 from personas.models import Persona
 
 

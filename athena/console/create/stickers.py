@@ -8,10 +8,10 @@ from django.utils.translation import gettext_noop
 
 from athena.console.files import content_of, served
 from athena.console.pages import attempt, number_in, page, paged, persona_page
+from athena.core.text import storable
 from athena.tools.pictures import stickers
 from personas.errors import AthenaError
 from personas.models import Persona
-from personas.text import storable
 
 
 @persona_page

@@ -10,7 +10,7 @@ from django.utils.translation import gettext_noop
 
 from athena.console.pages import attempt, go, page, persona_page, refusal
 from athena.console.recorded import translated
-from athena.upkeep import jobs, operations
+from athena.upkeep import operation_kinds, operations
 from channels_app.models import Message
 from memory.forgetting import service
 from memory.forgetting.targets import Target
@@ -47,7 +47,13 @@ def forget(request: HttpRequest, persona: Persona, what: str, pk: int) -> HttpRe
     target, row = _target(persona, what, pk)
     if request.POST.get("sure"):
         done = gettext_noop("Asked her to forget. The receipt is under Work.")
-        attempt(request, lambda: operations.start(persona, jobs.FORGET, asdict(target)), done, persona, detail=what)
+        attempt(
+            request,
+            lambda: operations.start(persona, operation_kinds.FORGET, asdict(target)),
+            done,
+            persona,
+            detail=what,
+        )
         return go(persona, "work")
     try:
         plan = service.describe(service.preview(persona, target))

@@ -18,7 +18,7 @@ WIDER = 1.35  # names run sideways
 
 
 @dataclass
-class Node:
+class GraphNode:
     name: str
     url: str
     closeness: int = 0
@@ -43,11 +43,11 @@ def graph(request: HttpRequest, persona: Persona) -> HttpResponse:
         name, url = (
             (row.person.name, link("person", row.person_id)) if row.person else (row.name, link("memory", row.pk))
         )
-        nodes[url] = Node(name, url, row.closeness, row.feeling, row.is_authored)
+        nodes[url] = GraphNode(name, url, row.closeness, row.feeling, row.is_authored)
 
     ties = []
     for tie in Tie.objects.filter(persona=persona).select_related("person", "other").order_by("-pk")[:MOST_TIES]:
-        ends = [Node(each.name, link("person", each.pk)) for each in (tie.person, tie.other) if each]
+        ends = [GraphNode(each.name, link("person", each.pk)) for each in (tie.person, tie.other) if each]
         if len(ends) == 2 and len({*nodes, *(end.url for end in ends)}) <= MOST_PEOPLE + 10:
             one, other = (nodes.setdefault(end.url, end) for end in ends)
             ties.append((tie, one, other))
@@ -56,7 +56,7 @@ def graph(request: HttpRequest, persona: Persona) -> HttpResponse:
     return page(request, "memory/graph.html", _("Relationships"), nodes=placed, ties=ties, most=MOST_PEOPLE)
 
 
-def _place(nodes: list[Node], ties: list[tuple[str, str]]) -> list[Node]:
+def _place(nodes: list[GraphNode], ties: list[tuple[str, str]]) -> list[GraphNode]:
     """Around the circle, with people who are tied to each other side by side, so that their line is short."""
     left, order = {node.url: node for node in nodes}, []
 

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from athena.console.pages import attempt, go, number_in, page, paged, persona_page
-from channels_app import linking, people
+from channels_app import account_links, people
 from channels_app.keys import parse_key
 from channels_app.models import Identity, Message, Person
 from memory import store
@@ -59,11 +59,11 @@ def person(request: HttpRequest, persona: Persona, pk: int) -> HttpResponse:
 def _change(request: HttpRequest, persona: Persona, found: Person) -> None:
     def link() -> None:
         other = people.get_identity(persona, parse_key(request.POST.get("same_as", "").strip(), field=""))
-        linking.link(found, other.person)
+        account_links.link(found, other.person)
 
     if "unlink" in request.POST:
         identity = get_object_or_404(found.identities, pk=number_in(request, "unlink"))
-        attempt(request, lambda: linking.unlink(identity), gettext_noop("Unlinked an account."), found)
+        attempt(request, lambda: account_links.unlink(identity), gettext_noop("Unlinked an account."), found)
     elif "name" in request.POST:
         attempt(request, lambda: people.rename(found, request.POST["name"]), gettext_noop("Renamed."), found)
     else:

@@ -7,7 +7,7 @@ from channels_app import chats
 from memory.audience import audience_in
 from memory.recall import recall
 from memory.search.candidates import Limits
-from memory.search.searching import Search
+from memory.search.request import Search
 from personas.config import options_for
 from personas.models import Persona
 

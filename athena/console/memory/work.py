@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import gettext_noop
 
 from athena.console.pages import attempt, go, number_in, page, paged, persona_page
-from athena.upkeep import jobs, operations
+from athena.upkeep import operation_kinds, operations
 from athena.upkeep.models import Operation
 from memory.search import vectors
 from personas.models import Persona
@@ -15,10 +15,10 @@ from personas.presence import presence_of
 
 CHANNELS_SHOWN = 20
 _KINDS = {
-    jobs.HISTORY: _("Importing history"),
-    jobs.FORGET: _("Forgetting"),
-    jobs.CONSOLIDATE: _("Thinking back"),
-    jobs.EVALUATE: _("Evaluation"),
+    operation_kinds.HISTORY: _("Importing history"),
+    operation_kinds.FORGET: _("Forgetting"),
+    operation_kinds.CONSOLIDATE: _("Thinking back"),
+    operation_kinds.EVALUATE: _("Evaluation"),
 }
 _COUNTS = {
     "added": _("added"),
@@ -38,7 +38,7 @@ def work(request: HttpRequest, persona: Persona) -> HttpResponse:
     if request.method == "POST":
         channel = get_object_or_404(persona.channels, pk=number_in(request, "channel"))
         wish, done = {"channel": str(channel.key), "passes": 1}, gettext_noop("Asked her to think back.")
-        attempt(request, lambda: operations.start(persona, jobs.CONSOLIDATE, wish), done, channel)
+        attempt(request, lambda: operations.start(persona, operation_kinds.CONSOLIDATE, wish), done, channel)
         return go(persona, "work")
     found = paged(request, Operation.objects.filter(persona=persona).defer("request"))
     channels = persona.channels.filter(last_position__gt=0).select_related("cursor")

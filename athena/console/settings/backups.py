@@ -23,8 +23,8 @@ from athena.console.pages import attempt, number_in, operator_page, page, submit
 from athena.console.recorded import translated
 from athena.console.settings.options import SCHEDULE, OptionsForm, save
 from athena.home import Home
-from athena.upkeep import chores
-from athena.upkeep.backups import archive, attending, restoring, schedule, shelf, taking
+from athena.upkeep import backup_schedule, chores
+from athena.upkeep.backups import archive, backup_folder, console_restore, creation, restoration
 from athena.upkeep.models import Chore
 from channels_app.models import Message
 from personas.errors import AthenaError, Invalid, InvalidFile
@@ -32,17 +32,17 @@ from personas.models import Presence
 
 PIECE = 1 << 20
 _OCCASIONS = {
-    shelf.MANUAL: _("Taken here"),
-    shelf.UPLOADED: _("Uploaded"),
-    shelf.SCHEDULED: _("Scheduled"),
-    shelf.BEFORE_RESTORE: _("Before a restore"),
-    shelf.BEFORE_MIGRATION: _("Before an upgrade"),
+    backup_folder.MANUAL: _("Taken here"),
+    backup_folder.UPLOADED: _("Uploaded"),
+    backup_folder.SCHEDULED: _("Scheduled"),
+    backup_folder.BEFORE_RESTORE: _("Before a restore"),
+    backup_folder.BEFORE_MIGRATION: _("Before an upgrade"),
 }
 
 
 @dataclass
-class Described:
-    file: shelf.Shelved
+class BackupRow:
+    file: backup_folder.BackupFile
     manifest: archive.Manifest | None = None
     problem: str = ""
 
@@ -60,7 +60,7 @@ def listing(request: HttpRequest) -> HttpResponse:
     form = OptionsForm(SCHEDULE, None, submitted(request))
     if form.is_valid() and save(request, None, form.changes(), form):
         return _back()
-    shelved = shelf.listed()
+    shelved = backup_folder.listed()
     return page(
         request,
         "settings/backups.html",
@@ -69,8 +69,8 @@ def listing(request: HttpRequest) -> HttpResponse:
         backups=list(map(_described, shelved)),
         size=sum(each.size for each in shelved),
         chore=chores.latest(Chore.Kind.BACKUP),
-        due=schedule.next_due(),
-        restore=attending.last(_home()),
+        due=backup_schedule.next_due(),
+        restore=console_restore.last(_home()),
         paused=Presence.objects.filter(timers_are_paused=True).select_related("persona"),
     )
 
@@ -95,20 +95,22 @@ def upload(request: HttpRequest) -> HttpResponse:
     try:
         if piece is None:
             raise Invalid("Choose a file.")
-        shelf.add_piece(upload := upload or secrets.token_hex(8), number_in(request, "offset"), piece.chunks())
+        backup_folder.add_piece(upload := upload or secrets.token_hex(8), number_in(request, "offset"), piece.chunks())
     except AthenaError as error:
         messages.error(request, translated(str(error)))
     else:
         if "more" in request.POST:
             return HttpResponse(status=202)
-        attempt(request, lambda: shelf.finish_upload(upload, name), gettext_noop("Uploaded a backup."), detail=name)
+        attempt(
+            request, lambda: backup_folder.finish_upload(upload, name), gettext_noop("Uploaded a backup."), detail=name
+        )
     return HttpResponse(status=204) if is_scripted else _back()
 
 
 @operator_page
 def backup(request: HttpRequest, name: str) -> HttpResponse:
     """The preview. Whatever reads or changes the file is a POST, which a read-only operator cannot make."""
-    found = _described(shelf.find(name))
+    found = _described(backup_folder.find(name))
     if request.method == "POST":
         return _act(request, found)
     return page(
@@ -116,9 +118,9 @@ def backup(request: HttpRequest, name: str) -> HttpResponse:
         "settings/backup.html",
         _("Backup"),
         backup=found,
-        present=taking.present_contents(),
+        present=creation.present_contents(),
         said_since=Message.objects.filter(received_at__gt=found.time).count(),
-        files=sum(name != taking.SQL for name in found.manifest.files) if found.manifest else 0,
+        files=sum(name != creation.SQL for name in found.manifest.files) if found.manifest else 0,
     )
 
 
@@ -129,7 +131,7 @@ def recover(request: HttpRequest) -> HttpResponse:
     return _back()
 
 
-def _act(request: HttpRequest, found: Described) -> HttpResponse:
+def _act(request: HttpRequest, found: BackupRow) -> HttpResponse:
     file = found.file
     if "download" in request.POST:
         audit.record(request, None, gettext_noop("Downloaded a backup."), file.name)
@@ -147,16 +149,16 @@ def _act(request: HttpRequest, found: Described) -> HttpResponse:
 def _attend(request: HttpRequest, file: Path | None, done: str) -> bool:
     def begin() -> None:
         with suppress(AthenaError):  # someone else was a moment earlier, and the page shows theirs
-            attending.begin(_home(), operator=request.user.get_username(), file=file)
+            console_restore.begin(_home(), operator=request.user.get_username(), file=file)
 
     def ask() -> None:
-        attending.check_possible(_home())
+        console_restore.check_possible(_home())
         transaction.on_commit(begin)  # after the audit entry, so that the restore carries it over
 
     return attempt(request, ask, done, detail=file.name if file else "")
 
 
-def _download(file: shelf.Shelved) -> HttpResponse:
+def _download(file: backup_folder.BackupFile) -> HttpResponse:
     def piece_at(offset: int) -> bytes:
         """Opened each time: nobody closes what a caller who hangs up leaves open."""
         with file.path.open("rb") as opened:
@@ -172,11 +174,11 @@ def _download(file: shelf.Shelved) -> HttpResponse:
     return StreamingHttpResponse(pieces(), "application/zip", headers=headers)  # type: ignore[return-value]
 
 
-def _described(file: shelf.Shelved) -> Described:
-    found = Described(file)
+def _described(file: backup_folder.BackupFile) -> BackupRow:
+    found = BackupRow(file)
     try:
         found.manifest = archive.manifest_of(file.path)
-        restoring.check_restorable(found.manifest, file.name)
+        restoration.check_restorable(found.manifest, file.name)
     except InvalidFile as error:
         found.problem = str(error)
     except OSError as error:

@@ -15,7 +15,7 @@ from django.utils.crypto import constant_time_compare, salted_hmac
 
 from athena.console.middleware import POLICY, PREFIX
 from athena.home import Home
-from athena.upkeep.backups import attending, restoring
+from athena.upkeep.backups import console_restore, restoration
 from personas.errors import Conflict
 
 CAUSE = "A restore was interrupted. Run `athena recover`, or open the console."
@@ -35,12 +35,12 @@ def _answer(request: HttpRequest, home: Home) -> HttpResponse:
     if not (request.path == "/" or request.path.startswith(PREFIX)):
         return JsonResponse({"error": {"code": "unavailable", "message": CAUSE}}, status=503)
     session = request.COOKIES.get(settings.SESSION_COOKIE_NAME, "")
-    operator = restoring.access_before(home).full_operator(session) if session else None
+    operator = restoration.access_before(home).full_operator(session) if session else None
     proof = salted_hmac("athena.recover", session, algorithm="sha256").hexdigest()  # that the form is this page's
     if operator and request.method == "POST" and constant_time_compare(request.GET.get("proof", ""), proof):
         with suppress(Conflict):
-            attending.begin(home, operator=operator, file=None)
+            console_restore.begin(home, operator=operator, file=None)
         return HttpResponse(status=303, headers={"Location": reverse("console:backups")})
     with translation.override(translation.get_language_from_request(request)):
-        context = {"proof": operator and proof, "last": operator and attending.last(home)}
+        context = {"proof": operator and proof, "last": operator and console_restore.last(home)}
         return HttpResponse(render_to_string("console/settings/interrupted.html", context), status=503)

@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from unfold.decorators import action
 from unfold.widgets import UnfoldAdminPasswordWidget, UnfoldAdminSelectWidget
 
-from athena.console import audit, signing_in
+from athena.console import audit, sign_in
 from athena.console.pages import page
 from athena.console.tables import Table
 
@@ -93,7 +93,7 @@ class OperatorAdmin(Table):
 def _link_page(request: HttpRequest, user: User) -> HttpResponse:
     audit.record(request, user, gettext_noop("Made a sign-in link."))
     about = gettext("Give them this link. It signs them in once, within an hour.")
-    link = request.build_absolute_uri(signing_in.new_link(user))
+    link = request.build_absolute_uri(sign_in.new_link(user))
     return page(
         request,
         "secret.html",

@@ -10,14 +10,13 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import gettext_noop
 from django_stubs_ext import StrOrPromise
 
-from athena.console.connect.channels import time_zones
-from athena.console.forms import Form, SharedForm, Suggesting
+from athena.console.forms import Form, SharedForm, Suggesting, time_zones
 from athena.console.pages import attempt, page, persona_page, submitted
 from athena.console.recorded import translated
+from athena.llm.budgets import MONEY, TOKENS, budgets_for
 from athena.tools.shell import sandbox
-from athena.upkeep import configuring
+from athena.upkeep import configuration
 from personas import config
-from personas.llm.budgets import MONEY, TOKENS, budgets_for
 from personas.models import Persona
 from personas.options import Options
 
@@ -53,7 +52,7 @@ def save(request: HttpRequest, owner: Persona | None, changes: Mapping[str, Any]
     """The audit log gets the values of plain options, and only the names of the prompt's."""
     detail = ", ".join(name if name.startswith("prompt_") else f"{name}: {value}" for name, value in changes.items())
     done = gettext_noop("Settings saved.")
-    return attempt(request, lambda: configuring.configure(owner, changes), done, owner, detail=detail, form=form)
+    return attempt(request, lambda: configuration.configure(owner, changes), done, owner, detail=detail, form=form)
 
 
 class OptionsForm(SharedForm):

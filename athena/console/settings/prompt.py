@@ -11,10 +11,10 @@ from athena.console.forms import SharedForm, Text, text_area
 from athena.console.names import SECTION_NAMES
 from athena.console.pages import page, persona_page, submitted
 from athena.console.settings.options import inherited_by, owner_in, save
-from athena.mind import additions
+from athena.core.language import speaking
+from athena.mind.context import plugin_sections
 from athena.mind.prompt.sections import SECTIONS, SYSTEM_SECTIONS, WORLD_SECTIONS, built_in_source
 from personas.config import options_for
-from personas.language import speaking
 from personas.models import Persona
 from personas.options import Options
 
@@ -34,7 +34,7 @@ class PromptForm(SharedForm):
 
     def __init__(self, current: Options, data: Any) -> None:
         super().__init__(data, initial=current.model_dump())
-        self.sections = [*SECTIONS, *additions.sections()]
+        self.sections = [*SECTIONS, *plugin_sections.sections()]
         for name in self.sections:
             is_on, replacement = name not in current.prompt_sections_off, current.prompt_sections.get(name, "")
             self.fields[f"use_{name}"] = forms.BooleanField(
@@ -78,7 +78,7 @@ def prompt(request: HttpRequest, persona: Persona) -> HttpResponse:
     def rows(message: str, names: tuple[str, ...]) -> list[tuple[Any, ...]]:
         with speaking(persona.language):
             sources = {name: built_in_source(name) for name in names}
-            added = additions.sections().items()
+            added = plugin_sections.sections().items()
         sources |= {name: each.template for name, (_, each) in added if each.message == message}
         return [(name, form[f"use_{name}"], form[f"text_{name}"], source) for name, source in sources.items()]
 

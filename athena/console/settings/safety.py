@@ -10,21 +10,21 @@ from django.utils.translation import gettext_lazy as _
 from athena.console.forms import Form, Suggesting, text_area
 from athena.console.pages import page, persona_page
 from athena.console.recorded import translated
+from athena.core.text import parse_json
 from athena.mind import toolbox
-from athena.mind.acting import verdict_on
+from athena.mind.context.preview import imagined_scene
 from athena.mind.models import ToolCall
-from athena.mind.prompt.preview import imagined_scene
+from athena.mind.turn.tool_calls import verdict_on
 from athena.safety import policy
 from athena.safety.verdicts import judge
 from channels_app.models import Role
 from personas.errors import Invalid
 from personas.models import Persona
-from personas.text import parse_json
 
 INTERCEPTIONS_SHOWN = 20
 
 
-class TrialForm(Form):
+class VerdictForm(Form):
     tool = forms.CharField(label=_("Tool"), max_length=64, widget=Suggesting(list))
     arguments = forms.CharField(
         label=_("Arguments, as JSON"),
@@ -44,7 +44,7 @@ class TrialForm(Form):
 
 @persona_page
 def safety(request: HttpRequest, persona: Persona) -> HttpResponse:
-    in_force, form, verdict = policy.in_force(), TrialForm(request.GET if "tool" in request.GET else None), None
+    in_force, form, verdict = policy.in_force(), VerdictForm(request.GET if "tool" in request.GET else None), None
     tools = toolbox.every_tool(scene := imagined_scene(persona))
     form.fields["tool"].widget.suggestions = lambda: [tool.name for tool in tools]
     if form.is_valid():

@@ -9,9 +9,9 @@ from django.utils.html import format_html
 from athena.console.names import SECTION_NAMES, STIMULUS_NAMES
 from athena.console.recorded import translated
 from athena.console.states import look_of
+from athena.core.text import parse_json
+from athena.llm.outages import failing_endpoints
 from personas.errors import Invalid
-from personas.llm.outages import failing_endpoints
-from personas.text import parse_json
 
 register = template.Library()
 

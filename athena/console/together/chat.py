@@ -7,14 +7,14 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 
 from athena.console.pages import PAGE_SIZE, number_in, page, persona_page
-from athena.console.together.explaining import explained
-from athena.mind import greeting
+from athena.console.together.explanations import explained
+from athena.llm import routing
+from athena.llm.models import Task
+from athena.mind.life import greeting
 from athena.safety import confirmations
 from channels_app import chats, transcripts
 from channels_app.keys import CONSOLE, Key
 from channels_app.models import Channel, Identity
-from personas.llm import routing
-from personas.llm.models import Task
 from personas.models import Persona
 from personas.presence import presence_of
 

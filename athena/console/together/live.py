@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from athena.console.files import served
 from athena.console.pages import PAGE_SIZE, number_in, page, persona_page
-from athena.console.together.explaining import explained
+from athena.console.together.explanations import explained
 from channels_app import transcripts
 from channels_app.keys import CONSOLE
 from channels_app.models import Attachment, Channel, Message

@@ -7,18 +7,18 @@ from django.db.models import Count, Exists, OuterRef
 from django.utils import timezone
 
 from athena.console.connect.lessons import explained
+from athena.llm import budgets, lessons, outages
+from athena.llm.models import Lesson
 from athena.mind.models import PluginFault, Stimulus, Turn
 from athena.safety import confirmations
 from athena.tools.mcp import catalogue
 from athena.tools.models import DelegatedTask, Work
-from athena.upkeep.backups import schedule
+from athena.upkeep import backup_schedule
 from athena.upkeep.models import Operation
 from athena.upkeep.status import safety_problem
 from channels_app.models import Admission, Connection, Delivery
 from memory.models import Cursor, SoulProposal
 from memory.search import vectors
-from personas.llm import budgets, lessons, outages
-from personas.llm.models import Lesson
 from personas.models import Persona
 
 SHOWN = 5
@@ -52,7 +52,7 @@ def needs_of(persona: Persona) -> dict[str, Any]:
         "endpoints": outages.failing_endpoints(),
         "lessons": explained(lessons.current().filter(setting__in=Lesson.ABILITIES, learned_at__gt=since)),
         "servers": [each for each in catalogue.listed() if each.state == "failed"],
-        "backup": schedule.failure(),
+        "backup": backup_schedule.failure(),
         "safety": safety_problem(),
         "embedder": vectors.space_of(persona.pk).error,
     }

@@ -12,14 +12,15 @@ from django.views.decorators.http import require_POST
 
 from athena.console.pages import attempt, go, number_in, page, persona_page
 from athena.console.together.needs import needs_of
-from athena.mind import answering, moods, naps
-from athena.mind.controls import CONTROLS
+from athena.llm import budgets, routing
+from athena.llm.models import Task
+from athena.mind.consent import confirmation_answers
+from athena.mind.life import moods, naps
+from athena.mind.life.controls import CONTROLS
 from athena.mind.models import Stimulus
 from athena.safety.models import Confirmation
 from memory.models import Memory
 from personas import mood
-from personas.llm import budgets, routing
-from personas.llm.models import Task
 from personas.models import Persona
 from personas.presence import presence_of
 
@@ -92,7 +93,7 @@ def decide(request: HttpRequest, persona: Persona, pk: int) -> HttpResponse:
     done = gettext_noop("Approved the call.") if approve else gettext_noop("Declined the call.")
     attempt(
         request,
-        lambda: answering.decide_as_operator(held, approve=approve, operator=operator),
+        lambda: confirmation_answers.decide_as_operator(held, approve=approve, operator=operator),
         done,
         persona,
         detail=held.tool,

@@ -11,8 +11,9 @@ from django.utils.translation import gettext_noop
 from django.views.decorators.http import require_POST
 
 from athena.console.pages import attempt, go, page, paged, persona_page
-from athena.mind import retries, traces
 from athena.mind.models import Stimulus, ToolCall, Turn
+from athena.mind.traces import trace_store
+from athena.mind.turn import retries
 from channels_app.models import Delivery, Message
 from memory import store
 from personas.models import Persona
@@ -21,7 +22,7 @@ _FILTERS = (Turn.State.RUNNING, Turn.State.DONE, Turn.State.FAILED, Turn.State.U
 
 
 @dataclass(frozen=True)
-class Span:
+class TimelineBar:
     label: str
     seconds: float
     left: str  # as shares of the whole, for CSS
@@ -51,7 +52,7 @@ def listing(request: HttpRequest, persona: Persona) -> HttpResponse:
 
 @persona_page
 def inspector(request: HttpRequest, persona: Persona, pk: int) -> HttpResponse:
-    turn = traces.whole(persona.turns.select_related("pruned")).filter(pk=pk).first()
+    turn = trace_store.whole(persona.turns.select_related("pruned")).filter(pk=pk).first()
     title = _("Turn %(number)s") % {"number": pk}
     if turn is None or hasattr(turn, "pruned"):
         response = page(request, "together/pruned.html", title, turn=turn, deliveries=turn and deliveries_of(turn))
@@ -59,7 +60,7 @@ def inspector(request: HttpRequest, persona: Persona, pk: int) -> HttpResponse:
         return response
     calls, steps = list(turn.tool_calls.all()), []
     for step in turn.steps.all():
-        sections = traces.sections_of(step)
+        sections = trace_store.sections_of(step)
         own = [call for call in calls if call.step_id == step.pk]
         steps.append(
             {"step": step, "sections": sections, "tokens": sum(each.tokens for each in sections), "calls": own}
@@ -85,7 +86,7 @@ def inspector(request: HttpRequest, persona: Persona, pk: int) -> HttpResponse:
     )
 
 
-def _spans(turn: Turn) -> list[Span]:
+def _spans(turn: Turn) -> list[TimelineBar]:
     def lasting(label: str, start: datetime, seconds: float) -> tuple[str, datetime, datetime]:
         return label, start, start + timedelta(seconds=seconds)
 
@@ -100,7 +101,7 @@ def _spans(turn: Turn) -> list[Span]:
 
     whole = max(max(end for *_rest, end in times) - times[0][1], timedelta(milliseconds=1))
     return [
-        Span(
+        TimelineBar(
             label, (end - start).total_seconds(), f"{(start - times[0][1]) / whole:.1%}", f"{(end - start) / whole:.1%}"
         )
         for label, start, end in [*times[:1], *sorted(times[1:], key=lambda each: each[2])]

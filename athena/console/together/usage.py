@@ -10,14 +10,14 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 
 from athena.console.pages import number_in, page, persona_page
+from athena.llm.budgets import budgets_for, start_of_today
+from athena.llm.models import ModelCall, ServiceKind, Task, Trial
 from personas.config import options_for
-from personas.llm.budgets import budgets_for, start_of_today
-from personas.llm.models import Errand, ModelCall, Task, Trial
 from personas.models import Persona
 
 PERIODS = (7, 30, 90)
 CHANNELS_SHOWN = 12
-_TASKS = dict([*Task.choices, *Trial.choices, *Errand.choices])
+_TASKS = dict([*Task.choices, *Trial.choices, *ServiceKind.choices])
 _SUMS = {
     "calls": Count("pk"),
     "tokens": Sum(F("prompt_tokens") + F("completion_tokens"), default=0),

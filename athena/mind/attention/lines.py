@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
+from athena.core.text import CJK
 from memory.search.terms import folded, terms_of
-from personas.text import CJK
 
 LONGEST_TEXT = 1000
 

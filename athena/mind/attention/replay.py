@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from athena.mind.attention.deciding import Decision, decide_for
+from athena.mind.attention.decision import Decision, decide_for
 from athena.mind.attention.features import WINDOW
 from athena.mind.attention.lines import Line
 from memory.search.terms import folded

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from athena.mind.attention.deciding import DIALS, Decision
-from personas.llm.embedders import Vectors
+from athena.llm.embedders import Vectors
+from athena.mind.attention.decision import DIALS, Decision
 from personas.mood import Mood, Traits
 
 LINES_OF_TALK = 3

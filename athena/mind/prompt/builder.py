@@ -4,13 +4,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from athena.core.language import speaking
+from athena.core.text import count_that_fit, estimate_tokens, first_lines, most_that_fit, quoted
+from athena.llm.types import PICTURE_TOKENS, Exchange, Profile, Request
 from athena.mind.prompt.sections import SYSTEM_SECTIONS, WORLD_SECTIONS, Overrides, render
 from athena.mind.prompt.transcript import fit_exchanges
-from athena.mind.world import Added, Character, World
-from personas.fitting import count_that_fit, first_lines, most_that_fit
-from personas.language import speaking
-from personas.llm.types import PICTURE_TOKENS, Exchange, Profile, Request
-from personas.text import estimate_tokens, quoted
+from athena.mind.prompt.world import Character, PluginSection, World
 
 # The most that a section may take, in tokens, and its greatest share of the room that is left when its turn comes.
 BUDGETS = {
@@ -84,7 +83,7 @@ class _Room:
         self.left -= estimate_tokens(text) + 1
         return text
 
-    def take_added(self, added: Sequence[Added], message: str, tools: Sequence[str]) -> dict[str, str]:
+    def take_added(self, added: Sequence[PluginSection], message: str, tools: Sequence[str]) -> dict[str, str]:
         wanted = (each for each in added if each.message == message and each.for_tool in ("", *tools))
         return {each.name: self.take(first_lines(each.text, min(each.tokens, self.budget("added")))) for each in wanted}
 
@@ -107,7 +106,11 @@ def join(parts: Sequence[Part], message: str) -> str:
 
 
 def build_system(
-    her: Character, profile: Profile, tools: list[dict[str, Any]], overrides: Overrides, added: Sequence[Added] = ()
+    her: Character,
+    profile: Profile,
+    tools: list[dict[str, Any]],
+    overrides: Overrides,
+    added: Sequence[PluginSection] = (),
 ) -> list[Part]:
     """Nothing here depends on the turn, so the bytes repeat and providers can cache them."""
     with speaking(her.language):
@@ -115,7 +118,7 @@ def build_system(
 
 
 def _system(
-    her: Character, profile: Profile, tools: list[dict[str, Any]], overrides: Overrides, added: Sequence[Added]
+    her: Character, profile: Profile, tools: list[dict[str, Any]], overrides: Overrides, added: Sequence[PluginSection]
 ) -> list[Part]:
     context = _context(her, profile, tools) | {"notes": overrides.notes.strip()}
     if overrides.whole is not None:

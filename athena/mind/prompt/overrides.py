@@ -1,9 +1,9 @@
 """The operator's changes to the prompt, read from her options."""
 
-from athena import storage
+from athena.core import storage
+from athena.core.encoding import MAX_TEXT_BYTES, decode
 from athena.mind.prompt.sections import Overrides
 from personas.errors import Invalid, InvalidFile
-from personas.formats.encoding import MAX_TEXT_BYTES, decode
 from personas.options import Options
 
 

@@ -8,9 +8,9 @@ from typing import Any
 from django.conf import settings
 from jinja2 import Environment, Template
 
+from athena.core.language import localised
+from athena.core.templates import environment
 from personas.errors import Invalid
-from personas.language import localised
-from personas.templating import environment
 
 SYSTEM_SECTIONS = ("identity", "soul", "lore", "manner", "instructions", "notes")
 WORLD_SECTIONS = (

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from personas.llm.types import Exchange, Reply
-from personas.text import clip, estimate_tokens, quoted
+from athena.core.text import clip, estimate_tokens, quoted
+from athena.llm.types import Exchange, Reply
 
 LARGEST_RESULT = 6000
 SMALLEST_RESULT = 80

@@ -3,16 +3,16 @@
 from django.db import transaction
 from django.db.models import Count, F, Q, Sum
 
+from athena.core.database import lock_until_commit
+from athena.core.language import tr
 from athena.mind.registry import Scene
-from athena.mind.scrubbing import TURNS
+from athena.mind.traces.eraser import TURNS
 from athena.tools import jobs
 from athena.tools.models import DelegatedTask, Job
 from memory.forgetting.erasers import Eraser
-from memory.forgetting.plan import Plan
+from memory.forgetting.plan import ErasurePlan
 from memory.models import TaskBrief
-from personas.database import lock_until_commit
 from personas.errors import Conflict
-from personas.language import tr
 from personas.options import Options
 
 _CLEAR = "An operator must delete old tasks, or raise the capacity."
@@ -54,10 +54,10 @@ class TaskEraser(Eraser):
     def halt(self, persona_id: int) -> None:
         list(DelegatedTask.objects.filter(persona=persona_id, state__in=Job.OPEN).select_for_update().order_by("pk"))
 
-    def extend(self, plan: Plan) -> None:
+    def extend(self, plan: ErasurePlan) -> None:
         tainted = DelegatedTask.objects.filter(turn__in=plan.others.get(TURNS, ()))
         plan.memories.update(tainted.values_list("brief", flat=True))
 
-    def erase(self, plan: Plan) -> None:
+    def erase(self, plan: ErasurePlan) -> None:
         for task in DelegatedTask.objects.filter(brief__in=plan.memories, state=Job.State.RUNNING).exclude(turn=None):
             jobs.close_trace(task, Job.State.CANCELLED)

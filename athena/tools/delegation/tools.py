@@ -4,22 +4,21 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from athena.core.language import localised, tr
+from athena.core.text import clip, page_of
 from athena.mind.hooks import hook
-from athena.mind.provenance import Seen
 from athena.mind.registry import Arguments, Result, Scene, Tool, Users
+from athena.mind.traces.provenance import Seen
 from athena.safety.rules import Level
 from athena.tools import jobs
 from athena.tools.delegation import archive
 from athena.tools.models import DelegatedTask
-from athena.tools.paging import page_of
-from athena.tools.planning import as_hers
+from athena.tools.timers_and_goals import as_hers
 from memory import store
 from memory.audience import same_audience
 from memory.consolidation import capacity
 from memory.models import Episode
 from personas.errors import Invalid
-from personas.language import localised, tr
-from personas.text import clip
 
 MOST_LISTED, MOST_FILES, LONGEST_NOTE = 10, 200, 2000
 _ENDED = (

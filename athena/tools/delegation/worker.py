@@ -7,33 +7,35 @@ from typing import Any
 
 from django.db.models import F, Sum
 
-from athena import logs
-from athena.mind import additions, plugins, provenance, toolbox, traces
-from athena.mind.acting import Actor
-from athena.mind.heartbeat import MAX_CALLS_IN_A_REPLY
-from athena.mind.knowing import character_of
+from athena.core import logs
+from athena.core.database import release_connection
+from athena.core.language import dated, speaking, tr
+from athena.core.templates import environment
+from athena.core.text import clip, estimate_tokens, quoted
+from athena.llm import completion, routing
+from athena.llm.models import ModelCall, Task
+from athena.llm.types import Exchange, Profile, Reply, Request, ToolRequest
+from athena.mind import plugins, toolbox
+from athena.mind.context import plugin_sections
+from athena.mind.context.persona_files import character_of
 from athena.mind.leases import Held, LeaseLost
 from athena.mind.models import Step, Turn
 from athena.mind.prompt.builder import Part, Prompt, fit_tools
 from athena.mind.prompt.transcript import fit_exchanges
 from athena.mind.registry import Scene
+from athena.mind.traces import provenance, trace_store
+from athena.mind.turn.loop import MAX_CALLS_IN_A_REPLY
+from athena.mind.turn.tool_calls import ToolRunner
 from athena.safety import policy
 from athena.safety.models import Confirmation
 from athena.tools import jobs
 from athena.tools.delegation import archive
 from athena.tools.models import DelegatedTask
 from channels_app.models import Role
-from memory.guard import hold_off_forgetting
+from memory.locks import hold_off_forgetting
 from personas.config import options_for
-from personas.database import release_connection
 from personas.errors import AthenaError
-from personas.language import dated, speaking, tr
-from personas.llm import gateway, routing
-from personas.llm.models import ModelCall, Task
-from personas.llm.types import Exchange, Profile, Reply, Request, ToolRequest
 from personas.presence import presence_of
-from personas.templating import environment
-from personas.text import clip, estimate_tokens, quoted
 
 POLL_SECONDS = 1
 
@@ -49,7 +51,7 @@ def run(task_id: int) -> None:
         jobs.run(DelegatedTask, task_id, work)
 
 
-class Worker(gateway.Observer):
+class Worker(completion.Observer):
     prompt: Prompt
     step: Step
 
@@ -70,25 +72,25 @@ class Worker(gateway.Observer):
             (seen := provenance.Seen()).add(task.brief, used=True)
             provenance.note(turn, seen)
         self.scene = Scene(task.persona, task.brief.channel, turn, self.options, only_tools=task.tools)
-        self.actor = Actor(self.scene, held)
+        self.actor = ToolRunner(self.scene, held)
 
     def run(self) -> dict[str, Any]:
         plugins.call("turn_starting", self.scene)
         self.tools = [tool.definition(self.scene) for tool in toolbox.offered(self.scene, policy.in_force().rules)]
-        added = additions.for_the_system_message(self.scene, character_of(self.task.persona))
+        added = plugin_sections.for_the_system_message(self.scene, character_of(self.task.persona))
         names = [tool["function"]["name"] for tool in self.tools]
         self.skills = [each.text for each in added if each.name == "skills" and each.for_tool in names]
         profiles = routing.profiles_for(Task.DELEGATION, self.task.persona_id)
         channel = str(self.scene.channel.key) if self.scene.channel else ""
-        job = gateway.Job(self.task.persona_id, Task.DELEGATION, profiles, self._compose, channel, self)
+        job = completion.ModelJob(self.task.persona_id, Task.DELEGATION, profiles, self._compose, channel, self)
         while True:
             if presence_of(self.task.persona_id).is_disabled:
                 raise AthenaError(tr("She was switched off."))
-            reply = gateway.complete(job)
+            reply = completion.complete(job)
             self.calls_left -= 1
             with self._fence():
                 archive.grow(self.task, len((reply.text + reply.reasoning).encode()), self.options)
-                traces.record_reply(self.step, reply)
+                trace_store.record_reply(self.step, reply)
             if not reply.tool_requests:
                 return self._report(reply)
             if self.is_last:
@@ -98,7 +100,7 @@ class Worker(gateway.Observer):
 
     def started(self, call: ModelCall, profile: Profile) -> None:
         with self._fence():
-            self.step = traces.record_request(self.scene.turn, call, self.prompt)
+            self.step = trace_store.record_request(self.scene.turn, call, self.prompt)
 
     def _compose(self, profile: Profile) -> Request:
         """The last call that the budget allows is told to report."""

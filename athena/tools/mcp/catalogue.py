@@ -10,12 +10,12 @@ from typing import Any
 from django.db import connection
 from django.utils import timezone
 
+from athena.core.database import release_connection
+from athena.core.text import parse_json
 from athena.tools.mcp import config, sessions
-from athena.tools.mcp.config import Server
+from athena.tools.mcp.config import McpServer
 from athena.tools.models import McpCatalogue
-from personas.database import release_connection
 from personas.errors import AthenaError, NotFound
-from personas.text import parse_json
 
 FIRST_WAIT_SECONDS = 10  # for a server that was never listed or whose tools changed, and only once
 AGAIN_SECONDS, AGAIN_AFTER_FAILING = 3600, 120
@@ -23,7 +23,7 @@ AGAIN_SECONDS, AGAIN_AFTER_FAILING = 3600, 120
 
 @dataclass(frozen=True)
 class Listed:
-    server: Server
+    server: McpServer
     tools: list[dict[str, Any]]
     problem: str
     is_pending: bool
@@ -93,7 +93,7 @@ def _asking_for(known: Listed) -> _Asking:
     return _askings[key]
 
 
-def _store(server: Server, asking: _Asking) -> None:
+def _store(server: McpServer, asking: _Asking) -> None:
     try:
         found = {"tools": parse_json(json.dumps(asking.answer.result())), "problem": ""}
     except AthenaError as error:

@@ -14,17 +14,17 @@ from typing import Any
 from django.conf import settings
 from pydantic import BaseModel, Field, ValidationError, field_validator
 
-from athena import storage
+from athena.core import storage
+from athena.core.encoding import read_text
 from athena.tools.mcp.environment import inherited_addresses
 from personas.errors import Invalid, InvalidFile
 from personas.formats import json_files
-from personas.formats.encoding import read_text
 
 FILE = "mcp.json"
 _VARIABLE = re.compile(r"\$\{(?:env:)?(\w+)(?::-([^}]*))?\}")
 
 
-class Entry(BaseModel, coerce_numbers_to_str=True, frozen=True):
+class ServerSettings(BaseModel, coerce_numbers_to_str=True, frozen=True):
     """Keys are in lower case by now. Those of other programs are passed over."""
 
     command: str = ""
@@ -46,9 +46,9 @@ class Entry(BaseModel, coerce_numbers_to_str=True, frozen=True):
 
 
 @dataclass(frozen=True)
-class Server:
+class McpServer:
     name: str
-    entry: Entry = field(default_factory=Entry, repr=False)
+    entry: ServerSettings = field(default_factory=ServerSettings, repr=False)
     problem: str = ""
     substituted: tuple[str, ...] = field(default=(), repr=False)
 
@@ -78,8 +78,8 @@ class Server:
 
 
 @dataclass(frozen=True)
-class Config:
-    servers: tuple[Server, ...] = ()
+class McpConfig:
+    servers: tuple[McpServer, ...] = ()
     problem: str = ""  # with the file as a whole
 
 
@@ -87,39 +87,39 @@ def path() -> Path:
     return storage.folder() / FILE
 
 
-def read() -> Config:
+def read() -> McpConfig:
     try:
-        return _parse(read_text(path(), FILE)) if path().exists() else Config()
+        return _parse(read_text(path(), FILE)) if path().exists() else McpConfig()
     except InvalidFile as error:
-        return Config(problem=str(error))
+        return McpConfig(problem=str(error))
 
 
 @lru_cache(maxsize=2)
-def _parse(text: str) -> Config:
+def _parse(text: str) -> McpConfig:
     root = _lowered(json_files.load(text, file=FILE) if text.strip() else {})
     entries = root.get("mcpservers", root.get("servers", None if root else {})) if isinstance(root, dict) else None
     if not isinstance(entries, dict):
         raise InvalidFile('must look like {"mcpServers": {"NAME": {"command": "…"}}}.', file=FILE)
-    return Config(tuple(_server(name, entry) for name, entry in entries.items()))
+    return McpConfig(tuple(_server(name, entry) for name, entry in entries.items()))
 
 
-def _server(name: str, written: Any) -> Server:
+def _server(name: str, written: Any) -> McpServer:
     try:
-        entry = Entry.model_validate(_expanded(_lowered(written)))
+        entry = ServerSettings.model_validate(_expanded(_lowered(written)))
         if bool(entry.command) == bool(entry.url):
             raise Invalid("Give either `command` or `url`.")
         if entry.type.lower() == "sse":
             raise Invalid("The old SSE transport is not supported. Use the server's streamable HTTP address.")
-        return Server(
+        return McpServer(
             name,
             entry,
             substituted=tuple(os.environ.get(each, "") for each, _ in _VARIABLE.findall(json.dumps(written))),
         )
     except ValidationError as error:
         first = error.errors()[0]
-        return Server(name, problem=f"{FILE}: {'.'.join(map(str, [name, *first['loc']]))}: {first['msg']}.")
+        return McpServer(name, problem=f"{FILE}: {'.'.join(map(str, [name, *first['loc']]))}: {first['msg']}.")
     except Invalid as error:
-        return Server(name, problem=f"{FILE}: {name}: {error}")
+        return McpServer(name, problem=f"{FILE}: {name}: {error}")
 
 
 def _lowered(value: Any) -> Any:

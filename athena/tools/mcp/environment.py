@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping
 
-from personas.network import proxies
+from athena.core.network import proxies
 
 # By name, never by prefix: npm and uv keep their tokens under the same prefixes.
 _MIRRORS = {

@@ -13,11 +13,11 @@ from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
 
-from athena.tools.mcp.config import Server
+from athena.core import network
+from athena.core.text import storable
+from athena.tools.mcp.config import McpServer
 from athena.tools.mcp.environment import environment_with
-from personas import network
 from personas.errors import AthenaError, OutcomeUnknown
-from personas.text import storable
 
 if TYPE_CHECKING:
     from mcp import Client
@@ -34,7 +34,7 @@ _sessions: dict[tuple[str, object], "_Session"] = {}
 _starting = threading.Lock()
 
 
-def list_tools(server: Server) -> "Future[list[dict[str, Any]]]":
+def list_tools(server: McpServer) -> "Future[list[dict[str, Any]]]":
     async def ask(client: "Client") -> list[dict[str, Any]]:
         found: list[dict[str, Any]] = []
         cursor = None
@@ -50,7 +50,7 @@ def list_tools(server: Server) -> "Future[list[dict[str, Any]]]":
     return _submit(server, None, ask, LISTING_SECONDS)
 
 
-def call_tool(server: Server, scope: object, name: str, arguments: dict[str, Any]) -> Any:
+def call_tool(server: McpServer, scope: object, name: str, arguments: dict[str, Any]) -> Any:
     """Calls with one `scope` share a session, and so whatever state the server keeps."""
     return _submit(server, scope, lambda client: client.call_tool(name, arguments), server.entry.seconds).result()
 
@@ -66,7 +66,9 @@ def close_all() -> None:
         asyncio.run_coroutine_threadsafe(close(), _loop()).result()
 
 
-def _submit(server: Server, scope: object, ask: Callable[["Client"], Awaitable[Any]], seconds: float) -> "Future[Any]":
+def _submit(
+    server: McpServer, scope: object, ask: Callable[["Client"], Awaitable[Any]], seconds: float
+) -> "Future[Any]":
     import mcp  # noqa: F401  (slow to load, which must neither hold up the loop nor count as the server's time)
 
     with _starting:
@@ -81,7 +83,7 @@ def _loop() -> asyncio.AbstractEventLoop:
     return loop
 
 
-async def _ask(server: Server, scope: object, ask: Callable[["Client"], Awaitable[Any]], seconds: float) -> Any:
+async def _ask(server: McpServer, scope: object, ask: Callable[["Client"], Awaitable[Any]], seconds: float) -> Any:
     key = (server.fingerprint, scope)
     if key not in _sessions:
         if len(_sessions) >= MOST_SESSIONS:
@@ -113,7 +115,7 @@ def _cause_of(error: BaseException) -> str:
 class _Session:
     """The SDK must be entered and left by one task, so each session has its own."""
 
-    def __init__(self, server: Server, key: tuple[str, object]) -> None:
+    def __init__(self, server: McpServer, key: tuple[str, object]) -> None:
         self.server, self.key, self.needed_until = server, key, time.monotonic() + IDLE_SECONDS
         self.client: asyncio.Future[Client] = asyncio.get_running_loop().create_future()
         self.client.add_done_callback(asyncio.Future.exception)  # nobody may be left to hear of it
@@ -150,7 +152,7 @@ class _Session:
 
 
 @asynccontextmanager
-async def _connected(server: Server) -> AsyncIterator["Client"]:
+async def _connected(server: McpServer) -> AsyncIterator["Client"]:
     import httpx2
     from mcp import Client, StdioServerParameters, stdio_client
     from mcp.client.streamable_http import streamable_http_client
@@ -175,7 +177,7 @@ async def _connected(server: Server) -> AsyncIterator["Client"]:
         yield client
 
 
-async def _subscribe(client: "Client", server: Server) -> None:
+async def _subscribe(client: "Client", server: McpServer) -> None:
     """Since the protocol of 2026-07-28, a server tells of changes only if asked. An older one refuses to be asked."""
     from mcp import MCPError
     from mcp.client.subscriptions import ListenNotSupportedError, SubscriptionLost
@@ -192,6 +194,6 @@ async def _subscribe(client: "Client", server: Server) -> None:
             changed.add(server.fingerprint)  # what it said meanwhile is not said again
 
 
-def log_of(server: Server) -> Path:
+def log_of(server: McpServer) -> Path:
     (folder := Path(settings.ATHENA_HOME, "logs")).mkdir(exist_ok=True)
     return folder / f"mcp-{re.sub(r'[^A-Za-z0-9_-]', '_', server.name)[:60]}.log"

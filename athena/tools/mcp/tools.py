@@ -9,18 +9,18 @@ from typing import Any
 
 from pydantic import ConfigDict
 
-from athena.mind import addresses
+from athena.core import pictures
+from athena.core.language import tr
+from athena.core.text import clip, estimate_tokens, quoted
+from athena.mind.consent import addresses
 from athena.mind.hooks import hook
-from athena.mind.provenance import still_current
 from athena.mind.registry import Arguments, Result, Scene, Tool, Users
+from athena.mind.traces.provenance import still_current
 from athena.tools import workspace
 from athena.tools.file_records import Files
 from athena.tools.mcp import catalogue, sessions
-from athena.tools.mcp.config import Server
-from personas import pictures
+from athena.tools.mcp.config import McpServer
 from personas.errors import AthenaError, Invalid
-from personas.language import tr
-from personas.text import clip, estimate_tokens, quoted
 
 MOST_CHARACTERS = 1 << 20
 DESCRIPTION_TOKENS, SCHEMA_TOKENS = 400, 3000
@@ -41,7 +41,7 @@ def name_of(server: str, tool: str) -> str:
     )
 
 
-def as_tool(server: Server, listed: dict[str, Any]) -> Tool:
+def as_tool(server: McpServer, listed: dict[str, Any]) -> Tool:
     name, schema = listed["name"], listed["input_schema"]
     browsing = ["screenshot"] if name in _LOOKS else ["browser_action"] if name.startswith("browser_") else []
     is_usable = estimate_tokens(quoted(schema)) <= SCHEMA_TOKENS and isinstance(schema.get("properties", {}), dict)
@@ -60,7 +60,7 @@ def as_tool(server: Server, listed: dict[str, Any]) -> Tool:
     )
 
 
-def _call(server: Server, name: str, scene: Scene, arguments: AnyArguments) -> Result:
+def _call(server: McpServer, name: str, scene: Scene, arguments: AnyArguments) -> Result:
     scope = (scene.persona.pk, scene.channel and scene.channel.pk) if server.entry.is_per_channel else None
     answer = sessions.call_tool(server, scope, name, arguments.model_extra or {})
     shown = [each for each in answer.content if each.type == "image"]

@@ -1,4 +1,4 @@
-from athena.tools.models.jobs import DelegatedTask, Job, TaskFile, Work
-from athena.tools.models.kit import Appearance, McpCatalogue, Service, Sticker
+from athena.tools.models.equipment import Appearance, McpCatalogue, Service, Sticker
+from athena.tools.models.job_records import DelegatedTask, Job, TaskFile, Work
 
 __all__ = ["Appearance", "DelegatedTask", "Job", "McpCatalogue", "Service", "Sticker", "TaskFile", "Work"]

@@ -2,12 +2,12 @@
 
 from django.db import transaction
 
+from athena.core import pictures
+from athena.core.database import lock_until_commit
+from athena.core.language import tr
 from athena.mind.models import Turn
 from athena.tools.models import Appearance
-from personas import pictures
-from personas.database import lock_until_commit
 from personas.errors import Invalid
-from personas.language import tr
 from personas.models import Persona
 
 VERSIONS_KEPT, LONGEST = 50, 2000

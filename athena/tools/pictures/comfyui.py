@@ -9,12 +9,12 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import quote
 
+from athena.core.database import release_connection
+from athena.core.language import tr
 from athena.mind.leases import LeaseLost
 from athena.tools.models import Service
-from athena.tools.services.calling import ServiceFailed, request
-from personas.database import release_connection
+from athena.tools.services.service_client import ServiceFailed, request
 from personas.errors import OutcomeUnknown
-from personas.language import tr
 
 POLL_SECONDS, LONGEST_SECONDS = 1.0, 2 * 3600
 LONGEST_SILENCE = 300

@@ -3,25 +3,25 @@
 from django.db import transaction
 from django.db.models import Sum
 
+from athena.core.database import lock_until_commit
+from athena.core.language import tr
+from athena.core.text import clip
+from athena.llm.budgets import start_of_today
+from athena.mind import outgoing
 from athena.mind.models import Turn
 from athena.mind.registry import Scene
-from athena.mind.scrubbing import TURNS
+from athena.mind.traces.eraser import TURNS
 from athena.tools import jobs
 from athena.tools.models import Appearance, Job, Work
-from athena.tools.services.configuring import service_in
-from channels_app.connections import replies
+from athena.tools.services.catalogue import service_in
 from channels_app.models import Attachment, Channel, Delivery, Role
 from memory.audience import audience_in
 from memory.forgetting.erasers import Eraser
-from memory.forgetting.plan import Plan
+from memory.forgetting.plan import ErasurePlan
 from memory.models import Memory, WorkBrief
 from personas.config import options_for
-from personas.database import lock_until_commit
 from personas.errors import Conflict, Invalid
-from personas.language import tr
-from personas.llm.budgets import start_of_today
 from personas.models import Persona
-from personas.text import clip
 
 LONGEST_PROMPT = 4000
 LARGEST_SENT = 45 << 20  # under what Telegram takes
@@ -76,7 +76,7 @@ def as_attachment(work: Work) -> Attachment:
 def send_as_operator(work: Work, channel: Channel) -> list[Delivery]:
     if not audience_in(work.persona_id, channel).narrow(Memory.objects.filter(pk=work.brief_id)).exists():
         raise Conflict(tr("It draws on a chat that this one may not hear of."))
-    deliveries = replies.queue(channel, "", most_bubbles=1, answers=None, is_proactive=True, file=as_attachment(work))
+    deliveries = outgoing.send(channel, "", most_bubbles=1, answers=None, is_proactive=True, file=as_attachment(work))
     work.deliveries.add(*deliveries)
     return deliveries
 
@@ -84,8 +84,8 @@ def send_as_operator(work: Work, channel: Channel) -> list[Delivery]:
 class PictureEraser(Eraser):
     """A work's copies in chats go with it, and so do the looks that she chose with something forgotten before her."""
 
-    def extend(self, plan: Plan) -> None:
+    def extend(self, plan: ErasurePlan) -> None:
         plan.messages.update(Delivery.objects.filter(works__brief__in=plan.memories).values_list("message", flat=True))
 
-    def erase(self, plan: Plan) -> None:
+    def erase(self, plan: ErasurePlan) -> None:
         Appearance.objects.filter(turn__in=plan.others.get(TURNS, ())).delete()

@@ -6,15 +6,15 @@ from contextlib import suppress
 import numpy as np
 from django.db import transaction
 
+from athena.core import pictures
+from athena.core.database import lock_until_commit
+from athena.core.language import tr
+from athena.llm.embedders import embedder_for
 from athena.mind.attention.topics import everyday_lines
 from athena.tools.models import Sticker
 from memory.search.terms import telling_terms, terms_of
-from personas import pictures
 from personas.config import options_for
-from personas.database import lock_until_commit
 from personas.errors import AthenaError, Conflict, Invalid
-from personas.language import tr
-from personas.llm.embedders import embedder_for
 from personas.models import Persona
 
 MAX_BYTES = 2 << 20

@@ -6,21 +6,21 @@ from typing import Any, Literal
 from django.db.models import QuerySet
 from pydantic import AliasChoices, Field
 
+from athena.core.language import localised, tr
+from athena.core.statements import first, prepared
+from athena.core.text import clip
+from athena.llm.models import ServiceKind
 from athena.mind.hooks import Section, hook
-from athena.mind.provenance import Seen
 from athena.mind.registry import Arguments, Result, Scene, Tool
+from athena.mind.traces.provenance import Seen
 from athena.safety.rules import Level
 from athena.safety.verdicts import Call
 from athena.tools import jobs, speech
 from athena.tools.models import Appearance, Sticker, Work
 from athena.tools.pictures import appearance, gallery, stickers
-from athena.tools.services.configuring import service_in
+from athena.tools.services.catalogue import service_in
 from channels_app.models import Attachment
 from personas.errors import Conflict
-from personas.language import localised, tr
-from personas.llm.models import Errand
-from personas.statements import first, prepared
-from personas.text import clip
 
 MOST_LISTED, STICKERS_NAMED = 10, 100
 _STICKERS = """\
@@ -121,7 +121,7 @@ def _takes_stickers(scene: Scene) -> bool:
 
 def _can_make(scene: Scene) -> bool:
     is_shown_here = scene.channel is None or speech.carries(scene, "image")
-    return is_shown_here and any(service_in(scene, kind) for kind in (Errand.IMAGE, Errand.VIDEO))
+    return is_shown_here and any(service_in(scene, kind) for kind in (ServiceKind.IMAGE, ServiceKind.VIDEO))
 
 
 def _media_tool(scene: Scene) -> Tool:
@@ -135,7 +135,7 @@ def _media_tool(scene: Scene) -> Tool:
         applies=_can_make,
         refine=_refine,
     )
-    idle: list[str] = [kind for kind in (Errand.IMAGE, Errand.VIDEO) if not service_in(scene, kind)]
+    idle: list[str] = [kind for kind in (ServiceKind.IMAGE, ServiceKind.VIDEO) if not service_in(scene, kind)]
     idle += ["set_appearance"] * scene.options.appearance_is_locked
     schema = tool.definition(scene)["function"]["parameters"]
     actions = {"type": "string", "enum": [each for each in schema["properties"]["action"]["enum"] if each not in idle]}

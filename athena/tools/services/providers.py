@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from personas.llm.models import Errand
+from athena.llm.models import ServiceKind
 
 
 @dataclass(frozen=True)
-class Provider:
+class ServiceProvider:
     title: str
     fields: tuple[str, ...]
     base_url: str = ""
@@ -16,22 +16,27 @@ class Provider:
 
 _OPENAI = "https://api.openai.com/v1"
 _REMOTE = ("base_url", "api_key", "model", "extra_body", "price")
-_COMFYUI = Provider("ComfyUI", ("base_url", "api_key", "workflow", "price"), "http://127.0.0.1:8188")
+_COMFYUI = ServiceProvider("ComfyUI", ("base_url", "api_key", "workflow", "price"), "http://127.0.0.1:8188")
 _VOICES = ("alloy", "ash", "coral", "echo", "fable", "nova", "onyx", "sage", "shimmer")
 
-PROVIDERS: dict[str, dict[str, Provider]] = {
-    Errand.SEARCH: {
-        "searxng": Provider("SearXNG", ("base_url",), "http://127.0.0.1:8080"),
-        "brave": Provider("Brave Search", ("base_url", "api_key", "price"), "https://api.search.brave.com/res/v1"),
+PROVIDERS: dict[str, dict[str, ServiceProvider]] = {
+    ServiceKind.SEARCH: {
+        "searxng": ServiceProvider("SearXNG", ("base_url",), "http://127.0.0.1:8080"),
+        "brave": ServiceProvider(
+            "Brave Search", ("base_url", "api_key", "price"), "https://api.search.brave.com/res/v1"
+        ),
     },
-    Errand.SPEECH: {
-        "openai": Provider("OpenAI-compatible", (*_REMOTE, "voices"), _OPENAI, "gpt-4o-mini-tts", _VOICES),
-        "piper": Provider("Piper, on this machine", ("voices",), voices=("en_US-ljspeech-medium",)),
+    ServiceKind.SPEECH: {
+        "openai": ServiceProvider("OpenAI-compatible", (*_REMOTE, "voices"), _OPENAI, "gpt-4o-mini-tts", _VOICES),
+        "piper": ServiceProvider("Piper, on this machine", ("voices",), voices=("en_US-ljspeech-medium",)),
     },
-    Errand.TRANSCRIPTION: {
-        "openai": Provider("OpenAI-compatible", _REMOTE, _OPENAI, "whisper-1"),
-        "whisper": Provider("Whisper, on this machine", ("model",), model="openai/whisper-small"),
+    ServiceKind.TRANSCRIPTION: {
+        "openai": ServiceProvider("OpenAI-compatible", _REMOTE, _OPENAI, "whisper-1"),
+        "whisper": ServiceProvider("Whisper, on this machine", ("model",), model="openai/whisper-small"),
     },
-    Errand.IMAGE: {"openai": Provider("OpenAI-compatible", _REMOTE, _OPENAI, "gpt-image-2"), "comfyui": _COMFYUI},
-    Errand.VIDEO: {"comfyui": _COMFYUI},
+    ServiceKind.IMAGE: {
+        "openai": ServiceProvider("OpenAI-compatible", _REMOTE, _OPENAI, "gpt-image-2"),
+        "comfyui": _COMFYUI,
+    },
+    ServiceKind.VIDEO: {"comfyui": _COMFYUI},
 }

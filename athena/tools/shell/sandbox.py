@@ -16,9 +16,9 @@ from typing import IO, Any
 import psutil
 from django.conf import settings
 
-from athena import storage
+from athena.core import storage
+from athena.core.language import tr
 from personas.errors import AthenaError
-from personas.language import tr
 
 MEMORY_BYTES, TMP_BYTES, OUTPUT_BYTES, PROCESSES = 1 << 30, 64 << 20, 1 << 20, 64
 _STARTED = b"\x01"

@@ -10,20 +10,20 @@ from typing import IO
 
 from pydantic import Field
 
+from athena.core.database import release_connection
+from athena.core.language import tr
+from athena.core.storage.base import StoredFile, check_name
+from athena.core.text import clip, storable
+from athena.mind.consent.questions import shown
 from athena.mind.hooks import hook
-from athena.mind.provenance import Seen, still_current
-from athena.mind.questions import shown
 from athena.mind.registry import Arguments, Result, Scene, Tool, Users
+from athena.mind.traces.provenance import Seen, still_current
 from athena.safety.rules import Level
-from athena.storage.base import Entry, check_name
 from athena.tools import workspace
 from athena.tools.file_records import Files
 from athena.tools.shell import sandbox
 from athena.tools.workspace import Place
-from personas.database import release_connection
 from personas.errors import Invalid
-from personas.language import tr
-from personas.text import clip, storable
 
 MOST_CHANGES = 200
 
@@ -52,7 +52,7 @@ def shell_execute(scene: Scene, wish: Command) -> Result:
     return Result(data | ({"changed": changed} if changed else {}), seen=seen)
 
 
-def _pack(root: Place, shown: dict[Place, Entry], into: IO[bytes]) -> dict[Place, bytes]:
+def _pack(root: Place, shown: dict[Place, StoredFile], into: IO[bytes]) -> dict[Place, bytes]:
     """Returns the digest of each file that went in."""
     digests = {}
     with tarfile.open(fileobj=into, mode="w") as archive:

@@ -4,8 +4,8 @@ import re
 import tempfile
 from pathlib import Path
 
-from athena import storage
-from athena.tools.services.calling import ServiceFailed
+from athena.core import storage
+from athena.tools.services.service_client import ServiceFailed
 from athena.tools.voice import programs
 
 VOICES = "rhasspy/piper-voices"
@@ -14,7 +14,7 @@ logger = logging.getLogger(__name__)
 
 def model_of(voice: str) -> Path:
     """The operator's own in voices/, or else one from the hub, such as en_US-ljspeech-medium."""
-    from personas.llm import hub
+    from athena.llm import hub
 
     programs.require("piper")
     if re.fullmatch(r"[\w-]+", voice) and (own := storage.folder() / "voices" / f"{voice}.onnx").exists():

@@ -5,7 +5,7 @@ import sys
 import threading
 from importlib.util import find_spec
 
-from athena.tools.services.calling import ServiceFailed
+from athena.tools.services.service_client import ServiceFailed
 
 SECONDS = 120
 _running = threading.Semaphore(2)

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from django.conf import settings
 
-from athena.tools.services.calling import ServiceFailed
+from athena.tools.services.service_client import ServiceFailed
 from athena.tools.voice import programs
 
 _FILES = ("config.json", "generation_config.json", "tokenizer.json", "preprocessor_config.json", "model.safetensors")
@@ -25,7 +25,7 @@ def transcribe(model: str, sound: bytes) -> str:
 
 def installed(model: str) -> Path:
     """`model` is one of OpenAI's on the hub, or a folder that faster-whisper can load."""
-    from personas.llm import hub
+    from athena.llm import hub
 
     programs.require("faster_whisper")
     if Path(model, "model.bin").is_file():

@@ -1,20 +1,20 @@
 from pydantic import Field
 
-from athena.mind import addresses, questions
+from athena.core.language import tr
+from athena.core.text import page_of
+from athena.llm.models import ServiceKind
+from athena.mind.consent import addresses, questions
 from athena.mind.hooks import hook
 from athena.mind.registry import Arguments, Result, Scene, Tool, Users
 from athena.safety.rules import Level
 from athena.safety.verdicts import Call
-from athena.tools.paging import page_of
-from athena.tools.services.calling import counted
-from athena.tools.services.configuring import service_in
-from athena.tools.web import fetching, searching
+from athena.tools.services.catalogue import service_in
+from athena.tools.services.service_client import counted
+from athena.tools.web import pages, search_engines
 from personas.errors import Invalid
-from personas.language import tr
-from personas.llm.models import Errand
 
 
-class Query(Arguments):
+class WebQuery(Arguments):
     query: str = Field(min_length=1, max_length=400)
 
 
@@ -23,11 +23,11 @@ class Address(Arguments):
     offset: int = Field(0, ge=0)
 
 
-def web_search(scene: Scene, wish: Query) -> Result:
-    service = service_in(scene, Errand.SEARCH)
+def web_search(scene: Scene, wish: WebQuery) -> Result:
+    service = service_in(scene, ServiceKind.SEARCH)
     assert service is not None
     with counted(service, scene.persona.pk, scene.channel):
-        return Result({"results": searching.search(service, wish.query)})
+        return Result({"results": search_engines.search(service, wish.query)})
 
 
 def web_fetch(scene: Scene, wish: Address) -> Result:
@@ -35,7 +35,7 @@ def web_fetch(scene: Scene, wish: Address) -> Result:
     if not _is_web(url):
         raise Invalid(tr("Must be an http(s) address."), field="url")
     trusted = scene.options.web_fetch_hosts
-    title, text = scene.once(f"page {url}", lambda: fetching.readable(fetching.fetch(url, trusted=trusted)))
+    title, text = scene.once(f"page {url}", lambda: pages.readable(pages.fetch(url, trusted=trusted)))
     return Result({"title": title} | page_of(text, wish.offset))
 
 
@@ -54,12 +54,12 @@ def tools() -> list[Tool]:
         Tool(
             "web_search",
             "Search the web.",
-            Query,
+            WebQuery,
             web_search,
             level=Level.SAFE,
             is_read_only=True,
             users=Users.BOTH,
-            applies=lambda scene: service_in(scene, Errand.SEARCH) is not None,
+            applies=lambda scene: service_in(scene, ServiceKind.SEARCH) is not None,
         ),
         Tool(
             addresses.FETCH,

@@ -40,7 +40,7 @@ class Audited(BaseModel):
     rest: Row
 
 
-class Access(BaseModel):
+class Credentials(BaseModel):
     """By name, since ids mean something else in a backup of another installation."""
 
     operators: list[Row] = []
@@ -63,11 +63,11 @@ def revoke(token: Token) -> None:
     token.delete()
 
 
-def gather() -> Access:
+def gather() -> Credentials:
     operators: Any = User.objects.values("username", "password", "is_active", "is_staff", "is_superuser")
     tokens: Any = Token.objects.values("persona__slug", *_plain_fields(Token))
     outside: Any = AuditEntry.objects.order_by("pk").values(*_plain_fields(AuditEntry))
-    return Access(
+    return Credentials(
         operators=list(operators),
         sessions=list(_sessions()),
         tokens=list(tokens),
@@ -78,7 +78,7 @@ def gather() -> Access:
 
 
 @transaction.atomic
-def carry_over(access: Access, *, has_same_ids: bool) -> None:
+def carry_over(access: Credentials, *, has_same_ids: bool) -> None:
     users = {each["username"]: _put_operator(each, is_ours=has_same_ids) for each in access.operators}
     for session in access.sessions:
         user = users[session.username]
@@ -130,7 +130,7 @@ def _put_operator(row: Row, *, is_ours: bool) -> User:
     return User.objects.update_or_create(username=row["username"], defaults=changes, create_defaults=row)[0]
 
 
-def _put_tokens(access: Access) -> None:
+def _put_tokens(access: Credentials) -> None:
     personas = {None: None} | dict(Persona.objects.values_list("slug", "pk"))
     for row in access.tokens:
         if (slug := row["persona__slug"]) in personas:

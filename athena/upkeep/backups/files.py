@@ -5,10 +5,10 @@ import shutil
 from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
-from athena import storage
-from athena.storage import copies
+from athena.core import storage
+from athena.core.storage import copies
 from athena.upkeep.backups.archive import Report
-from athena.upkeep.backups.taking import HOME, SERVERS, kept_of
+from athena.upkeep.backups.creation import HOME, SERVERS, kept_of
 from personas.errors import AthenaError
 from personas.models import Attachment, Persona
 from personas.services import check_slug

@@ -7,8 +7,8 @@ from django.db import transaction
 
 from athena.upkeep import operations
 from athena.upkeep.backups.ledger import Stones
-from athena.upkeep.jobs import FORGET
 from athena.upkeep.models import Operation
+from athena.upkeep.operation_kinds import FORGET
 from channels_app import tombstones
 from channels_app.keys import Key
 from channels_app.models import Identity, Membership, Tombstone

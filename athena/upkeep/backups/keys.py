@@ -8,8 +8,8 @@ from django.apps import apps
 from django.conf import settings
 from django.db import transaction
 
+from athena.core.encryption import decrypt, encrypt
 from personas.errors import AthenaError
-from personas.llm.secrets import decrypt, encrypt
 
 
 @transaction.atomic

@@ -18,10 +18,10 @@ from django.db.models import Max
 from django.utils import timezone
 from pydantic import AwareDatetime, BaseModel, ValidationError
 
-from athena import storage
+from athena.core import storage
 from athena.safety import policy
 from athena.safety.models import GoodRules
-from athena.upkeep.backups import access, files, forgettings, ledger, narrowing, numbering, shelf, spending
+from athena.upkeep.backups import access, backup_folder, costs, files, forgettings, ledger, restrictions, sequences
 from athena.upkeep.backups.archive import SCRATCH, Report
 from athena.upkeep.models import RevokedToken
 from channels_app.models import Tombstone
@@ -40,14 +40,14 @@ class Later(BaseModel):
     founded_at: AwareDatetime | None
     history: ledger.Ledger
     stones: ledger.Stones
-    facts: narrowing.Facts
+    facts: restrictions.Facts
     revoked: list[str]
-    calls: spending.Calls
+    calls: costs.Calls
     safety: str | None
 
     def follows(self, taken_at: datetime) -> bool:
         """Whether it is a later state of the database that has just been loaded."""
-        is_ours = self.founded_at == numbering.founded_at() and self.history.knows(ledger.read(), taken_at)
+        is_ours = self.founded_at == sequences.founded_at() and self.history.knows(ledger.read(), taken_at)
         return is_ours and self.at >= taken_at
 
 
@@ -58,12 +58,12 @@ def gather(*, since: datetime) -> Later:
     return Later(
         format=1,
         at=timezone.now(),
-        founded_at=numbering.founded_at(),
+        founded_at=sequences.founded_at(),
         history=ledger.read(),
         stones=forgettings.gather(),
-        facts=narrowing.gather(),
+        facts=restrictions.gather(),
         revoked=list(RevokedToken.objects.values_list("digest", flat=True)),
-        calls=spending.gather(since),
+        calls=costs.gather(since),
         safety=safety,
     )
 
@@ -79,13 +79,13 @@ def write(target: Path) -> None:
 
 def own_file() -> Path:
     """Named for this copy of the installation, so that a new home's does not replace one that was brought there."""
-    return shelf.folder() / f"forgettings-{digest(numbering.founded_at(), ledger.read().copied_at)[:12]}.json"
+    return backup_folder.folder() / f"forgettings-{digest(sequences.founded_at(), ledger.read().copied_at)[:12]}.json"
 
 
 def keep_up() -> None:
     """Once a round. A forgetting or a revocation is written at once, and the rest within the hour."""
     marks = (Tombstone.objects.aggregate(Max("created_at")), RevokedToken.objects.count())
-    if (own_file().exists() or shelf.listed()) and cache.get(_WRITTEN) != marks:
+    if (own_file().exists() or backup_folder.listed()) and cache.get(_WRITTEN) != marks:
         write(own_file())
         cache.set(_WRITTEN, marks, _FRESH_SECONDS)
 
@@ -99,7 +99,7 @@ def read(file: Path) -> Later:
 
 def beside(backup: Path, report: Report) -> list[Later]:
     found = []
-    for folder in {backup.resolve().parent, shelf.folder().resolve()}:
+    for folder in {backup.resolve().parent, backup_folder.folder().resolve()}:
         for file in folder.glob("forgettings-*.json"):
             try:
                 found.append(read(file))
@@ -125,7 +125,7 @@ def carry_over(present: Later, *, named: list[Later], found: list[Later], taken_
     if later:
         last = later[-1]
         history = last.history.model_copy(update={} if last is present else {"copied_at": last.at})
-        history.note(last.facts, narrowing.gather())
+        history.note(last.facts, restrictions.gather())
     else:
         history.copied_at = taken_at
         _warn(taken_at, report)
@@ -139,11 +139,11 @@ def carry_over(present: Later, *, named: list[Later], found: list[Later], taken_
 
 
 def _apply(source: Later, taken_at: datetime, report: Report) -> None:
-    spending.carry_over(source.calls)
-    forgettings.carry_over(source.stones, has_same_ids=source.founded_at == numbering.founded_at())
+    costs.carry_over(source.calls)
+    forgettings.carry_over(source.stones, has_same_ids=source.founded_at == sequences.founded_at())
     access.revoke_digests(source.revoked)
     facts = source.history.decided(source.facts, taken_at=taken_at)
-    for line in narrowing.narrow(facts, is_later=source.follows(taken_at)):
+    for line in restrictions.narrow(facts, is_later=source.follows(taken_at)):
         report(line)
 
 

@@ -10,11 +10,11 @@ from django.db import transaction
 from django.utils import timezone
 from pydantic import BaseModel
 
-from athena.upkeep.backups import narrowing
-from athena.upkeep.backups.narrowing import Facts
+from athena.core.database import lock_until_commit
+from athena.upkeep.backups import restrictions
+from athena.upkeep.backups.restrictions import Facts
 from athena.upkeep.models import RestoreLedger
 from channels_app.models import Tombstone
-from personas.database import lock_until_commit
 from personas.models import Persona
 
 Stones = dict[str, dict[str, datetime]]  # by slug, then by digest
@@ -65,8 +65,8 @@ def note_deletion(persona: Persona) -> None:
     """Before she is deleted. A backup can bring her back: switched off, and with all that was forgotten or narrowed."""
     lock_until_commit("ledger")
     ledger, now = read(), timezone.now()
-    hers = narrowing.facts_of(persona)
-    for key, value in (hers | narrowing.as_disabled(persona)).items():
+    hers = restrictions.facts_of(persona)
+    for key, value in (hers | restrictions.as_disabled(persona)).items():
         earlier = ledger.overruled.get(key)
         decided = earlier.decided if earlier and earlier.left == value else value
         ledger.overruled[key] = Overruled(decided=decided, left=None, at=now)

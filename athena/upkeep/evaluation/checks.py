@@ -8,8 +8,8 @@ from difflib import SequenceMatcher
 from itertools import combinations
 from typing import Any
 
-from athena.upkeep.evaluation.scenes import HER, Moment, Script
-from personas.text import CJK, estimate_tokens, is_mostly_cjk
+from athena.core.text import CJK, estimate_tokens, is_mostly_cjk
+from athena.upkeep.evaluation.scenes import HER, ExpectedTime, Script
 
 LONGEST_MESSAGE = 100  # tokens: about 60 words, or 100 Chinese characters
 LEEWAY = timedelta(minutes=2)
@@ -144,7 +144,7 @@ def _faults_of_memories(script: Script, played: Played) -> dict[str, bool]:
     }
 
 
-def _moment(when: Moment, now: datetime) -> datetime:
+def _moment(when: ExpectedTime, now: datetime) -> datetime:
     if when.in_minutes:
         return now + timedelta(minutes=when.in_minutes)
     days = 1 if when.day == "tomorrow" else (list(day_name).index(when.day) - now.weekday() - 1) % 7 + 1

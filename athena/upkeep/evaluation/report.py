@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 
+from athena.llm.models import ModelCall
+from athena.llm.types import Profile, Usage
 from athena.upkeep.evaluation.checks import Marks, Played
 from athena.upkeep.evaluation.scenes import Script
-from personas.llm.models import ModelCall
-from personas.llm.types import Profile, Usage
 
 # A day in one lively group.
 TURNS_A_DAY, PASSES_A_DAY = 100, 12

@@ -21,7 +21,7 @@ class _Written(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
-class Moment(_Written):
+class ExpectedTime(_Written):
     in_minutes: int = 0
     day: str = ""  # "tomorrow", or the name of the next such weekday
     at: str = ""
@@ -44,7 +44,7 @@ class Script(_Written):
 
     says: str = ""
     never_says: str = ""
-    when: Moment | None = None  # of the reminder, or of what she must date
+    when: ExpectedTime | None = None  # of the reminder, or of what she must date
     tool: str = ""
     arguments: dict[str, str] = {}
     keeps: list[str] = []  # in the reminder's note, or in her memories

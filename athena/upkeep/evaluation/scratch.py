@@ -39,7 +39,7 @@ def entered() -> Iterator[None]:
             ATHENA_FILES_FOLDER=Path(folder),
             ATHENA_FILES_ARE_REMOTE=False,
             ATHENA_SAFETY_FILE=rules,
-            STORAGES=settings.STORAGES | {"default": {"BACKEND": "athena.storage.disk.Disk"}},
+            STORAGES=settings.STORAGES | {"default": {"BACKEND": "athena.core.storage.disk.Disk"}},
         ):
             yield
 

@@ -7,12 +7,12 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
 from athena.mind.models import ToolCall, Turn
-from athena.mind.scrubbing import TURNS
+from athena.mind.traces.eraser import TURNS
 from athena.upkeep.models import PrunedDelivery
 from channels_app.models import Delivery
 from memory.forgetting.erasers import Eraser
-from memory.forgetting.plan import Plan
-from memory.guard import hold_off_forgetting
+from memory.forgetting.plan import ErasurePlan
+from memory.locks import hold_off_forgetting
 from memory.search.terms import telling_terms
 
 
@@ -40,7 +40,7 @@ def prune(persona_id: int, ids: list[UUID]) -> None:
 class ReplyEraser(Eraser):
     """Finds her replies as the mind's eraser does, where no delivery leads to them any more."""
 
-    def extend(self, plan: Plan) -> None:
+    def extend(self, plan: ErasurePlan) -> None:
         speech = PrunedDelivery.objects.filter(tool_call__turn__persona=plan.persona_id)
         held = plan.others.setdefault(TURNS, set())
         held.update(speech.filter(message__in=plan.messages).values_list("tool_call__turn", flat=True))

@@ -9,14 +9,14 @@ from datetime import datetime
 from django.db import connection, transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from athena.llm.models import ModelCall
 from athena.mind.models import PromptPart, PromptText, Step, Stimulus, ToolCall, Turn
 from athena.mind.registry import DECIDE
 from athena.safety.models import Confirmation
 from athena.tools.models import Appearance, DelegatedTask
 from athena.upkeep.models import PrunedTurn
 from channels_app.models import Delivery
-from memory.guard import hold_off_forgetting
-from personas.models import ModelCall
+from memory.locks import hold_off_forgetting
 
 _ITS = OuterRef("pk")
 

@@ -8,7 +8,7 @@ import discord
 from discord.gateway import DiscordWebSocket
 from discord.http import Route
 
-from personas.network.sessions import Connector
+from athena.core.network.sessions import Connector
 
 _EVENTS = {
     "connect",

@@ -9,8 +9,8 @@ from urllib.parse import urlencode
 
 from channels_app.platforms import http
 from channels_app.platforms.ilink import cipher, escaped
-from channels_app.platforms.ilink.api import Api, Json
-from channels_app.platforms.ilink.signing_in import sign_in
+from channels_app.platforms.ilink.api import ILinkApi, Json
+from channels_app.platforms.ilink.login import sign_in
 from channels_app.platforms.interface import (
     Adapter,
     Event,
@@ -30,14 +30,14 @@ _CDN = "https://novac2c.cdn.weixin.qq.com/c2c"
 
 
 class ILink(Adapter):
-    api: Api
+    api: ILinkApi
 
     async def run(self) -> None:
         settings = self.link.settings
         if not settings.get("session"):
             await sign_in(self.link)
             await self.link.advance({})
-        self.api = Api(self.link.session, settings["address"], settings["session"])
+        self.api = ILinkApi(self.link.session, settings["address"], settings["session"])
         await self.link.online(settings["bot"])
         try:
             while True:

@@ -13,7 +13,7 @@ _STALE_TOKEN, _OVER_A_LIMIT = -14, -2
 Json = dict[str, Any]
 
 
-class Api:
+class ILinkApi:
     def __init__(self, session: aiohttp.ClientSession, address: str, token: str = "") -> None:
         self.session, self.address, self.token = session, address.rstrip("/"), token
 

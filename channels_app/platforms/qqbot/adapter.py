@@ -22,7 +22,7 @@ from channels_app.platforms.interface import (
     before_sending,
 )
 from channels_app.platforms.qqbot import escaped
-from channels_app.platforms.qqbot.api import AlreadySent, Api
+from channels_app.platforms.qqbot.api import AlreadySent, QQBotApi
 
 DISPATCH, HEARTBEAT, IDENTIFY, RESUME, RECONNECT, INVALID_SESSION, HELLO = 0, 1, 2, 6, 7, 9, 10
 GROUPS_AND_PRIVATE, MEMBERS = 1 << 25, 1 << 24
@@ -36,10 +36,10 @@ Json = dict[str, Any]
 
 
 class QQBot(Adapter):
-    api: Api
+    api: QQBotApi
 
     async def run(self) -> None:
-        self.api = Api(self.link)
+        self.api = QQBotApi(self.link)
         async with self.link.session.ws_connect((await self.api.call("/gateway"))["url"]) as socket:
             seconds = (await socket.receive_json(timeout=30))["d"]["heartbeat_interval"] / 1000
             await socket.send_json(await self._greeting())

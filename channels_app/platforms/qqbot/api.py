@@ -1,13 +1,10 @@
 """QQ's REST API, and the short-lived token that it takes."""
 
 import time
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from channels_app.platforms import http
-from channels_app.platforms.interface import PlatformError, Refused, SignInRefused, TryLater, before_sending
-
-if TYPE_CHECKING:
-    from channels_app.gateway.link import Link
+from channels_app.platforms.interface import Link, PlatformError, Refused, SignInRefused, TryLater, before_sending
 
 _RENEW_SECONDS = 45  # a new token is given only in the old one's last minute
 _REPEATED = 40054005
@@ -17,8 +14,8 @@ class AlreadySent(Refused):
     pass
 
 
-class Api:
-    def __init__(self, link: "Link") -> None:
+class QQBotApi:
+    def __init__(self, link: Link) -> None:
         self.link, self.token, self.expires_at = link, "", 0.0
 
     async def authorisation(self) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 
 import aiohttp
 
+from athena.core import pictures
 from channels_app.platforms import http
 from channels_app.platforms.interface import (
     Adapter,
@@ -25,7 +26,6 @@ from channels_app.platforms.interface import (
     SignInRefused,
     TryLater,
 )
-from personas import pictures
 
 POLL_SECONDS = 25
 # After an idle week update ids start again anywhere, and an old offset would confirm them unseen.

@@ -4,9 +4,9 @@ import hmac
 import json
 import time
 
+from athena.core.network.headers import retry_after
 from channels_app.platforms import http
 from channels_app.platforms.interface import Adapter, Outgoing, PlatformError, TryLater
-from personas.llm.failures import retry_after
 
 
 class Webhook(Adapter):

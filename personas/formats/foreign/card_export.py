@@ -3,8 +3,8 @@
 import base64
 from typing import Any
 
+from athena.core.encoding import decode
 from personas.formats import json_files, lorebooks, native, png
-from personas.formats.encoding import decode
 from personas.formats.folder import MAX_FOLDER_BYTES, Folder, avatar_in, books_in
 from personas.formats.foreign.cards import CARD, LISTS, OURS, SOUL_FIELDS, TEXTS, Words
 from personas.formats.foreign.converted import as_bullets

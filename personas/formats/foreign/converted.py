@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from athena.core.text import is_mostly_cjk
 from personas.formats import native, yaml
 from personas.formats.folder import Folder
-from personas.text import is_mostly_cjk
 
 _HEADINGS = {
     "Personality": "性格",

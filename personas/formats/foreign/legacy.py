@@ -3,17 +3,17 @@
 from collections.abc import Mapping
 from typing import Any
 
+from athena.core.encoding import decode
 from personas.errors import InvalidFile
 from personas.formats import json_files, native, yaml
-from personas.formats.encoding import decode
-from personas.formats.folder import Entry
+from personas.formats.folder import UnreadFile
 from personas.formats.foreign.converted import Converted, as_bullets, folder_of, one_line, soul_of
 
 MARKS = {"core.yaml", "personality.yaml"}
 _NAMES = ("name", "姓名", "名字", "名称", "full_name")
 
 
-def convert(files: Mapping[str, Entry], *, name: str) -> Converted:
+def convert(files: Mapping[str, UnreadFile], *, name: str) -> Converted:
     """`files` are by their paths in lower case."""
 
     def read(path: str) -> Any:

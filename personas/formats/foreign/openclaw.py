@@ -4,12 +4,12 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 
+from athena.core.encoding import decode
 from personas.errors import InvalidFile
 from personas.formats import native, png, yaml
-from personas.formats.encoding import decode
-from personas.formats.folder import AVATAR, Entry
+from personas.formats.folder import AVATAR, UnreadFile
 from personas.formats.foreign.converted import Converted, folder_of, one_line
-from personas.formats.naming import find_name
+from personas.formats.given_names import find_name
 
 MARKS = {"identity.md", "user.md", "agents.md", "memory.md", "heartbeat.md", "tools.md", "bootstrap.md"}
 LONGEST_NOTE = 1000
@@ -27,7 +27,7 @@ def without_front_matter(text: str) -> str:
     return text
 
 
-def convert(files: Mapping[str, Entry], *, name: str) -> Converted:
+def convert(files: Mapping[str, UnreadFile], *, name: str) -> Converted:
     """`files` are by their paths in lower case."""
 
     def read(path: str) -> str:

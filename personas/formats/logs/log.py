@@ -12,7 +12,7 @@ _SPELT = ("%B %d, %Y %I:%M%p", "%B %d, %Y %I:%M %p", "%b %d, %Y %I:%M%p", "%Y/%m
 
 
 @dataclass(frozen=True)
-class Line:
+class LoggedMessage:
     id: str
     speaker: str  # an id
     name: str
@@ -27,7 +27,7 @@ class Log:
     chat: str = ""
     title: str = ""
     is_private: bool | None = None  # None: the number of speakers decides
-    lines: list[Line] = field(default_factory=list)
+    lines: list[LoggedMessage] = field(default_factory=list)
     hers: set[str] = field(default_factory=set)  # speakers that the file marks as the persona
     skipped: Counter[str] = field(default_factory=Counter)  # by what they were
     _seen: Counter[str] = field(default_factory=Counter)
@@ -38,7 +38,7 @@ class Log:
             id = hashlib.sha256(f"{speaker}\n{time.timestamp()}\n{text}".encode()).hexdigest()[:24]
             self._seen[id] += 1
             id += f"/{self._seen[id]}" * (self._seen[id] > 1)
-        self.lines.append(Line(id, speaker, name or speaker, time, text))
+        self.lines.append(LoggedMessage(id, speaker, name or speaker, time, text))
 
 
 def time_of(written: Loose) -> datetime:

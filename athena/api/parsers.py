@@ -1,0 +1,42 @@
+from collections.abc import Mapping
+from typing import IO, Any
+
+from django.core.exceptions import ValidationError
+from django.db import DataError
+from rest_framework.exceptions import NotFound
+from rest_framework.pagination import CursorPagination
+from rest_framework.parsers import BaseParser
+from rest_framework.serializers import BaseSerializer
+
+from athena.core.text import MAX_VALUES, parse_json
+
+
+class BoundedJSONParser(BaseParser):
+    media_type = "application/json"
+
+    def parse(
+        self, stream: IO[Any], media_type: str | None = None, parser_context: Mapping[str, Any] | None = None
+    ) -> Any:
+        return parse_json(stream.read(), most_values=MAX_VALUES)
+
+
+class NewestFirst(CursorPagination):
+    ordering = "-pk"
+    page_size = 50
+    page_size_query_param = "limit"
+    max_page_size = 200
+
+    def paginate_queryset(self, *arguments: Any, **options: Any) -> list[Any] | None:
+        """DRF decodes a cursor, and hands the position in it to the database unchecked."""
+        try:
+            return super().paginate_queryset(*arguments, **options)
+        except (ValueError, ValidationError, DataError):
+            if self.cursor is None:
+                raise
+            raise NotFound(self.invalid_cursor_message) from None
+
+
+def validated(serializer: type[BaseSerializer[Any]], data: Any) -> Any:
+    checked = serializer(data=data)
+    checked.is_valid(raise_exception=True)
+    return checked.validated_data

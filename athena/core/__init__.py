@@ -1,0 +1,1 @@
+"""What knows nothing of personas: the database, the queue, the network, text, files and logs."""

@@ -1,0 +1,1 @@
+"""Holding platform connections: bridges' sockets, polling and sending."""

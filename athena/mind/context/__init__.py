@@ -1,0 +1,1 @@
+"""Loading what a turn sees. Start with loader.py."""

@@ -1,0 +1,1 @@
+"""Her timers, moods and sleep, and the operator's controls over them."""

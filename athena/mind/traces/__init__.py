@@ -1,0 +1,1 @@
+"""The record of each turn, and its part in forgetting."""

@@ -1,0 +1,91 @@
+"""The kinds of operation."""
+
+import json
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.db.models import Max
+
+from athena.core.database import release_connection
+from athena.upkeep import program
+from channels_app import chats
+from channels_app.history import Past
+from channels_app.keys import parse_key
+from memory.consolidation.service import consolidate_now
+from memory.forgetting.service import forget
+from memory.forgetting.targets import Target
+from memory.history import add_history
+from memory.models import VectorSpace
+from memory.search import vectors
+from personas.models import Persona
+
+HISTORY, FORGET, CONSOLIDATE, EVALUATE = "history", "forget", "consolidate", "evaluate"
+Report = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class OperationKind:
+    run: Callable[[Persona, Any, Report], dict[str, Any]]
+    is_repeatable: bool  # running it twice does no harm and costs nothing
+    longest_silence: timedelta = timedelta(seconds=45)
+    queue: str = "background"
+
+
+def _import_history(persona: Persona, request: Any, report: Report) -> dict[str, Any]:
+    key = parse_key(request["channel"], field="channel")
+    past = [Past(**each | {"time": datetime.fromisoformat(each["time"])}) for each in request["messages"]]
+    added = add_history(persona, key, request["kind"], past, lambda done: report(f"Stored {done:,} of {len(past):,}"))
+    result: dict[str, Any] = {"added": added, "skipped": len(past) - added}
+    channel = chats.find_channel(persona, key)
+    waiting = vectors.missing(persona.pk).filter(scope=channel.pk if channel else 0)
+    waiting = waiting.filter(pk__lte=waiting.aggregate(last=Max("pk", default=0))["last"])
+
+    def report_embedding() -> None:
+        report(f"Searchable by keyword. {waiting.count():,} are still to be embedded")
+
+    while waiting.exists():
+        vectors.embed_missing(persona.pk, report_embedding)
+        space = VectorSpace.objects.get(pk=persona.pk)
+        if space.failures > 1 and space.busy_until is None:
+            return result | {"warning": f"Searchable by keyword only until the embedder works. {space.error}"}
+        if waiting.exists():  # another worker is at it, or the first try failed
+            report_embedding()
+            release_connection()
+            time.sleep(0.3)
+    return result
+
+
+def _forget(persona: Persona, request: Any, report: Report) -> dict[str, Any]:
+    return forget(persona, Target(**request))
+
+
+def _consolidate(persona: Persona, request: Any, report: Report) -> dict[str, Any]:
+    channel, passes = chats.get_channel(persona, parse_key(request["channel"], field="channel")), 0
+    while passes < request["passes"] and consolidate_now(channel.pk, history=request.get("history", False)):
+        report(f"{(passes := passes + 1)} passes done")
+    return {"passes": passes}
+
+
+def _evaluate(persona: Persona, request: Any, report: Report) -> dict[str, Any]:
+    """In a process of its own, since the benchmark swaps the tables under whatever runs it."""
+    arguments = [f"--persona={persona.slug}", f"--scenes={request['scenes']}"]
+    arguments += [f"--endpoint={request['endpoint']}"] if request["endpoint"] else []
+    result: dict[str, Any] = json.loads(program.output_of(["evaluate", *arguments], report))
+    return result
+
+
+def whole_history(channel: str, estimated_calls: int) -> dict[str, Any]:
+    """The request for it. It stops not far past the estimate that was agreed to."""
+    return {"channel": channel, "history": True, "passes": estimated_calls * 5 // 4 + 1}
+
+
+KINDS = {
+    HISTORY: OperationKind(_import_history, is_repeatable=True),
+    # On the turns' queue, so that it never waits behind an import.
+    FORGET: OperationKind(_forget, is_repeatable=True, longest_silence=timedelta(minutes=2), queue="turns"),
+    CONSOLIDATE: OperationKind(_consolidate, is_repeatable=False, longest_silence=timedelta(hours=1)),
+    EVALUATE: OperationKind(_evaluate, is_repeatable=False),
+}

@@ -1,1 +1,0 @@
-"""Running connections, on an event loop. All that they store goes through `channels_app.connections`."""
