@@ -11,6 +11,7 @@ from tests.support.installation import Installation, eventually
 from tests.support.scripted_model import calls, refuses, says
 
 MARKUP = '<img src=x onerror="document.title=1"> 你好'
+HER_MARKUP = '<b onclick="document.title=1">你好</b>'  # a picture in her words would be disarmed before any page saw it
 
 expect.set_options(timeout=30_000)
 
@@ -61,10 +62,10 @@ def test_from_the_first_run_to_a_first_reply(tmp_path, page, model):
         page.get_by_label("Her name").fill("Wren")
         page.get_by_label("Something of her own").fill("I run a bakery.")
         click(page, "Create her", "button")
-        model.will(calls("send_message", {"text": f"Good morning from the ovens. {MARKUP}"}, pause=0.15))
+        model.will(calls("send_message", {"text": f"Good morning from the ovens. {HER_MARKUP}"}, pause=0.15))
         say(page, MARKUP)
         expect(page.locator("#draft")).to_contain_text("Good morning")
-        expect(bubbles(page)).to_have_text([MARKUP, f"Good morning from the ovens. {MARKUP}"])
+        expect(bubbles(page)).to_have_text([MARKUP, f"Good morning from the ovens. {HER_MARKUP}"])
         expect(page.locator("#log")).to_contain_text("Delivered")
         assert ("I run a bakery." in model.text_of(), model.keys[-1]) == (True, "Bearer right")
         page.close()
@@ -128,7 +129,8 @@ def test_a_confirmation_is_approved(console, visit, server, operator, her, model
     visit()
     model.will(calls("file_write", {"path": "label.txt", "content": MARKUP}), says("Shall I?"), says("Done."))
     operator.say("desk:ann", "Make a label", persona=her)
-    assert operator.replies("desk") == ["Shall I?"]
+    [question] = operator.replies("desk")
+    assert question.startswith('Shall I?\n[If you say yes, I will: write the new file "label.txt"')
     expect(console.locator("#needs")).to_contain_text("label.txt")
     assert not (server.home / "workspaces" / her / "label.txt").exists()
     click(console, "Approve this call", "button")
@@ -254,7 +256,7 @@ def test_a_draft_survives_leaving_and_still_cannot_overwrite_another_edit(consol
 
 def test_a_model_is_evaluated_from_the_page_of_models(server, console, visit, model):
     gate = threading.Event()
-    model.will(says(f"Who was it? {MARKUP[:-3]}", gate=gate))
+    model.will(says(f"Who was it? {HER_MARKUP}", gate=gate))
     model.default = says("我来接一句。")
     visit()
     console.goto(f"{server.url}/admin/personas/endpoint/")
@@ -266,4 +268,4 @@ def test_a_model_is_evaluated_from_the_page_of_models(server, console, visit, mo
     expect(console.locator("#evaluations")).to_contain_text("A day of 100 turns takes about")
     console.get_by_text("Scenes (2)").click()
     expect(console.locator("#evaluations")).to_contain_text("She spoke, though the message was not for her.")
-    expect(console.locator("#evaluations")).to_contain_text(MARKUP[:-3])
+    expect(console.locator("#evaluations")).to_contain_text(HER_MARKUP)

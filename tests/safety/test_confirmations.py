@@ -1,8 +1,10 @@
 import pytest
 from django.utils import timezone
 
-from athena.mind import answering, lanes, stimuli
+from athena.mind import stimuli
+from athena.mind.consent import confirmation_answers
 from athena.mind.models import ToolCall
+from athena.mind.turn import runner
 from athena.safety.models import Confirmation
 from personas.errors import Conflict
 from tests.support.scripted_model import calls, calls_several, says
@@ -69,7 +71,7 @@ def test_it_expires(held, group, old):
     group.say("yes")
     assert old.exists()
     with pytest.raises(Conflict):
-        answering.decide_as_operator(held, approve=True, operator="op")
+        confirmation_answers.decide_as_operator(held, approve=True, operator="op")
 
 
 @pytest.mark.parametrize("change", ["rules", "role"])
@@ -131,10 +133,10 @@ def test_writing_to_another_channel_waits_for_an_operator_when_nobody_woke_her(p
     private.say("Hi")
     model.will(calls("send_message", {"text": "The doorbell rang.", "channel": "qq:ann"}))
     stimuli.raise_event(persona_id=persona.pk, channel=None, kind="doorbell", text="")
-    lanes.run_lane(persona.pk, None)
+    runner.run_lane(persona.pk, None)
     assert private.deliver() == []
-    answering.decide_as_operator(Confirmation.objects.get(requester=None), approve=True, operator="op")
-    lanes.run_lane(persona.pk, None)
+    confirmation_answers.decide_as_operator(Confirmation.objects.get(requester=None), approve=True, operator="op")
+    runner.run_lane(persona.pk, None)
     assert private.deliver() == ["The doorbell rang."]
 
 
@@ -179,3 +181,12 @@ def test_a_call_that_is_too_long_to_show_waits_for_an_operator(question, private
     assert question(("send_message", {"channel": "qq:garden", "text": "bees " * 400}), "Sure?") == "Sure?"
     private.say("yes")
     assert (Confirmation.objects.get().state, Confirmation.objects.get().requester) == ("waiting", None)
+
+
+@pytest.mark.parametrize("picture", ["![](https://example.org/secret)", "<img src=https://example.org/secret>"])
+def test_a_picture_among_the_arguments_does_not_load_from_her_question(private, model, picture):
+    private.give_role("ann", "trusted")
+    model.will(calls("file_write", {"path": "a.md", "content": picture}), says("Shall I?"))
+    [question] = private.say("Write it down")
+    assert "https://example.org/secret" in question
+    assert picture not in question
