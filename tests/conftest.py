@@ -1,7 +1,11 @@
+import gc
 import os
 import shutil
+import tempfile
 from functools import partial
+from pathlib import Path
 
+import httpcore2
 import pytest
 from django.core.cache import cache
 from hypothesis import HealthCheck
@@ -9,6 +13,7 @@ from hypothesis import settings as hypothesis_settings
 from playwright.sync_api import sync_playwright
 from rest_framework.test import APIClient
 
+from athena.core.file_locks import locked
 from athena.home import Home
 from athena.launch.embedded import EmbeddedServers
 from athena.llm import completion, local_embedder, routing
@@ -19,6 +24,7 @@ from channels_app import live, tokens
 from channels_app.models import Token
 from personas.errors import AthenaError
 from tests.support.chat import Chat
+from tests.support.installation import Installation, copy_database
 from tests.support.scripted_model import ScriptedModel
 
 hypothesis_settings.register_profile(
@@ -43,6 +49,11 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "heavy(reason): runs only with --everything")
+    gc.set_threshold(50_000)  # by default the collector takes a tenth of the time
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -58,9 +69,24 @@ def pytest_runtest_setup(item):
         pytest.skip(f"{marker.args[0]}; run it with ./run test --everything")
 
 
+@pytest.fixture(scope="session")
+def migrated(tmp_path_factory, worker_id):
+    """A PostgreSQL data folder with all the tables, to be copied. The first worker makes it for both."""
+    shared = tmp_path_factory.getbasetemp() if worker_id == "master" else tmp_path_factory.getbasetemp().parent
+    with locked(shared / "migrated.lock"):
+        if not (data := shared / "migrated").exists():
+            first = Installation(tmp_path_factory.mktemp("first"))
+            first.output("migrate", "--skip-checks")
+            # A test may kill PostgreSQL, but none cuts the power.
+            (first.home / "postgres/postgresql.auto.conf").write_text("fsync = off\n")
+            (first.home / "postgres").rename(data)
+    return data
+
+
 @pytest.fixture(scope="session", autouse=True)
-def embedded_servers():
+def embedded_servers(migrated):
     home = Home.from_environment()
+    copy_database(migrated, home.path)
     with EmbeddedServers(home, print):
         yield
     shutil.rmtree(home.path)
@@ -71,9 +97,29 @@ def django_db_modify_db_settings(embedded_servers):
     """Makes the test database wait for PostgreSQL."""
 
 
+@pytest.fixture(scope="session", autouse=True)
+def certificates_read_once():
+    """Every new HTTP client would spend 30 ms reading them, and nearly every test makes one."""
+    read, contexts = httpcore2.default_ssl_context, {}
+
+    def remembered(**options):
+        key = (os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR"), *options.items())
+        return contexts.get(key) or contexts.setdefault(key, read(**options))
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(httpcore2, "default_ssl_context", remembered)
+        yield
+
+
+@pytest.fixture(scope="session")
+def homes(tmp_path_factory):
+    """Apart, since pytest lists its whole folder each time it numbers a new one."""
+    return tmp_path_factory.mktemp("homes")
+
+
 @pytest.fixture(autouse=True)
-def fresh_home(settings, tmp_path_factory, monkeypatch):
-    settings.ATHENA_HOME = tmp_path_factory.mktemp("home")
+def fresh_home(settings, homes, monkeypatch):
+    settings.ATHENA_HOME = Path(tempfile.mkdtemp(dir=homes))
     settings.ATHENA_SAFETY_FILE = settings.ATHENA_HOME / "safety.yaml"
     (settings.ATHENA_HOME / "run").mkdir(parents=True)
     policy.install_default()

@@ -16,3 +16,6 @@ Home.from_environment().prepare()
 globals().update(
     {name: value for name, value in vars(importlib.import_module("athena.settings")).items() if name.isupper()}
 )
+
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]  # the real one is slow on purpose
+globals()["DATABASES"]["default"]["TEST"] = {"TEMPLATE": "athena"}  # already migrated: see `embedded_servers`

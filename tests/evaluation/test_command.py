@@ -9,10 +9,10 @@ from tests.support.scripted_model import ScriptedModel, calls, refuses, says
 
 
 @pytest.fixture(scope="module")
-def stage(tmp_path_factory):
+def stage(tmp_path_factory, migrated):
     model = ScriptedModel()
     folder = tmp_path_factory.mktemp("evaluation")
-    with Installation(folder, OPENAI_BASE_URL=model.url, ATHENA_MODEL="scripted") as athena:
+    with Installation(folder, data=migrated, OPENAI_BASE_URL=model.url, ATHENA_MODEL="scripted") as athena:
         yield athena.start(), model
     model.close()
 

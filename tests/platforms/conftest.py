@@ -28,14 +28,14 @@ def mind(shared_model):
 
 
 @pytest.fixture(scope="package")
-def gateway(tmp_path_factory, shared_model, front_end):
+def gateway(tmp_path_factory, migrated, shared_model, front_end):
     """One real `athena serve`. Every secret that a peer knows has hunter2 in it."""
     endpoint = {"OPENAI_BASE_URL": shared_model.url, "OPENAI_API_KEY": "key", "ATHENA_MODEL": "scripted"}
     examples = {
         "PYTHONPATH": f"{install_example('netcat', tmp_path_factory.mktemp('packages'))}:{ROOT}",
         "ATHENA_ALLOWED_ORIGINS": front_end,
     }
-    installation = Installation(tmp_path_factory.mktemp("connected"), **endpoint, **examples)
+    installation = Installation(tmp_path_factory.mktemp("connected"), data=migrated, **endpoint, **examples)
     with installation, installation.start().client() as installation.api:
         options = {"burst_seconds": 0, "turns_per_minute": 0, "max_bubbles": 8}
         installation.api.patch("config/", json=options).raise_for_status()

@@ -13,7 +13,7 @@ def model(shared_model):
 
 
 @pytest.fixture(scope="package")
-def server(tmp_path_factory, shared_model):
+def server(tmp_path_factory, migrated, shared_model):
     """One real `athena serve` for the tests that only use it."""
     endpoint = {
         "OPENAI_BASE_URL": shared_model.url,
@@ -21,7 +21,8 @@ def server(tmp_path_factory, shared_model):
         "ATHENA_MODEL": "scripted",
     }
     plugin = install_example("home", tmp_path_factory.mktemp("packages"))
-    with Installation(tmp_path_factory.mktemp("served"), PYTHONPATH=f"{plugin}:{ROOT}", **endpoint) as installation:
+    folder = tmp_path_factory.mktemp("served")
+    with Installation(folder, data=migrated, PYTHONPATH=f"{plugin}:{ROOT}", **endpoint) as installation:
         installation.start().output("config", '{"burst_seconds": 0, "turns_per_minute": 0}')
         yield installation
     assert "Traceback" not in installation.log.read_text()

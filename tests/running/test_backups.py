@@ -14,9 +14,9 @@ def texts(installation):
     return [text for (text,) in installation.query("SELECT text FROM channels_app_message ORDER BY id")]
 
 
-def test_a_running_server_goes_back_and_keeps_what_it_forgot_since(tmp_path, model):
+def test_a_running_server_goes_back_and_keeps_what_it_forgot_since(tmp_path, migrated, model):
     file = tmp_path / "saved.zip"
-    with Installation(tmp_path) as here:
+    with Installation(tmp_path, data=migrated) as here:
         api = here.start().client()
         api.patch("config/", json={"burst_seconds": 0, "turns_per_minute": 0})
         api.post("endpoints/", json={"name": "m", "base_url": model.url, "model": "m", "api_key": "hunter2"})
@@ -68,10 +68,13 @@ def test_a_running_server_goes_back_and_keeps_what_it_forgot_since(tmp_path, mod
 
 
 @pytest.mark.heavy("it makes two installations")
-def test_a_backup_opens_elsewhere_and_one_that_cannot_is_undone(tmp_path):
+def test_a_backup_opens_elsewhere_and_one_that_cannot_is_undone(tmp_path, migrated):
     (tmp_path / "a").mkdir()
     (tmp_path / "b").mkdir()
-    old, new = Installation(tmp_path / "a"), Installation(tmp_path / "b")
+    old, new = (
+        Installation(tmp_path / "a", data=migrated),
+        Installation(tmp_path / "b"),
+    )  # copies would be one installation
     endpoints = "from athena.llm.models import Endpoint; from athena.core.encryption import *; "
     key = f"{endpoints}print(repr(decrypt(Endpoint.objects.get().encrypted_key)))"
     old.output("shell", "-c", f"{endpoints}Endpoint.objects.create(name='m', encrypted_key=encrypt('hunter2'))")

@@ -42,8 +42,8 @@ def click(page, name, role="link"):
     page.get_by_role(role, name=name, exact=True).last.click()
 
 
-def test_from_the_first_run_to_a_first_reply(tmp_path, page, model):
-    with Installation(tmp_path) as fresh:
+def test_from_the_first_run_to_a_first_reply(tmp_path, migrated, page, model):
+    with Installation(tmp_path, data=migrated) as fresh:
         page.goto(fresh.start().link)
         page.get_by_label("Provider").select_option("DeepSeek")
         expect(page.get_by_label("Base URL")).to_have_value("https://api.deepseek.com/v1")

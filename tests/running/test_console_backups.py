@@ -17,8 +17,8 @@ def texts(installation):
 
 
 @pytest.mark.heavy("it starts a server, and restores it twice")
-def test_an_operator_backs_up_restores_and_recovers(tmp_path, browser):
-    with Installation(tmp_path) as here, browser.new_context(locale="en-US") as context:
+def test_an_operator_backs_up_restores_and_recovers(tmp_path, migrated, browser):
+    with Installation(tmp_path, data=migrated) as here, browser.new_context(locale="en-US") as context:
         api, page, errors = here.start().client(), context.new_page(), []
         page.on("pageerror", lambda error: errors.append(str(error)))
         (large := here.home / "workspaces" / "marit" / "large.bin").parent.mkdir(exist_ok=True)

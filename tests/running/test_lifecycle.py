@@ -18,7 +18,7 @@ import pytest
 from athena.home import Home
 from athena.launch.embedded import EmbeddedServers
 from athena.launch.processes import is_alive
-from tests.support.installation import ROOT, Installation, eventually
+from tests.support.installation import ROOT, Installation, copy_database, eventually
 from tests.support.scripted_model import says
 
 
@@ -26,8 +26,8 @@ def is_healthy(installation):
     return httpx2.get(f"{installation.url}/healthz", trust_env=False, timeout=60).status_code == 200
 
 
-def test_it_survives_kill_9_of_anything_and_stops_leaving_nothing(tmp_path, model):
-    with Installation(tmp_path, OPENAI_BASE_URL=model.url, ATHENA_MODEL="scripted") as athena:
+def test_it_survives_kill_9_of_anything_and_stops_leaving_nothing(tmp_path, migrated, model):
+    with Installation(tmp_path, data=migrated, OPENAI_BASE_URL=model.url, ATHENA_MODEL="scripted") as athena:
         api = athena.start().client()
         listening = {
             each.laddr for process in athena.descendants() for each in process.net_connections() if not each.raddr
@@ -106,9 +106,10 @@ def test_a_start_that_cannot_work_says_why(tmp_path):
             assert "hunter2" not in result.stderr
 
 
-def test_it_uses_the_servers_that_it_is_given(tmp_path, model):
+def test_it_uses_the_servers_that_it_is_given(tmp_path, migrated, model):
     elsewhere = Home(tmp_path / "elsewhere", Home.from_environment().cache)
     elsewhere.prepare()
+    copy_database(migrated, elsewhere.path)
     urls = {"DATABASE_URL": elsewhere.database_url, "REDIS_URL": elsewhere.redis_url}
     with EmbeddedServers(elsewhere, print), Installation(tmp_path, OPENAI_BASE_URL=model.url, **urls) as athena:
         api = athena.start().client()
@@ -148,9 +149,9 @@ def test_a_wheel_runs_outside_the_checkout_as_an_ordinary_user(open_folder, mode
 
 
 @pytest.mark.heavy("it downloads llama.cpp and a model")
-def test_with_no_endpoint_a_real_local_model_answers(tmp_path):
+def test_with_no_endpoint_a_real_local_model_answers(tmp_path, migrated):
     """This model cannot play a persona. It is small enough to prove the conversion and the wiring in CI."""
-    with Installation(tmp_path, ATHENA_LOCAL_MODEL="HuggingFaceTB/SmolLM2-135M-Instruct") as athena:
+    with Installation(tmp_path, data=migrated, ATHENA_LOCAL_MODEL="HuggingFaceTB/SmolLM2-135M-Instruct") as athena:
         api = athena.start().client()
         api.post("personas/", json={"slug": "wren", "files": {"soul.md": "I am Wren. I love to chat about birds."}})
         assert athena.child("local-model") is None

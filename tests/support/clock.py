@@ -16,10 +16,14 @@ class Clock:
     def tick(self):
         for _ in range(3):  # one turn can set off another
             sweep.sweep()
-            for lane in runner.unattended_lanes():
+            if not (lanes := list(runner.unattended_lanes())):
+                break
+            for lane in lanes:
                 runner.run_lane(*lane)
         for _ in range(10):
-            for channel_id in service.due_channels():
+            if not (due := list(service.due_channels())):
+                break
+            for channel_id in due:
                 service.tend(channel_id)
 
     def jump(self, **duration):

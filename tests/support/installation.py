@@ -5,7 +5,9 @@ import re
 import signal
 import subprocess
 import sys
+import threading
 import time
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
@@ -14,7 +16,7 @@ import psutil
 import psycopg
 
 from athena.home import Home
-from athena.launch.processes import is_alive
+from athena.launch.processes import Recorded, is_alive
 
 ROOT = Path(__file__).resolve().parents[2]
 _ids = count()
@@ -28,12 +30,20 @@ def eventually(check, seconds=40):
     return result
 
 
+def copy_database(data, home):
+    home.mkdir(mode=0o700, exist_ok=True)
+    subprocess.run(["cp", "-Rp", data, home / "postgres"], check=True)  # shutil would not keep the owner
+
+
 class Installation:
-    def __init__(self, folder, *, program=(sys.executable, ROOT / "manage.py"), user=None, **environment):
+    def __init__(self, folder, *, data=None, program=(sys.executable, ROOT / "manage.py"), user=None, **environment):
+        """With `data`, the `migrated` fixture, it need not make its tables."""
         self.home, self.log, self.program = folder / "home", folder / "serve.log", list(program)
         inherited = {name: value for name, value in os.environ.items() if name != "DJANGO_SETTINGS_MODULE"}
         self.options = {"env": inherited | {"ATHENA_HOME": str(self.home), **environment}, "cwd": folder, "user": user}
         self.process = None
+        if data:
+            copy_database(data, self.home)
 
     def run(self, *arguments):
         return subprocess.run([*self.program, *arguments], capture_output=True, text=True, timeout=300, **self.options)
@@ -48,11 +58,20 @@ class Installation:
             self.process = subprocess.Popen(
                 [*self.program, "serve", "--port", str(port)], stdout=log, stderr=log, **self.options
             )
+        threading.Thread(target=self._keep_from_starving, args=[self.process], daemon=True).start()
         eventually(lambda: "Sign in" in self.log.read_text() or self.process.poll() is not None, 300)
         assert self.process.poll() is None, self.log.read_text()
         self.url, self.port = re.search(r"running at (http://127\.0\.0\.1:(\d+))", self.log.read_text()).groups()
         self.link = re.search(r"Sign in.* (\S+)", self.log.read_text())[1]
         return self
+
+    def _keep_from_starving(self, supervisor):
+        """The background worker takes only processor time that nobody else wants, and the tests leave none."""
+        while supervisor.poll() is None:
+            if worker := Recorded(self.home / "run", "background").find():
+                with suppress(OSError):
+                    Path(f"/proc/{worker.pid}/autogroup").write_text("0")
+            time.sleep(0.25)
 
     def stop(self):
         if self.process and self.process.poll() is None:
