@@ -43,7 +43,7 @@ def test_only_the_network_package_makes_clients():
     files = [
         file for package in ("athena", "personas", "memory", "channels_app") for file in (ROOT / package).rglob("*.py")
     ]
-    others = [file for file in files if file.parent != ROOT / "personas/network"]
+    others = [file for file in files if file.parent != ROOT / "athena/core/network"]
     made = {f"{file.relative_to(ROOT)}: {name}" for file in others for name in clients_made_in(file.read_text())}
     assert made == set()
 

@@ -95,7 +95,7 @@ def test_only_automatic_backups_are_pruned(db):
 
 def test_the_turn_workers_ring_once_a_round_and_ask_the_database_nothing(db, monkeypatch, django_assert_num_queries):
     rung = []
-    monkeypatch.setattr(periodic, "ring", lambda task, arguments, queue, **_: rung.append(queue))
+    monkeypatch.setattr(periodic, "enqueue", lambda task, arguments, queue, **_: rung.append(queue))
     with django_assert_num_queries(0):
         for _ in range(3):
             periodic.enqueue_if_due()
