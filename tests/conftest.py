@@ -1,4 +1,5 @@
 import gc
+import inspect
 import os
 import shutil
 import tempfile
@@ -56,12 +57,15 @@ def pytest_collection_finish():
     gc.freeze()
 
 
-@pytest.hookimpl(tryfirst=True)
+@pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(items):
     """Tests that share one running server go to one process, so that it is started once."""
     for item in items:
         for name in {"server", "gateway"} & set(item.fixturenames):
             item.add_marker(pytest.mark.xdist_group(name))
+    yield
+    # Those with a server of their own are the longest, and at the end they would leave a worker idle.
+    items.sort(key=lambda item: "migrated" not in inspect.signature(item.function).parameters)
 
 
 def pytest_runtest_setup(item):

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support.installation import Installation
+from tests.support.installation import WarmInstallation
 from tests.support.scripted_model import ScriptedModel, calls, refuses, says
 
 
@@ -12,7 +12,7 @@ from tests.support.scripted_model import ScriptedModel, calls, refuses, says
 def stage(tmp_path_factory, migrated):
     model = ScriptedModel()
     folder = tmp_path_factory.mktemp("evaluation")
-    with Installation(folder, data=migrated, OPENAI_BASE_URL=model.url, ATHENA_MODEL="scripted") as athena:
+    with WarmInstallation(folder, data=migrated, OPENAI_BASE_URL=model.url, ATHENA_MODEL="scripted") as athena:
         yield athena.start(), model
     model.close()
 

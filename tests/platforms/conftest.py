@@ -5,7 +5,7 @@ from itertools import count
 import pytest
 
 from tests.platforms.peering import Peer
-from tests.support.installation import ROOT, Installation, eventually
+from tests.support.installation import ROOT, WarmInstallation, eventually
 from tests.support.packages import install_example
 from tests.support.serving import serving
 
@@ -35,7 +35,7 @@ def gateway(tmp_path_factory, migrated, shared_model, front_end):
         "PYTHONPATH": f"{install_example('netcat', tmp_path_factory.mktemp('packages'))}:{ROOT}",
         "ATHENA_ALLOWED_ORIGINS": front_end,
     }
-    installation = Installation(tmp_path_factory.mktemp("connected"), data=migrated, **endpoint, **examples)
+    installation = WarmInstallation(tmp_path_factory.mktemp("connected"), data=migrated, **endpoint, **examples)
     with installation, installation.start().client() as installation.api:
         options = {"burst_seconds": 0, "turns_per_minute": 0, "max_bubbles": 8}
         installation.api.patch("config/", json=options).raise_for_status()

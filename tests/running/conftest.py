@@ -1,7 +1,7 @@
 import httpx2
 import pytest
 
-from tests.support.installation import ROOT, Installation
+from tests.support.installation import ROOT, WarmInstallation
 from tests.support.packages import install_example
 
 
@@ -22,7 +22,7 @@ def server(tmp_path_factory, migrated, shared_model):
     }
     plugin = install_example("home", tmp_path_factory.mktemp("packages"))
     folder = tmp_path_factory.mktemp("served")
-    with Installation(folder, data=migrated, PYTHONPATH=f"{plugin}:{ROOT}", **endpoint) as installation:
+    with WarmInstallation(folder, data=migrated, PYTHONPATH=f"{plugin}:{ROOT}", **endpoint) as installation:
         installation.start().output("config", '{"burst_seconds": 0, "turns_per_minute": 0}')
         yield installation
     assert "Traceback" not in installation.log.read_text()

@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from tests.support.installation import Installation, eventually
+from tests.support.installation import Installation, WarmInstallation, eventually
 from tests.support.scripted_model import says
 
 
@@ -16,7 +16,7 @@ def texts(installation):
 
 def test_a_running_server_goes_back_and_keeps_what_it_forgot_since(tmp_path, migrated, model):
     file = tmp_path / "saved.zip"
-    with Installation(tmp_path, data=migrated) as here:
+    with WarmInstallation(tmp_path, data=migrated) as here:
         api = here.start().client()
         api.patch("config/", json={"burst_seconds": 0, "turns_per_minute": 0})
         api.post("endpoints/", json={"name": "m", "base_url": model.url, "model": "m", "api_key": "hunter2"})

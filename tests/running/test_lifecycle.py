@@ -18,7 +18,7 @@ import pytest
 from athena.home import Home
 from athena.launch.embedded import EmbeddedServers
 from athena.launch.processes import is_alive
-from tests.support.installation import ROOT, Installation, copy_database, eventually
+from tests.support.installation import ROOT, Installation, WarmInstallation, copy_database, eventually
 from tests.support.scripted_model import says
 
 
@@ -27,7 +27,7 @@ def is_healthy(installation):
 
 
 def test_it_survives_kill_9_of_anything_and_stops_leaving_nothing(tmp_path, migrated, model):
-    with Installation(tmp_path, data=migrated, OPENAI_BASE_URL=model.url, ATHENA_MODEL="scripted") as athena:
+    with WarmInstallation(tmp_path, data=migrated, OPENAI_BASE_URL=model.url, ATHENA_MODEL="scripted") as athena:
         api = athena.start().client()
         listening = {
             each.laddr for process in athena.descendants() for each in process.net_connections() if not each.raddr

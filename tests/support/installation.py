@@ -1,5 +1,6 @@
 """The product as a user runs it: `athena serve` and the commands, in processes of their own."""
 
+import json
 import os
 import re
 import signal
@@ -10,6 +11,7 @@ import time
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
+from subprocess import PIPE
 
 import httpx2
 import psutil
@@ -99,6 +101,24 @@ class Installation:
     def client(self, *token_arguments):
         token = self.output("token", *(token_arguments or ["tests", "--scope", "operator"])).split()[-1]
         return Api(self.url, token)
+
+
+class WarmInstallation(Installation):
+    """For tests that give many commands. Each is still a process, but is spared two seconds of imports."""
+
+    forker = None
+
+    def run(self, *arguments):
+        if self.forker is None:
+            command = [sys.executable, "-P", ROOT / "tests/support/forker.py"]
+            self.forker = subprocess.Popen(command, stdin=PIPE, stdout=PIPE, text=True, **self.options)
+        print(json.dumps(arguments), file=self.forker.stdin, flush=True)
+        return subprocess.CompletedProcess(arguments, *json.loads(self.forker.stdout.readline()))
+
+    def __exit__(self, *_):
+        self.stop()
+        if self.forker:
+            self.forker.communicate()
 
 
 class Api(httpx2.Client):
