@@ -18,4 +18,5 @@ globals().update(
 )
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]  # the real one is slow on purpose
+WHITENOISE_AUTOREFRESH = True  # or every new test client lists all the static files
 globals()["DATABASES"]["default"]["TEST"] = {"TEMPLATE": "athena"}  # already migrated: see `embedded_servers`
