@@ -6,7 +6,6 @@ import pytest
 
 from athena.core import pictures
 from athena.core.network import downloads, hosts, sessions
-from channels_app.platforms.interface import PlatformError
 from personas.errors import Invalid
 from tests.support.pictures import picture_of
 from tests.support.serving import serving
@@ -54,7 +53,7 @@ def test_a_named_bridge_cannot_redirect_to_another_private_address():
     ids=["large", "packed", "loop", "file", "missing"],
 )
 def test_a_bad_download_names_its_cause(answer, cause):
-    with serving(lambda request: answer) as bridge, pytest.raises(PlatformError, match=cause):
+    with serving(lambda request: answer) as bridge, pytest.raises(downloads.DownloadFailed, match=cause):
         fetch(bridge.url, bridge)
 
 
