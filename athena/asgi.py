@@ -15,11 +15,12 @@ def _build() -> Any:
     from channels.routing import ProtocolTypeRouter, URLRouter
 
     from athena.api.gate import Gate
+    from athena.api.short_requests import ShortRequests
     from athena.api.sockets.urls import socket_urlpatterns
 
     return Gate(
         ProtocolTypeRouter(
-            {"http": django_application, "websocket": AuthMiddlewareStack(URLRouter(socket_urlpatterns))}
+            {"http": ShortRequests(django_application), "websocket": AuthMiddlewareStack(URLRouter(socket_urlpatterns))}
         )
     )
 

@@ -7,6 +7,8 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from athena.core.file_locks import is_held
+
 DEFAULT_PORT = 8000
 
 
@@ -66,6 +68,15 @@ class Home:
         file = self.run / "address"
         served = file.read_text() if file.exists() else f"http://127.0.0.1:{DEFAULT_PORT}"
         return os.environ.get("ATHENA_PUBLIC_URL", "").rstrip("/") or served
+
+    @property
+    def serve_lock(self) -> Path:
+        return self.run / "serve.lock"
+
+    @property
+    def is_served(self) -> bool:
+        """Whether `athena serve` is running for it."""
+        return is_held(self.serve_lock)
 
     def secret_key(self) -> str:
         file = self.path / "secret.key"

@@ -2,8 +2,7 @@ from django.contrib import admin
 from django.urls import include, path, re_path
 from django.views.generic import RedirectView
 
-from athena.api.health import healthz
-from athena.api.metrics import Metrics
+from athena.api.monitors import Metrics, healthz
 from athena.api.openai import views as openai
 
 urlpatterns = [

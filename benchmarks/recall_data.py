@@ -22,7 +22,7 @@ class Question:
         """As a turn meets it: the last line of a dialogue that was about something else."""
         text = "\n".join([*self.chatter.values(), self.search.text])
         limits = replace(self.search.limits, skip_messages=list(self.chatter))
-        return replace(self, search=replace(self.search, text=text, limits=limits))
+        return replace(self, search=replace(self.search, text=text, limits=limits, earlier=list(self.chatter)))
 
 
 def load_questions(files: list[Path]) -> list[Question]:

@@ -8,7 +8,7 @@ import numpy as np
 from django.db import connection, transaction
 from django.utils import timezone
 
-from athena.core.statements import insert
+from athena.core.rows import insert
 from athena.llm.embedders import embedder_for
 from athena.llm.models import ModelCall
 from athena.mind.models import Attention, MoodChange, Step, Stimulus, ToolCall, Turn

@@ -1,12 +1,13 @@
 """Channels and the order of their messages."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from zoneinfo import ZoneInfo
 
-from django.db.models import QuerySet
 from django.utils import timezone
 
-from athena.core.statements import first, insert, prepared, update
+from athena.core import sql
+from athena.core.rows import Columns, insert, update
 from athena.core.text import estimate_tokens
 from channels_app import events, live
 from channels_app.keys import CONSOLE, Key
@@ -20,16 +21,47 @@ RECENT_TOKENS = 1300
 _TOKENS_A_LINE = 7  # its time and speaker
 
 
-@prepared
-def _keyed(persona_id: int, platform: str, external_id: str, *, locks: bool) -> QuerySet[Channel]:
-    rows = Channel.objects.filter(persona=persona_id, platform=platform, external_id=external_id)
-    return rows.select_for_update(no_key=True) if locks else rows
+_CHANNEL = Columns(Channel)
+_BY_KEY = f"""
+SELECT {_CHANNEL} FROM channels_app_channel channel
+WHERE persona_id = %(persona)s AND platform = %(platform)s AND external_id = %(id)s
+"""
+_MESSAGE = Columns(Message, "sender", "reply_to")
+_TO_BE_READ = f"""
+SELECT {_MESSAGE}, delivery.state IN ('failed', 'cancelled') FROM channels_app_message message
+LEFT JOIN channels_app_identity sender ON sender.id = message.sender_id
+LEFT JOIN LATERAL (
+    SELECT * FROM channels_app_message WHERE id = message.reply_to_id AND message.sender_id IS NOT NULL OFFSET 0
+) reply_to ON true
+LEFT JOIN LATERAL (SELECT state FROM channels_app_delivery WHERE message_id = message.id OFFSET 0) delivery ON true
+WHERE message.channel_id = %(channel)s
+"""
+_RECENT = f"""
+({_TO_BE_READ} AND message.position IS NULL ORDER BY message.time DESC, message.id DESC LIMIT %(imported)s) UNION ALL
+({_TO_BE_READ} AND message.position > %(start)s AND message.position <= %(upto)s)
+"""
 
 
-def find_channel(persona: Persona, key: Key, *, locks: bool = False) -> Channel | None:
-    if channel := first(_keyed(persona.pk, key.platform, key.id, locks=locks)):
-        channel.persona = persona
-    return channel
+@dataclass(frozen=True)
+class RecentTalk:
+    messages: list[Message]
+    lost: set[int]  # the ids of her messages that never arrived
+
+
+def ask_channel(persona: Persona, key: Key, *, locks: bool = False) -> sql.Pending[Channel | None]:
+    """With `locks`, it is held until the transaction ends."""
+
+    def as_channel(rows: sql.Rows) -> Channel | None:
+        if channel := _CHANNEL.first(rows):
+            channel.persona = persona
+        return channel
+
+    text = f"{_BY_KEY} FOR NO KEY UPDATE" if locks else _BY_KEY
+    return sql.query(text, as_channel, persona=persona.pk, platform=key.platform, id=key.id)
+
+
+def find_channel(persona: Persona, key: Key) -> Channel | None:
+    return ask_channel(persona, key).get()
 
 
 def get_channel(persona: Persona, key: Key) -> Channel:
@@ -41,7 +73,7 @@ def get_channel(persona: Persona, key: Key) -> Channel:
 
 def lock_channel(persona: Persona, key: Key, kind: str) -> Channel:
     """Get or make the channel, and hold it until the transaction ends."""
-    while (channel := find_channel(persona, key, locks=True)) is None:
+    while (channel := ask_channel(persona, key, locks=True).get()) is None:
         # What invented speakers say in the console must not reach real chats.
         is_real_group = kind == Channel.Kind.GROUP and key.platform != CONSOLE
         privacy = options_for(persona.pk).group_privacy if is_real_group else Channel.Privacy.MEMBERS
@@ -62,7 +94,7 @@ def zone_of(channel: Channel | None, options: Options) -> ZoneInfo:
 
 
 def append(channel: Channel, said: Sequence[tuple[Message, Sequence[Attachment]]]) -> list[Message]:
-    """Store messages at the end of a locked channel, along with what they change in it, and tell who listens."""
+    """Store messages at the end of a locked channel, and tell who listens. Each already has its id."""
     messages = [message for message, _ in said]
     if not messages:
         return messages
@@ -80,34 +112,23 @@ def append(channel: Channel, said: Sequence[tuple[Message, Sequence[Attachment]]
     return messages
 
 
-def recent_messages(channel: Channel, *, upto: int, at_least: int) -> list[Message]:
+def ask_recent(channel: Channel, *, upto: int, at_least: int) -> sql.Pending[RecentTalk]:
     """Oldest first, and up to four times `at_least` while they are short.
 
     The start moves in blocks, so that consecutive prompts share a prefix that providers can cache.
     """
     block = 2 * at_least
     start = max(upto // block - 1, 0) * block
-    imported = _imported(channel.pk, most=block) if start == 0 else []
-    messages = [*reversed(imported), *_between(channel.pk, start, upto)]
-    sizes = [estimate_tokens(message.text) + _TOKENS_A_LINE for message in messages]
-    starts = range(0, max(len(messages) - at_least, 0) + 1, at_least)
-    return messages[next((each for each in starts if sum(sizes[each:]) <= RECENT_TOKENS), starts[-1]) :]
 
+    def as_talk(rows: sql.Rows) -> RecentTalk:
+        found = _MESSAGE.all(rows)
+        messages = sorted(found, key=lambda each: (each.position or 0, each.time, each.pk))  # imported ones first
+        sizes = [estimate_tokens(message.text) + _TOKENS_A_LINE for message in messages]
+        starts = range(0, max(len(messages) - at_least, 0) + 1, at_least)
+        first = next((each for each in starts if sum(sizes[each:]) <= RECENT_TOKENS), starts[-1])
+        return RecentTalk(messages[first:], {each.pk for each, row in zip(found, rows, strict=True) if row[-1]})
 
-@prepared
-def _between(channel_id: int, start: int, upto: int) -> QuerySet[Message]:
-    return _to_be_read(channel_id).filter(position__gt=start, position__lte=upto).order_by("position")
-
-
-@prepared
-def _imported(channel_id: int, *, most: int) -> QuerySet[Message]:
-    return _to_be_read(channel_id).filter(position=None).order_by("-time", "-id")[:most]
-
-
-def _to_be_read(channel_id: int) -> QuerySet[Message]:
-    messages = Message.objects.filter(channel=channel_id).select_related("sender", "reply_to", "delivery")
-    own = [field.name for field in Message._meta.concrete_fields]
-    return messages.only(*own, "delivery__state", "reply_to__sender", "reply_to__sender_name", "reply_to__text")
+    return sql.query(_RECENT, as_talk, channel=channel.pk, start=start, upto=upto, imported=0 if start else block)
 
 
 def change_settings(channel: Channel, **changes: str) -> Channel:

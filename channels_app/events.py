@@ -7,14 +7,19 @@ from django.db import connection, transaction
 from django.db.models import Max, Min
 from django.utils import timezone
 
+from athena.core import sql
 from athena.core.database import lock_until_commit
-from athena.core.statements import insert
+from athena.core.rows import as_json
 from channels_app import live
 from channels_app.models import Event
 
 KEPT_FOR = timedelta(days=7)
 Kind = Event.Kind
 _PRUNED_AT_ONCE = 5000
+_RECORD = """
+INSERT INTO channels_app_event (kind, created_at, persona_id, subject)
+SELECT %(kind)s, %(now)s, (pair->>0)::bigint, pair->>1 FROM json_array_elements(%(subjects)s) pair
+"""
 _NUMBER = """
 UPDATE channels_app_event SET seq = fresh.seq FROM (
     SELECT id, (SELECT coalesce(max(seq), 0) FROM channels_app_event) + row_number() OVER (ORDER BY id) AS seq
@@ -29,8 +34,8 @@ def record(kind: str, persona_id: int, subject: object = "") -> None:
 
 def record_each(kind: str, subjects: Iterable[tuple[int, object]]) -> None:
     """Each subject comes with its persona's id."""
-    if events := [Event(kind=kind, persona_id=owner, subject=str(pk)) for owner, pk in subjects]:
-        insert(events)
+    if rows := [(owner, str(pk)) for owner, pk in subjects]:
+        sql.execute(_RECORD, kind=kind, now=timezone.now(), subjects=as_json(rows))
         live.announce_events()
 
 

@@ -1,22 +1,26 @@
 """Storing messages that people sent, each exactly once."""
 
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cache
 
 from django.db import transaction
-from django.db.models import QuerySet
 from django.utils import timezone
 
-from athena.core.statements import first, prepared
+from athena.core import sql
+from athena.core.rows import Columns, ask_new_ids
 from channels_app import chats, people, tombstones
 from channels_app.keys import Key
 from channels_app.models import Attachment, Channel, Identity, Message, Transport
 from personas.models import Persona
 
 _QUOTES_REACH_BACK = 500
+
+_MESSAGE = Columns(Message)
+_WITH_IDS = f"""
+SELECT {_MESSAGE} FROM channels_app_message message WHERE channel_id = %(channel)s AND external_id = ANY(%(ids)s)
+"""
 
 
 @dataclass(frozen=True)
@@ -40,70 +44,72 @@ class Incoming:
     attachments: Sequence[Attachment] = ()
 
 
-def store(persona: Persona, batch: Sequence[Incoming]) -> list[tuple[Message | None, bool]]:
-    """Messages of one channel, in the caller's transaction. Returns each, and whether it is new.
+class Arrival:
+    """Messages of one channel on their way in, in the caller's transaction. Making it locks the channel.
 
-    One that was forgotten is None. `mind.ingest` calls this, and then indexes them and decides whether they wake her.
+    `mind.ingest` stores them with this, and then indexes them and decides whether they wake her.
     """
-    key = batch[0].channel
-    stones = {each.id: tombstones.of_message(key, each.id) for each in batch}
-    channel = chats.lock_channel(persona, key, batch[0].kind)
-    known = {each.external_id: each for each in _with_ids(channel.pk, list(stones))}
-    forgotten = tombstones.laid(persona.pk, stones.values())
-    new: dict[str, Incoming] = {}
-    for each in batch:
-        chats.check_kind(channel, each.kind)
-        if each.id not in known and stones[each.id] not in forgotten:
-            new.setdefault(each.id, each)
-    if not new and not known:
-        transaction.set_rollback(True)  # the channel itself may have been forgotten, and must not come back
-    known |= {message.external_id: message for message in _store(channel, list(new.values()))}
-    return [(known.get(each.id), new.pop(each.id, None) is not None) for each in batch]
+
+    def __init__(self, persona: Persona, batch: Sequence[Incoming]) -> None:
+        self.batch, key = batch, batch[0].channel
+        identities = people.ask_identities(persona.pk, key.platform, {each.sender_id for each in batch})
+        self.channel = chats.lock_channel(persona, key, batch[0].kind)
+        self.known_senders = identities.get()
+        self._stones = {each.id: tombstones.of_message(key, each.id) for each in batch}
+        self._forgotten = tombstones.ask_laid(persona.pk, self._stones.values())
+        ids = [*self._stones, *(each.reply_to for each in batch if each.reply_to)]
+        self._stored = sql.query(_WITH_IDS, _MESSAGE.all, channel=self.channel.pk, ids=ids)
+        self._new_ids = ask_new_ids(Message, len(batch))
+
+    def store(self) -> list[tuple[Message | None, bool]]:
+        """Returns each message, and whether it is new. One that was forgotten is None."""
+        channel, known = self.channel, {each.external_id: each for each in self._stored.get()}
+        new: dict[str, Incoming] = {}
+        for each in self.batch:
+            chats.check_kind(channel, each.kind)
+            if each.id not in known and self._stones[each.id] not in self._forgotten.get():
+                new.setdefault(each.id, each)
+        if not new and not known.keys() & self._stones.keys():
+            transaction.set_rollback(True)  # the channel itself may have been forgotten, and must not come back
+        senders, said = self._meet(new.values()), list[tuple[Message, Sequence[Attachment]]]()
+        for pk, incoming in zip(self._new_ids.get(), new.values(), strict=False):
+            channel.transport, channel.is_turn_based = incoming.transport, incoming.is_turn_based
+            channel.name = channel.name if incoming.channel_name is None else incoming.channel_name
+            channel.topic = channel.topic if incoming.channel_topic is None else incoming.channel_topic
+            quoted = incoming.reply_to and (known.get(incoming.reply_to) or _delivered_as(channel, incoming.reply_to))
+            quoted = quoted or _saying(channel, incoming.quoted_text, said)
+            known[incoming.id] = _as_message(pk, incoming, senders[incoming.sender_id], quoted)
+            said.append((known[incoming.id], incoming.attachments))
+        chats.append(channel, said)
+        return [(known.get(each.id), new.pop(each.id, None) is not None) for each in self.batch]
+
+    def _meet(self, batch: Iterable[Incoming]) -> dict[str, Identity]:
+        channel, met = self.channel, dict[str, Identity]()
+        senders = dict.fromkeys((each.sender_id, each.sender_name, each.sender_is_bot) for each in batch)
+        # In one order for everyone, so that two channels meeting the same people cannot deadlock.
+        for sender, name, is_bot in sorted(senders, key=lambda each: each[0]):
+            key, known = Key(channel.platform, sender), met.get(sender) or self.known_senders.get(sender)
+            met[sender] = people.meet(persona_id=channel.persona_id, key=key, name=name, is_bot=is_bot, known=known)
+        people.join(channel, list(met.values()))
+        return met
 
 
-def _store(channel: Channel, batch: list[Incoming]) -> Iterator[Message]:
-    @cache
-    def meet(sender_id: str, name: str, is_bot: bool) -> Identity:
-        key = Key(channel.platform, sender_id)
-        return people.meet(persona_id=channel.persona_id, key=key, name=name, is_bot=is_bot)
-
-    senders = [(each.sender_id, each.sender_name, each.sender_is_bot) for each in batch]
-    # In one order for everyone, so that two channels meeting the same people cannot deadlock.
-    people.join(channel, [meet(*sender) for sender in sorted(dict.fromkeys(senders), key=lambda each: each[0])])
-    pending: list[tuple[Message, Sequence[Attachment]]] = []
-    for incoming, sender in zip(batch, senders, strict=True):
-        if incoming.reply_to or incoming.quoted_text:  # what it quotes may be among those pending
-            yield from chats.append(channel, pending)
-            pending = []
-        channel.transport, channel.is_turn_based = incoming.transport, incoming.is_turn_based
-        channel.name = channel.name if incoming.channel_name is None else incoming.channel_name
-        channel.topic = channel.topic if incoming.channel_topic is None else incoming.channel_topic
-        pending.append((_as_message(channel, incoming, meet(*sender)), incoming.attachments))
-    yield from chats.append(channel, pending)
-
-
-def _as_message(channel: Channel, incoming: Incoming, sender: Identity) -> Message:
+def _as_message(pk: int, incoming: Incoming, sender: Identity, quoted: Message | None) -> Message:
     return Message(
+        id=pk,
         external_id=incoming.id,
         sender=sender,
         sender_name=incoming.sender_name or sender.person.name,
         text=incoming.text,
         time=incoming.time or timezone.now(),
-        reply_to=(incoming.reply_to and _quoted(channel, incoming.reply_to)) or _saying(channel, incoming.quoted_text),
+        reply_to=quoted,
         encrypted_context=incoming.encrypted_context,
         mentions_persona=incoming.mentions_persona,
     )
 
 
-@prepared
-def _with_ids(channel_id: int, ids: list[str]) -> QuerySet[Message]:
-    return Message.objects.filter(channel=channel_id, external_id__any=ids)
-
-
-def _quoted(channel: Channel, quoted_id: str) -> Message | None:
-    """Her own messages can be quoted by the platform's id or by their delivery's."""
-    if message := first(_with_ids(channel.pk, [quoted_id])):
-        return message
+def _delivered_as(channel: Channel, quoted_id: str) -> Message | None:
+    """Her own messages can also be quoted by their delivery's id."""
     try:
         delivery_id = uuid.UUID(quoted_id)
     except ValueError:
@@ -115,8 +121,10 @@ def _quoted(channel: Channel, quoted_id: str) -> Message | None:
     )
 
 
-def _saying(channel: Channel, text: str) -> Message | None:
+def _saying(channel: Channel, text: str, unstored: Sequence[tuple[Message, object]]) -> Message | None:
+    """Some platforms give only the words that were quoted."""
     if not text:
         return None
     recent = channel.messages.filter(position__gt=max(channel.last_position - _QUOTES_REACH_BACK, 0))
-    return recent.filter(text=text).order_by("position").last()
+    just_now = next((message for message, _ in reversed(unstored) if message.text == text), None)
+    return just_now or recent.filter(text=text).order_by("position").last()

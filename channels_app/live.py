@@ -1,5 +1,6 @@
 """Live events, through Redis. They are hints: whoever misses one finds the truth in PostgreSQL."""
 
+import asyncio
 import hashlib
 import logging
 import threading
@@ -47,20 +48,20 @@ def announce_events() -> None:
     transaction.on_commit(lambda: _publish(EVENTS, {"type": "events.stored"}))
 
 
-def bell_of(platform: str) -> str:
+def outbox_topic(platform: str) -> str:
     return f"outbox:{platform}"
 
 
-def announce_deliveries(platform: str) -> None:
-    def ring() -> None:
+def announce_deliveries(channel: Channel) -> None:
+    def publish() -> None:
         with suppress(RedisError):
-            _redis().publish(bell_of(platform), b"")
+            _redis().publish(outbox_topic(channel.platform), f"{channel.persona_id} {channel.pk} {channel.kind}")
 
-    transaction.on_commit(ring)
+    transaction.on_commit(publish)
 
 
 @contextmanager
-def delivery_bell(platform: str) -> Iterator[Callable[[float], None]]:
+def watching_the_outbox(platform: str) -> Iterator[Callable[[float], None]]:
     """Yield a function that waits so many seconds, or until a delivery is queued."""
     listener = _redis().pubsub(ignore_subscribe_messages=True)
 
@@ -72,7 +73,7 @@ def delivery_bell(platform: str) -> Iterator[Callable[[float], None]]:
 
     with listener:
         with suppress(RedisError):
-            listener.subscribe(bell_of(platform))
+            listener.subscribe(outbox_topic(platform))
         yield wait
 
 
@@ -97,18 +98,20 @@ def _publisher() -> None:
 
 
 def _publish_for_ever() -> None:
-    """In order, and in the channel layer's format. Its own `group_send` costs a round trip for every event."""
-    layer: Any = get_channel_layer()
-    prefix = settings.CHANNEL_LAYERS["default"]["CONFIG"]["prefix"]  # type: ignore[index]
+    """In order, and on one event loop, since the channel layer connects again for each loop."""
+    loop = asyncio.new_event_loop()
     while True:
         batch = [_outgoing.get(), *(_outgoing.get() for _ in range(_outgoing.qsize()))]
         # Of the same hint given several times, the last is enough.
         latest = {(group, event["type"] if len(event) == 1 else at): at for at, (group, event) in enumerate(batch)}
         try:
-            with _redis().pipeline(transaction=False) as together:
-                for group, event in (batch[at] for at in sorted(latest.values())):
-                    together.publish(f"{prefix}__group__{group}", layer.serialize(event))
-                together.execute()
+            loop.run_until_complete(_send([batch[at] for at in sorted(latest.values())]))
         except Exception as error:
             logger.warning("Live events were dropped: %s", error)
         time.sleep(_GATHER_SECONDS)
+
+
+async def _send(events: list[tuple[str, dict[str, Any]]]) -> None:
+    layer: Any = get_channel_layer()
+    for group, event in events:
+        await layer.group_send(group, event)

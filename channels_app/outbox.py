@@ -2,15 +2,17 @@
 
 import time
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from datetime import timedelta
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
+from athena.core import sql
 from athena.core.database import release_connection
-from athena.core.statements import first, insert, prepared, run, update
+from athena.core.rows import Columns, ask_new_ids, insert, update
 from channels_app import chats, events, live
 from channels_app.keys import MAX_ID
 from channels_app.models import Attachment, Channel, Connection, Delivery, Message, Transport
@@ -22,36 +24,36 @@ from personas.errors import Conflict, NotFound
 CLAIM_LIMIT = 100
 State = Delivery.State
 _RENAME = """
-UPDATE channels_app_message ours SET external_id = $2::text WHERE id = $1::bigint
-AND NOT EXISTS (SELECT FROM channels_app_message WHERE channel_id = ours.channel_id AND external_id = $2::text)
+UPDATE channels_app_message ours SET external_id = %(name)s::text WHERE id = %(id)s
+AND NOT EXISTS (SELECT FROM channels_app_message WHERE channel_id = ours.channel_id AND external_id = %(name)s::text)
+"""
+_DELIVERY = Columns(Delivery, "message", "message.channel")
+_LOCKED = f"""
+SELECT {_DELIVERY} FROM channels_app_delivery delivery JOIN channels_app_message message ON message.id = message_id
+JOIN channels_app_channel channel ON channel.id = channel_id WHERE delivery.id = %(id)s FOR UPDATE OF delivery
 """
 
 
-@transaction.atomic
-def send(
-    *,
-    channel: Channel,
-    text: str,
-    answers: Message | None = None,
-    delivery: Delivery | None = None,
-    file: Attachment | None = None,
-) -> Delivery:
-    """`delivery` is an unsaved one, for whoever has more to say of how it is sent."""
-    channel = chats.lock_channel(channel.persona, channel.key, channel.kind)
-    return send_in_locked(channel, text, answers=answers, delivery=delivery or Delivery(), file=file)
+@dataclass(frozen=True)
+class Bubble:
+    """One message of hers that is not stored yet."""
+
+    text: str
+    delivery: Delivery = field(default_factory=Delivery)
+    file: Attachment | None = None
 
 
-def send_in_locked(
-    channel: Channel, text: str, *, answers: Message | None, delivery: Delivery, file: Attachment | None
-) -> Delivery:
-    message = Message(external_id=str(delivery.pk), sender_name=channel.persona.name, text=text, time=timezone.now())
-    message.reply_to = answers
-    chats.append(channel, [(message, [file] if file else [])])
+def add(channel: Channel, bubbles: Sequence[Bubble], *, answers: Message | None, ids: Sequence[int] = ()) -> None:
+    """At the end of a locked channel. `ids` are new ids for messages, if the caller has asked for some already."""
+    ids = ids if len(ids) >= len(bubbles) else ask_new_ids(Message, len(bubbles)).get()
+    for pk, bubble in zip(ids, bubbles, strict=False):
+        message = Message(id=pk, external_id=str(bubble.delivery.pk), text=bubble.text, time=timezone.now())
+        message.sender_name, message.reply_to = channel.persona.name, answers
+        bubble.delivery.message, bubble.delivery.transport = message, channel.transport
+    chats.append(channel, [(each.delivery.message, [each.file] if each.file else []) for each in bubbles])
+    insert([bubble.delivery for bubble in bubbles])
     if channel.transport != Transport.SOCKET:
-        live.announce_deliveries(channel.platform)
-    delivery.message, delivery.transport = message, channel.transport
-    insert([delivery])
-    return delivery
+        live.announce_deliveries(channel)
 
 
 @transaction.atomic
@@ -87,17 +89,17 @@ def wait_and_claim(
     if not seconds:
         return claim(platform=platform, persona_id=persona_id)
     deadline = time.monotonic() + seconds
-    with live.delivery_bell(platform) as wait_for_bell:
+    with live.watching_the_outbox(platform) as wait:
         while not caller_left():
             deliveries = claim(platform=platform, persona_id=persona_id)
             if deliveries or (left := deadline - time.monotonic()) <= 0:
                 return deliveries
             release_connection()
-            wait_for_bell(min(left, 2))
+            wait(min(left, 2))
     return []
 
 
-@transaction.atomic
+@sql.transaction()
 def record_receipt(
     *, access: Access, delivery_id: str, status: str, message_id: str = "", detail: str = ""
 ) -> Delivery:
@@ -128,7 +130,7 @@ def take_receipt(delivery: Delivery, *, status: str, message_id: str = "", detai
     events.record(events.Kind.DELIVERY, message.channel.persona_id, delivery.pk)
     # Under the platform's id, a quote of her is recognised and an echo of her is a duplicate.
     if 0 < len(message_id) <= MAX_ID:
-        run(_RENAME, message.pk, message_id)
+        sql.execute(_RENAME, id=message.pk, name=message_id)
 
 
 def mark_shown_on_socket(message_ids: list[int]) -> None:
@@ -156,9 +158,4 @@ def settle(deliveries: QuerySet[Delivery], **changes: object) -> None:
 
 
 def locked(delivery_id: uuid.UUID) -> Delivery | None:
-    return first(_locked(delivery_id))
-
-
-@prepared
-def _locked(delivery_id: uuid.UUID) -> QuerySet[Delivery]:
-    return Delivery.objects.select_related("message__channel").select_for_update(of=["self"]).filter(pk=delivery_id)
+    return sql.query(_LOCKED, _DELIVERY.first, id=delivery_id).get()

@@ -1,9 +1,9 @@
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from django.db import IntegrityError, transaction
-from django.db.models import QuerySet
 
-from athena.core.statements import first, insert, prepared
+from athena.core import sql
+from athena.core.rows import Columns, insert
 from athena.core.text import storable
 from channels_app import tombstones
 from channels_app.chats import lock_channel
@@ -12,15 +12,24 @@ from channels_app.models import Channel, Identity, Membership, Person
 from personas.errors import Invalid, NotFound
 from personas.models import Persona
 
+_IDENTITY = Columns(Identity, "person")
+_BY_IDS = f"""
+SELECT {_IDENTITY} FROM channels_app_identity identity JOIN channels_app_person person ON person.id = person_id
+WHERE identity.persona_id = %(persona)s AND platform = %(platform)s AND external_id = ANY(%(ids)s)
+"""
+
+
+def ask_identities(persona_id: int, platform: str, ids: Iterable[str]) -> sql.Pending[dict[str, Identity]]:
+    """Those that she knows, by their id on the platform."""
+
+    def by_id(rows: sql.Rows) -> dict[str, Identity]:
+        return {identity.external_id: identity for identity in _IDENTITY.all(rows)}
+
+    return sql.query(_BY_IDS, by_id, persona=persona_id, platform=platform, ids=list(ids))
+
 
 def find_identity(persona_id: int, key: Key) -> Identity | None:
-    return first(_keyed(persona_id, key.platform, key.id))
-
-
-@prepared
-def _keyed(persona_id: int, platform: str, external_id: str) -> QuerySet[Identity]:
-    identities = Identity.objects.select_related("person")
-    return identities.filter(persona=persona_id, platform=platform, external_id=external_id)
+    return ask_identities(persona_id, key.platform, [key.id]).get().get(key.id)
 
 
 def get_identity(persona: Persona, key: Key) -> Identity:
@@ -30,9 +39,9 @@ def get_identity(persona: Persona, key: Key) -> Identity:
     return identity
 
 
-def meet(*, persona_id: int, key: Key, name: str = "", is_bot: bool = False) -> Identity:
-    """The identity for this key; a new one belongs to a new guest."""
-    identity = find_identity(persona_id, key)
+def meet(*, persona_id: int, key: Key, name: str = "", is_bot: bool = False, known: Identity | None = None) -> Identity:
+    """The identity for this key; a new one belongs to a new guest. `known` is it, if the caller has it already."""
+    identity = known or find_identity(persona_id, key)
     if identity is None:
         try:
             with transaction.atomic():

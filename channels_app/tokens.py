@@ -8,13 +8,18 @@ from datetime import datetime, timedelta
 from django.db import transaction
 from django.utils import timezone
 
+from athena.core import sql
+from athena.core.rows import Columns
 from channels_app.keys import CLIENT_PREFIX, CONSOLE, Key, check_platform
 from channels_app.models import Channel, Token, UserToken
 from personas.errors import Denied, Invalid
 from personas.models import Persona
-from personas.services import get_persona
+from personas.services import get_persona, persona_by_id
 
 USER_PREFIX = "athu_"
+
+_TOKEN = Columns(Token)
+_BY_DIGEST = f"SELECT {_TOKEN} FROM channels_app_token token WHERE digest = %(digest)s"
 
 
 @dataclass(frozen=True)
@@ -114,8 +119,8 @@ def issue_for_user(maker: Access, *, user: str, slug: str | None, seconds: int) 
 
 def access_for(secret: str) -> Access | None:
     if not secret.startswith(USER_PREFIX):
-        token = Token.objects.select_related("persona").filter(digest=digest(secret)).first()
-        return _access(token, token.persona) if token else None
+        token = sql.query(_BY_DIGEST, _TOKEN.first, digest=digest(secret)).get()
+        return _access(token, persona_by_id(token.persona_id) if token.persona_id else None) if token else None
     live = UserToken.objects.select_related("maker", "persona").filter(expires_at__gt=timezone.now())
     found = live.filter(digest=digest(secret)).first()
     return replace(_access(found.maker, found.persona), user=found.user, expires_at=found.expires_at) if found else None

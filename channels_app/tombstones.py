@@ -5,12 +5,15 @@ import json
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 
-from django.db.models import QuerySet
 from django.utils import timezone
 
-from athena.core.statements import prepared
+from athena.core import sql
 from channels_app.keys import Key
 from channels_app.models import Tombstone
+
+_LAID = """
+SELECT digest, created_at FROM channels_app_tombstone WHERE persona_id = %(persona)s AND digest = ANY(%(digests)s)
+"""
 
 
 def digest(*identifiers: object) -> str:
@@ -53,9 +56,8 @@ def lay_at(persona_id: int, times: Mapping[str, datetime]) -> None:
 
 
 def laid(persona_id: int, digests: Iterable[str]) -> dict[str, datetime]:
-    return dict(_among(persona_id, list(digests)))
+    return ask_laid(persona_id, digests).get()
 
 
-@prepared
-def _among(persona_id: int, digests: list[str]) -> QuerySet[Tombstone, tuple[str, datetime]]:
-    return Tombstone.objects.filter(persona=persona_id, digest__any=digests).values_list("digest", "created_at")
+def ask_laid(persona_id: int, digests: Iterable[str]) -> sql.Pending[dict[str, datetime]]:
+    return sql.query(_LAID, dict, persona=persona_id, digests=list(digests))

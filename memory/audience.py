@@ -11,15 +11,29 @@ changing a group's privacy takes effect at once.
 """
 
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from django.db.models import Count, Model, Q, QuerySet
+from django.db.models import Model, QuerySet
 
-from athena.core.statements import prepared
-from channels_app.models import Channel, Membership
+from athena.core import sql
+from channels_app.models import Channel
 
 Row = TypeVar("Row", bound=Model)
-_OPEN = Q(kind=Channel.Kind.GROUP, privacy=Channel.Privacy.OPEN)
+_PEOPLE_IN_CHANNELS = "channels_app_membership JOIN channels_app_identity identity ON identity.id = identity_id"
+# A private chat has one person, unless an import gave it more. It hears the channels that all of them are in.
+_CHANNELS_HEARD = f"""
+WITH people AS (SELECT DISTINCT person_id FROM {_PEOPLE_IN_CHANNELS} WHERE %(is_private)s AND channel_id = %(channel)s)
+SELECT id FROM channels_app_channel WHERE persona_id = %(persona)s
+AND (id = %(channel)s OR kind = 'group' AND privacy = 'open' OR id IN (
+    SELECT channel_id FROM {_PEOPLE_IN_CHANNELS} WHERE person_id = ANY(ARRAY(SELECT * FROM people))
+    GROUP BY channel_id HAVING count(DISTINCT person_id) = (SELECT count(*) FROM people)
+)) ORDER BY id
+"""
+
+
+def may_be_shown(table: str) -> str:
+    """`Audience.narrow` for plain SQL. The statement is given the audience's `parameters`."""
+    return f"{table}.persona_id = %(persona)s AND {table}.origins <@ %(audience)s::bigint[]"
 
 
 @dataclass(frozen=True)
@@ -31,46 +45,36 @@ class Audience:
         """Memories, index entries or turns, down to those that draw on nothing else."""
         return rows.filter(persona=self.persona_id, origins__contained_by=self.channel_ids)
 
+    @property
+    def parameters(self) -> dict[str, Any]:
+        return {"persona": self.persona_id, "audience": self.channel_ids}
+
 
 def audience_in(persona_id: int, channel: Channel | None) -> Audience:
     """With no channel, only what is open."""
-    if channel is None or channel.kind != Channel.Kind.PRIVATE:
-        return Audience(persona_id, _open_or(persona_id, [channel.pk] if channel else []))
-    return Audience(persona_id, _open_or(persona_id, [channel.pk, *_shared_by(_people_in(channel))]))
+    return ask_audience(persona_id, channel).get()
+
+
+def ask_audience(persona_id: int, channel: Channel | None) -> sql.Pending[Audience]:
+    return sql.query(
+        _CHANNELS_HEARD,
+        lambda rows: Audience(persona_id, sql.column(rows)),
+        persona=persona_id,
+        channel=channel and channel.pk,
+        is_private=channel is not None and channel.kind == Channel.Kind.PRIVATE,
+    )
 
 
 def same_audience(channel: Channel) -> Audience:
     """The channels whose material has exactly this channel's audience. They share capacities and consolidation."""
-    channels = Channel.objects.filter(persona=channel.persona_id)
+    heard = Channel.objects.filter(pk__in=audience_in(channel.persona_id, channel).channel_ids, kind=channel.kind)
     if channel.kind == Channel.Kind.PRIVATE:
         people = _people_in(channel)
-        shared = channels.filter(kind=Channel.Kind.PRIVATE, pk__in=_shared_by(people))
-        peers = [peer.pk for peer in shared if _people_in(peer) == people]
+        peers = [peer.pk for peer in heard if _people_in(peer) == people]
     else:
-        peers = list(channels.filter(_OPEN).values_list("pk", flat=True)) if channel.privacy == "open" else []
+        peers = list(heard.values_list("pk", flat=True)) if channel.privacy == Channel.Privacy.OPEN else []
     return Audience(channel.persona_id, sorted({channel.pk, *peers}))
 
 
-@prepared
-def _open_or(persona_id: int, channel_ids: list[int]) -> QuerySet[Channel, int]:
-    return Channel.objects.filter(_OPEN | Q(pk__any=channel_ids), persona=persona_id).values_list("pk", flat=True)
-
-
 def _people_in(channel: Channel) -> set[int]:
-    return set(_members(channel.pk))
-
-
-@prepared
-def _members(channel_id: int) -> QuerySet[Membership, int]:
-    return Membership.objects.filter(channel=channel_id).values_list("identity__person", flat=True)
-
-
-def _shared_by(people: set[int]) -> list[int]:
-    """Channels that all of these people are in. A private chat has one, unless an import gave it more."""
-    return [channel_id for channel_id, found in _how_many_of(list(people)) if found == len(people)]
-
-
-@prepared
-def _how_many_of(people: list[int]) -> QuerySet[Membership, tuple[int, int]]:
-    present = Membership.objects.filter(identity__person__any=people).values("channel")
-    return present.annotate(found=Count("identity__person", distinct=True)).values_list("channel", "found")
+    return set(channel.memberships.values_list("identity__person", flat=True))

@@ -3,11 +3,9 @@
 from dataclasses import asdict
 
 from django.db import transaction
-from django.db.models import QuerySet
 
-from athena.core.statements import first, prepared
 from memory import store
-from memory.models import NEWCOMER, Episode, Interest, Relationship
+from memory.models import Episode, Interest, Relationship
 from personas.formats.native import ParsedPersona
 from personas.models import Persona
 
@@ -22,13 +20,3 @@ def replace_authored(persona: Persona, parsed: ParsedPersona) -> None:
         store.keep(Interest(persona=persona, is_authored=True, text=interest))
     for relationship in parsed.relationships:
         store.keep(Relationship(persona=persona, is_authored=True, **asdict(relationship)))
-
-
-def starting_relationship(persona_id: int) -> Relationship | None:
-    return first(_starting(persona_id))
-
-
-@prepared
-def _starting(persona_id: int) -> QuerySet[Relationship]:
-    authored = Relationship.objects.filter(persona=persona_id, is_authored=True, channel=None)  # the last is indexed
-    return authored.filter(key__iexact=NEWCOMER).order_by("pk")

@@ -2,16 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import timedelta
 
-from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from athena.core.statements import prepared
+from athena.core import sql
+from athena.core.rows import Columns
 from channels_app.models import Channel
-from memory.audience import Audience
-from memory.authored import starting_relationship
-from memory.models import Memory, Relationship
+from memory.audience import Audience, may_be_shown
+from memory.models import NEWCOMER, Memory, Relationship
 from memory.recall import Hit, recall
 from memory.search.request import Search
 
@@ -21,6 +20,44 @@ DEEP_SHOWN = 12
 HABITS_SHOWN = 12
 CHANNELS_SHOWN = 3
 STILL_NEWS = timedelta(days=7)
+
+_MEMORY = Columns(Memory, "channel")
+_VISIBLE = f"""
+SELECT {_MEMORY} FROM memory_memory memory LEFT JOIN channels_app_channel channel ON channel.id = memory.channel_id
+WHERE {may_be_shown("memory")}
+"""
+_SUMMARY_HERE = "memory.kind = 'summary' AND channel_id = %(here)s"
+_NEWS = "memory.kind = 'summary' AND channel_id IS DISTINCT FROM %(here)s AND created_at > %(since)s"
+_HABITS_AND_TIES = """memory.kind IN ('habit', 'tie') AND CASE memory.kind
+    WHEN 'habit' THEN person_id = ANY(%(people)s) OR person_id IS NULL AND (channel_id = %(here)s OR channel_id IS NULL)
+    ELSE person_id = ANY(%(people)s)
+        AND (SELECT other_id FROM memory_tie WHERE memory_ptr_id = memory.id) = ANY(%(people)s)
+END"""
+_BACKGROUND = " UNION ALL ".join(
+    # With + 0 the planner goes by kind, and does not walk every memory in search of a rare one.
+    f"({_VISIBLE} AND {wanted} ORDER BY memory.id + 0 DESC LIMIT {most})"
+    for wanted, most in [
+        (_SUMMARY_HERE, 1),
+        (_NEWS, CHANNELS_SHOWN),
+        ("memory.kind = 'deep'", 3 * DEEP_SHOWN),  # some may turn out to be recalled
+        (_HABITS_AND_TIES, HABITS_SHOWN),
+    ]
+)
+_RELATIONSHIPS = "memory_memory memory JOIN memory_relationship relationship ON memory_ptr_id = memory.id"
+_CLOSENESS = f"""
+SELECT person, closeness FROM unnest(%(people)s::bigint[]) person,
+LATERAL (SELECT closeness FROM {_RELATIONSHIPS} WHERE person_id = person ORDER BY memory.id + 0 DESC LIMIT 1) latest
+"""
+_RELATIONSHIP = Columns(Relationship)
+_NOTES_AND_START = f"""
+SELECT notes.* FROM unnest(%(people)s::bigint[]) person, LATERAL (
+    SELECT {_RELATIONSHIP} FROM {_RELATIONSHIPS} WHERE person_id = person AND {may_be_shown("memory")}
+    ORDER BY memory.id + 0 DESC LIMIT {NOTES_SHOWN}
+) notes UNION ALL (
+    SELECT {_RELATIONSHIP} FROM {_RELATIONSHIPS} WHERE persona_id = %(persona)s AND is_authored
+    AND channel_id IS NULL AND lower(key) = '{NEWCOMER}' ORDER BY memory.id + 0 LIMIT 1
+)
+"""
 
 
 @dataclass(frozen=True)
@@ -43,71 +80,46 @@ class Briefing:
     standings: dict[int, Standing]
 
 
-def brief(search: Search, channel: Channel | None, people: Sequence[int]) -> Briefing:
-    audience, here = search.audience, channel.pk if channel else None
-    summary = _summary(audience, here) if here else []
-    elsewhere = _news(audience, here, timezone.now() - STILL_NEWS)
-    latest_deep, habits, bonds = _deep(audience), _habits(audience, here, list(people)), standings(audience, people)
-    hits = recall(search, relevant_only=True) if search.text.strip() else []  # last: its text is being embedded
-    deep = [hit.item for hit in hits if isinstance(hit.item, Memory) and hit.kind == Kind.DEEP]
-    recalled = {each.pk for each in deep}
-    deep += [each for each in latest_deep if each.pk not in recalled][:DEEP_SHOWN]
-    return Briefing([hit for hit in hits if hit.kind != Kind.DEEP], summary, elsewhere, deep, habits, bonds)
+def ask_briefing(search: Search, channel: Channel | None, people: Sequence[int]) -> sql.Pending[Briefing]:
+    audience, here, since = search.audience, channel and channel.pk, timezone.now() - STILL_NEWS
+    background = sql.query(_BACKGROUND, _MEMORY.all, here=here, since=since, people=list(people), **audience.parameters)
+    bonds = ask_standings(audience, people)
+
+    def brief() -> Briefing:
+        hits = [] if search.is_small_talk else recall(search, relevant_only=True)
+        latest = sorted(background.get(), key=lambda memory: -memory.pk)
+        summaries = [each for each in latest if each.kind == Kind.SUMMARY]
+        deep = [hit.item for hit in hits if isinstance(hit.item, Memory) and hit.kind == Kind.DEEP]
+        recalled = {each.pk for each in deep}
+        return Briefing(
+            recalled=[hit for hit in hits if hit.kind != Kind.DEEP],
+            summary=[each for each in summaries if each.channel_id == here],
+            elsewhere=[each for each in summaries if each.channel_id != here],
+            deep=deep + [each for each in latest if each.kind == Kind.DEEP and each.pk not in recalled][:DEEP_SHOWN],
+            habits=[each for each in latest if each.kind in (Kind.HABIT, Kind.TIE)],
+            standings=bonds.get(),
+        )
+
+    return sql.Pending(brief)
 
 
-def standings(audience: Audience, people: Sequence[int]) -> dict[int, Standing]:
+def ask_standings(audience: Audience, people: Sequence[int]) -> sql.Pending[dict[int, Standing]]:
     """How close they are is a bare fact, true everywhere. Her feeling and her notes stay with their audience."""
-    if not people:
-        return {}
-    closeness = dict(_closeness(list(people)))
-    visible = _relationships(audience, list(people)) if closeness else []
-    start = starting_relationship(audience.persona_id)
-    found = {}
+    closeness: sql.Pending[dict[int, int]] = sql.query(_CLOSENESS, dict, people=list(people))
+    notes = sql.query(_NOTES_AND_START, _RELATIONSHIP.all, people=list(people), **audience.parameters)
+    return sql.Pending(lambda: _standings(people, closeness.get(), notes.get()))
+
+
+def _standings(people: Sequence[int], closeness: dict[int, int], notes: list[Relationship]) -> dict[int, Standing]:
+    """Someone of whom she may show no notes has those that her files give every newcomer."""
+    start, found = [row for row in notes if row.person_id is None], {}
     for person in people:
-        rows = [row for row in visible if row.person_id == person][:NOTES_SHOWN] or ([start] if start else [])
+        rows = sorted((row for row in notes if row.person_id == person), key=lambda row: -row.pk) or start
         if rows or person in closeness:
             found[person] = Standing(
                 feeling=next((row.feeling for row in rows if row.feeling), ""),
-                closeness=closeness.get(person, start.closeness if start else 0),
+                closeness=closeness.get(person, start[0].closeness if start else 0),
                 notes=[note for row in rows for note in row.notes],
                 drawn_from=list(rows),
             )
     return found
-
-
-def _visible(audience: Audience) -> QuerySet[Memory]:
-    return audience.narrow(Memory.objects.select_related("channel")).order_by("-pk")
-
-
-@prepared
-def _summary(audience: Audience, channel_id: int) -> QuerySet[Memory]:
-    return _visible(audience).filter(kind=Kind.SUMMARY, channel=channel_id)[:1]
-
-
-@prepared
-def _news(audience: Audience, channel_id: int | None, since: datetime) -> QuerySet[Memory]:
-    summaries = _visible(audience).filter(kind=Kind.SUMMARY, created_at__gt=since)
-    return summaries.exclude(channel=channel_id)[:CHANNELS_SHOWN]
-
-
-@prepared
-def _deep(audience: Audience) -> QuerySet[Memory]:
-    return _visible(audience).filter(kind=Kind.DEEP)[: 3 * DEEP_SHOWN]  # some may turn out to be recalled
-
-
-@prepared
-def _habits(audience: Audience, channel_id: int | None, people: list[int]) -> QuerySet[Memory]:
-    theirs, of_the_place = Q(person__any=people), Q(person=None) & (Q(channel=channel_id) | Q(channel=None))
-    wanted = Q(kind=Kind.HABIT) & (theirs | of_the_place) | theirs & Q(tie__other__any=people)
-    return _visible(audience).filter(wanted, kind__in=[Kind.HABIT, Kind.TIE])[:HABITS_SHOWN]
-
-
-@prepared
-def _closeness(people: list[int]) -> QuerySet[Relationship, tuple[int | None, int]]:
-    latest = Relationship.objects.filter(person__any=people).order_by("person", "-pk").distinct("person")
-    return latest.values_list("person", "closeness")
-
-
-@prepared
-def _relationships(audience: Audience, people: list[int]) -> QuerySet[Relationship]:
-    return audience.narrow(Relationship.objects.filter(person__any=people).order_by("-pk"))

@@ -1,23 +1,37 @@
 """Recall: the best messages and memories for a text, with no model call."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from django.db.models import Q, QuerySet
-from django.db.models.functions import Lower
 
-from athena.core.statements import prepared
+from athena.core import sql
+from athena.core.rows import Columns
 from channels_app.models import Message
-from memory import store
-from memory.audience import Audience
-from memory.models import Fact, Memory
+from memory.audience import Audience, may_be_shown
+from memory.models import LAYERS, Fact, Memory
 from memory.search import ranker
+from memory.search.candidates import Candidate
 from memory.search.index import MESSAGE
 from memory.search.relevance import is_relevant
 from memory.search.request import Search, find_candidates
 
 FACTS_FOLLOWED = 3
 FACTS_IN_A_HOP = 3
+
+_MESSAGE = Columns(Message, "channel")
+_MESSAGES = f"""
+SELECT {_MESSAGE} FROM channels_app_message message JOIN channels_app_channel channel ON channel.id = channel_id
+WHERE message.id = ANY(%(ids)s)
+"""
+_LAYERS = {kind: Columns(layer, "channel") for kind, layer in LAYERS.items()}
+_LINKED_FACTS = f"""
+WHERE {may_be_shown("memory")} AND superseded_by_id IS NULL AND memory.id <> ALL(%(listed)s) AND (
+    lower(subject) = lower(%(value)s) OR lower(value) = lower(%(subject)s)
+    OR %(is_superseded)s AND subject = %(subject)s AND lower(relation) = lower(%(relation)s)
+        AND person_id IS NOT DISTINCT FROM %(person)s
+) ORDER BY memory.id + 0 DESC LIMIT {FACTS_FOLLOWED * FACTS_IN_A_HOP}
+"""
 
 
 @dataclass(frozen=True)
@@ -40,39 +54,52 @@ def recall(search: Search, *, relevant_only: bool = False, weights: ranker.Weigh
         is_local = search.embedding.is_local
         order = order[is_relevant(found, search.now.date(), is_local_embedder=is_local)[order]]
     best = [(found.pool.candidates[number], float(scores[number])) for number in order[: search.limits.wanted]]
-    message_ids = [each.message_id for each, _ in best if each.message_id]
-    messages = {message.pk: message for message in _messages(message_ids)} if message_ids else {}
-    memories = {memory.pk: memory for memory in store.load(each.memory_id for each, _ in best if each.memory_id)}
-    hits = []
-    for each, score in best:
-        if each.message_id in messages:
-            hits.append(Hit(messages[each.message_id], score))
-        elif each.memory_id in memories:
-            hits.append(Hit(memories[each.memory_id], score))
-    return _with_one_hop(hits, search)[: search.limits.wanted]
+    items = _load([each for each, _ in best])
+    hits = [Hit(items[key], score) for each, score in best if (key := (each.message_id, each.memory_id)) in items]
+    return _with_one_hop(hits, search.audience)[: search.limits.wanted]
 
 
-@prepared
-def _messages(ids: list[int]) -> QuerySet[Message]:
-    return Message.objects.select_related("channel").filter(pk__any=ids)
+def _load(candidates: list[Candidate]) -> dict[tuple[int | None, int | None], Message | Memory]:
+    """By the ids of a message and of a memory, of which one is None."""
+    asked: list[sql.Pending[Any]] = []
+    for kind in {each.kind for each in candidates}:
+        ids = [each.message_id or each.memory_id for each in candidates if each.kind == kind]
+        if kind == MESSAGE:
+            asked.append(sql.query(_MESSAGES, _MESSAGE.all, ids=ids))
+        else:
+            asked.append(_ask_layer(kind, "WHERE memory.id = ANY(%(ids)s)", ids=ids))
+    items = (item for each in asked for item in each.get())
+    return {(item.pk, None) if isinstance(item, Message) else (None, item.pk): item for item in items}
 
 
-def _with_one_hop(hits: list[Hit], search: Search) -> list[Hit]:
+def _ask_layer(kind: str, where: str, **parameters: Any) -> sql.Pending[list[Memory]]:
+    layer = LAYERS[kind]._meta
+    text = f"""
+    SELECT {_LAYERS[kind]} FROM {layer.db_table} {layer.model_name}
+    JOIN memory_memory memory ON memory.id = memory_ptr_id
+    LEFT JOIN channels_app_channel channel ON channel.id = memory.channel_id {where}
+    """
+    return sql.query(text, _LAYERS[kind].all, **parameters)
+
+
+def _with_one_hop(hits: list[Hit], audience: Audience) -> list[Hit]:
     """After "Ann | sister | Bea" comes what is true of Bea, and after an old fact the one that superseded it."""
     listed = {hit.item.pk for hit in hits if isinstance(hit.item, Memory)}
-    result, followed = [], 0
+    facts = [hit.item for hit in hits if isinstance(hit.item, Fact)][:FACTS_FOLLOWED]
+    linked: dict[object, sql.Pending[list[Memory]]] = {
+        fact: _ask_linked(fact, list(listed), audience) for fact in facts
+    }
+    result = []
     for hit in hits:
-        result.append(hit)
-        if isinstance(fact := hit.item, Fact) and (followed := followed + 1) <= FACTS_FOLLOWED:
-            for neighbour in _linked_to(fact, search.audience).exclude(pk__in=listed)[:FACTS_IN_A_HOP]:
-                listed.add(neighbour.pk)
-                result.append(Hit(neighbour, hit.score))
+        neighbours = [each for each in linked[hit.item].get() if each.pk not in listed] if hit.item in linked else []
+        result += [hit, *(Hit(each, hit.score) for each in neighbours[:FACTS_IN_A_HOP])]
+        listed.update(each.pk for each in neighbours[:FACTS_IN_A_HOP])
     return result
 
 
-def _linked_to(fact: Fact, audience: Audience) -> QuerySet[Fact]:
-    linked = Q(start=fact.value.lower()) | Q(end=fact.subject.lower())
-    if fact.superseded_by_id:
-        linked |= Q(subject=fact.subject, person=fact.person_id, relation__iexact=fact.relation)
-    facts = audience.narrow(Fact.objects.select_related("channel", "superseded_by"))
-    return facts.alias(start=Lower("subject"), end=Lower("value")).filter(linked, superseded_by=None).order_by("-pk")
+def _ask_linked(fact: Fact, listed: list[int], audience: Audience) -> sql.Pending[list[Memory]]:
+    edge = {"subject": fact.subject, "relation": fact.relation, "value": fact.value, "person": fact.person_id}
+    is_superseded = fact.superseded_by_id is not None
+    return _ask_layer(
+        Fact.KIND, _LINKED_FACTS, listed=listed, is_superseded=is_superseded, **edge, **audience.parameters
+    )

@@ -6,7 +6,6 @@ from typing import Any
 from django.db import transaction
 from django.db.models import QuerySet
 
-from athena.core.statements import prepared
 from memory.models import LAYERS, NEWCOMER, Entry, Fact, Memory
 from memory.search import index
 
@@ -50,13 +49,8 @@ def with_layers(memories: QuerySet[Memory]) -> QuerySet[Memory]:
 def load(memory_ids: Iterable[int]) -> list[Memory]:
     """Each in its layer, in the order given."""
     ids = list(memory_ids)
-    found = {memory.pk: memory for memory in _in_layers(ids)} if ids else {}
+    found = {memory.pk: memory for memory in with_layers(Memory.objects.filter(pk__in=ids))}
     return [in_its_layer(found[pk]) for pk in ids if pk in found]
-
-
-@prepared
-def _in_layers(memory_ids: list[int]) -> QuerySet[Memory]:
-    return with_layers(Memory.objects.filter(pk__any=memory_ids))
 
 
 def in_its_layer(memory: Memory) -> Memory:

@@ -1,8 +1,12 @@
+from contextlib import suppress
+
 from celery import shared_task
 
+from athena.core.queue import enqueue
 from memory import lore
 from memory.consolidation import service
 from memory.search import vectors
+from personas.errors import AthenaError
 
 
 @shared_task
@@ -11,8 +15,8 @@ def embed(persona_id: int) -> None:
 
 
 @shared_task
-def embed_lore() -> None:
-    lore.embed_missing()
+def embed_lore(persona_id: int) -> None:
+    lore.embed_missing(persona_id)
 
 
 @shared_task
@@ -20,10 +24,12 @@ def tend(channel_id: int) -> None:
     service.tend(channel_id)
 
 
-@shared_task
-def sweep_up() -> None:
-    for persona_id in vectors.personas_with_work():
-        embed.apply_async((persona_id,), expires=10)
+def enqueue_those_due() -> None:
+    for space in vectors.unoccupied_spaces():
+        with suppress(AthenaError):  # her embedder's key cannot be read, which the first task reports
+            if vectors.has_work(space):
+                enqueue(embed.name, [space.pk], expires=10)
+            if lore.missing(space.pk).exists():
+                enqueue(embed_lore.name, [space.pk], expires=10)
     for channel_id in service.due_channels():
-        tend.apply_async((channel_id,), expires=10)
-    embed_lore.apply_async(expires=10)
+        enqueue(tend.name, [channel_id], expires=10)

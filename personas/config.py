@@ -5,28 +5,28 @@ from difflib import get_close_matches
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, Q
 from pydantic import ValidationError
 
-from athena.core.statements import prepared
+from athena.core.table_cache import cached
 from personas.errors import Invalid
-from personas.models import Persona, Setting
+from personas.models import Persona, StoredOption
 from personas.options import Options
 
 
+@cached(StoredOption)
 def options_for(persona_id: int | None) -> Options:
     return Options(**{key: value for key, _, value in stored_values(persona_id) if key in Options.model_fields})
 
 
-@prepared
-def stored_values(persona_id: int | None) -> QuerySet[Setting, tuple[str, int | None, Any]]:
+def stored_values(persona_id: int | None) -> list[tuple[str, int | None, Any]]:
     """The installation's, then hers."""
-    rows = Setting.objects.filter(Q(persona=None) | Q(persona=persona_id))
-    return rows.order_by(F("persona_id").asc(nulls_first=True)).values_list("key", "persona_id", "value")
+    rows = StoredOption.objects.filter(Q(persona=None) | Q(persona=persona_id))
+    return list(rows.order_by(F("persona_id").asc(nulls_first=True)).values_list("key", "persona_id", "value"))
 
 
 def own_values(persona: Persona | None) -> dict[str, Any]:
-    return dict(Setting.objects.filter(persona=persona).values_list("key", "value"))
+    return dict(StoredOption.objects.filter(persona=persona).values_list("key", "value"))
 
 
 def check_changes(changes: Mapping[str, Any]) -> Options:
@@ -47,6 +47,6 @@ def store_changes(*, persona: Persona | None, changes: Mapping[str, Any]) -> Non
     check_changes(changes)
     for key, value in changes.items():
         if value is None:
-            Setting.objects.filter(persona=persona, key=key).delete()
+            StoredOption.objects.filter(persona=persona, key=key).delete()
         else:
-            Setting.objects.update_or_create(persona=persona, key=key, defaults={"value": value})
+            StoredOption.objects.update_or_create(persona=persona, key=key, defaults={"value": value})

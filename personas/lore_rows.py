@@ -15,15 +15,15 @@ def books_of(persona: Persona) -> dict[str, Book]:
 
 
 def replace_entries(persona: Persona) -> None:
-    shelved = [(LORE, 0, entry) for entry in sections.split(persona.lore)[1]]
-    shelved += [(path, book.tokens, entry) for path, book in books_of(persona).items() for entry in book.entries]
-    constant = sorted((entry for _, _, entry in shelved if entry.is_constant), key=lambda entry: entry.order)
+    entries = [(LORE, 0, entry) for entry in sections.split(persona.lore)[1]]
+    entries += [(path, book.tokens, entry) for path, book in books_of(persona).items() for entry in book.entries]
+    constant = sorted((entry for _, _, entry in entries if entry.is_constant), key=lambda entry: entry.order)
     persona.constant_lore = "\n\n".join(dict.fromkeys(entry.content for entry in constant))
     persona.save(update_fields=["constant_lore"])
     known = {each.entry["content"]: (each.vector, each.embedder) for each in persona.lore_entries.all()}
     persona.lore_entries.all().delete()
     rows = []
-    for book, tokens, entry in shelved:
+    for book, tokens, entry in entries:
         vector, embedder = known.get(entry.content, (None, ""))
         fields = {"book": book, "book_tokens": min(tokens, 1 << 30), "vector": vector, "embedder": embedder}
         rows += [] if entry.is_constant else [LoreEntry(persona=persona, entry=asdict(entry), **fields)]

@@ -64,7 +64,7 @@ class Presence(models.Model):
         return self.asleep_until is not None
 
 
-class Attachment(models.Model):
+class PersonaFile(models.Model):
     """A file in her folder that is not one of her texts: a lorebook, her avatar, or one kept for export."""
 
     persona = models.ForeignKey(Persona, models.CASCADE, related_name="attachments")
@@ -72,6 +72,7 @@ class Attachment(models.Model):
     content = models.BinaryField()
 
     class Meta:
+        db_table = "personas_attachment"
         constraints = [models.UniqueConstraint(fields=["persona", "path"], name="one_attachment_per_path")]
 
     def __str__(self) -> str:
@@ -113,7 +114,7 @@ class SoulRevision(models.Model):
         return f"Revision {self.number}"
 
 
-class Setting(models.Model):
+class StoredOption(models.Model):
     """One changed option, for a persona or, with none, for the installation."""
 
     persona = models.ForeignKey(Persona, models.CASCADE, null=True, blank=True, related_name="+")
@@ -121,6 +122,7 @@ class Setting(models.Model):
     value = models.JSONField()
 
     class Meta:
+        db_table = "personas_setting"
         constraints = [
             models.UniqueConstraint(fields=["persona", "key"], nulls_distinct=False, name="one_value_per_key")
         ]

@@ -1,28 +1,39 @@
 import json
 import re
 from collections.abc import Mapping
+from copy import copy
 from itertools import count
 
 from django.db import transaction
 from django.utils.text import slugify
 
 from athena.core import pictures
+from athena.core.table_cache import cached
 from personas.errors import Invalid, NotFound
 from personas.evolution import evolution_text
 from personas.formats import native
 from personas.formats.folder import Folder, books_in, is_avatar
 from personas.formats.native import ParsedPersona
 from personas.lore_rows import replace_entries
-from personas.models import Attachment, Persona
+from personas.models import Persona, PersonaFile
 
 _SLUG = re.compile(r"\w[\w-]{0,63}")
 
 
 def get_persona(slug: str) -> Persona:
     try:
-        return Persona.objects.get(slug=slug)
+        return copy(_stored("slug", slug))
     except Persona.DoesNotExist:
         raise NotFound(f"There is no persona {slug!r}.") from None
+
+
+def persona_by_id(persona_id: int) -> Persona:
+    return copy(_stored("pk", persona_id))
+
+
+@cached(Persona)
+def _stored(field: str, value: object) -> Persona:
+    return Persona.objects.get(**{field: value})
 
 
 def chosen_personas(slug: str | None) -> list[Persona]:
@@ -75,7 +86,7 @@ def save_files(*, persona: Persona, files: Mapping[str, str], author: str, reaso
 
 def save_attachments(*, persona: Persona, files: Mapping[str, bytes]) -> None:
     for path, content in files.items():
-        Attachment.objects.update_or_create(persona=persona, path=path, defaults={"content": content})
+        PersonaFile.objects.update_or_create(persona=persona, path=path, defaults={"content": content})
     if books_in(files):
         replace_entries(persona)
     if any(map(is_avatar, files)):

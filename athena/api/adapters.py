@@ -13,6 +13,7 @@ from athena.api.access import ADAPTERS, access_of
 from athena.api.gate import CALLER_LEFT
 from athena.api.parsers import validated
 from athena.api.serializers import KeyField, ListField, MessageSerializer, Serializer, as_incoming, id_field, text_field
+from athena.core import table_cache
 from athena.mind import ingest, stimuli
 from athena.mind.models import Attention
 from channels_app import chats, outbox, people
@@ -46,14 +47,19 @@ class StoredMessage(Serializer):
 class Messages(APIView):
     scopes = ADAPTERS
 
+    @table_cache.in_use()
+    def dispatch(self, *arguments: Any, **options: Any) -> Any:
+        return super().dispatch(*arguments, **options)
+
     @extend_schema(request=PostedMessage, responses={201: StoredMessage, 200: StoredMessage})
     def post(self, request: Request) -> Response:
         """Store a message. An id that the channel has seen before gets 200 and changes nothing."""
         data = validated(PostedMessage, request.data)
         persona = access_of(request).reach(data["persona"], data["channel"])
         message, is_new = ingest.receive(persona, as_incoming(data, channel=data["channel"], kind=data["kind"]))
-        attention = getattr(message, "attention", Attention(wake=False, score=0, reasons=["already known"]))
-        return Response(StoredMessage({"id": data["id"], "attention": attention}).data, 201 if is_new else 200)
+        attention = getattr(message, "attention", Attention(wake=False, score=0.0, reasons=["already known"]))
+        decision = {name: getattr(attention, name) for name in AttentionSerializer.Meta.fields}
+        return Response({"id": data["id"], "attention": decision}, 201 if is_new else 200)
 
 
 class MemberChange(InChannel):

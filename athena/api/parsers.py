@@ -1,8 +1,10 @@
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cache
 from typing import IO, Any
 
 from django.core.exceptions import ValidationError
 from django.db import DataError
+from rest_framework import exceptions
 from rest_framework.exceptions import NotFound
 from rest_framework.pagination import CursorPagination
 from rest_framework.parsers import BaseParser
@@ -36,7 +38,12 @@ class NewestFirst(CursorPagination):
             raise NotFound(self.invalid_cursor_message) from None
 
 
-def validated(serializer: type[BaseSerializer[Any]], data: Any) -> Any:
-    checked = serializer(data=data)
-    checked.is_valid(raise_exception=True)
-    return checked.validated_data
+def validated(serializer: Callable[[], BaseSerializer[Any]], data: Any) -> Any:
+    if data is None:
+        raise exceptions.ValidationError({"non_field_errors": ["No data provided"]})
+    return _built(serializer).run_validation(data)
+
+
+@cache  # building a serializer's fields costs more than checking a message with them
+def _built(serializer: Any) -> Any:
+    return serializer()

@@ -3,6 +3,7 @@
 import json
 import os
 import pwd
+import sys
 from contextlib import suppress
 
 import click
@@ -21,3 +22,9 @@ def audit(slug: str | None = None, /, **facts: object) -> None:
         account = pwd.getpwuid(os.getuid()).pw_name
     action = click.get_current_context().command_path
     audit_log.record(audit_log.Way.COMMAND, actor=account, persona=slug or "", action=action, facts=facts)
+
+
+def agrees(question: str, is_given: bool) -> bool:
+    if not (is_given or sys.stdin.isatty()):
+        click.echo("Nothing was done. Add --yes to go ahead.", err=True)
+    return is_given or (sys.stdin.isatty() and click.confirm(question, err=True))

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 import click
 
 from athena.commands import audit, print_json
-from athena.core.file_locks import is_held
 from athena.launch import installation
 from personas.errors import Invalid
 
@@ -48,7 +47,7 @@ def connect(adapter: str, slug: str, is_open: bool | None, pairs: tuple[str, ...
             | services.generated(connection, address)
             | {"console": f"{address}/admin/p/{slug}/platforms/{connection.pk}/"}
         )
-        if sys.stderr.isatty() and not described.is_dialled and is_held(servers.home.run / "serve.lock"):
+        if sys.stderr.isatty() and not described.is_dialled and servers.home.is_served:
             _follow(connection)
 
 

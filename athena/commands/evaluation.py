@@ -3,7 +3,6 @@ from typing import TYPE_CHECKING
 import click
 
 from athena.commands import print_json
-from athena.core.file_locks import is_held
 from athena.launch import installation
 from personas.errors import NotFound
 
@@ -33,7 +32,7 @@ def evaluate(slug: str | None, endpoint: str | None, count: int | None, part: "P
         if persona is None:
             raise NotFound("There is no persona to evaluate.")
         # A local model that this command starts reports to the same terminal by itself.
-        waiting = installation.report if is_held(servers.home.run / "serve.lock") else lambda _: None
+        waiting = installation.report if servers.home.is_served else lambda _: None
         with local_model_on_demand(servers.home):
             scripts = scenes.chosen(part, count)
             result = benchmark.evaluate(

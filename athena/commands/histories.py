@@ -3,19 +3,13 @@ from pathlib import Path
 
 import click
 
-from athena.commands import audit, print_json
+from athena.commands import agrees, audit, print_json
 from athena.launch import installation
 from personas.errors import Invalid
 from personas.formats import folder
 from personas.formats.logs import readers
 
 _PATH = click.Path(path_type=Path)
-
-
-def agrees(question: str, is_given: bool) -> bool:
-    if not (is_given or sys.stdin.isatty()):
-        installation.report("Nothing was done. Add --yes to go ahead.")
-    return is_given or (sys.stdin.isatty() and click.confirm(question, err=True))
 
 
 @click.group()

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from athena.commands import audit, histories, print_json
+from athena.commands import agrees, audit, histories, print_json
 from athena.launch import installation
 from personas.errors import Invalid
 from personas.formats import detection, folder, native
@@ -93,7 +93,7 @@ def rewrite(slug: str, yes: bool) -> None:
         her = get_persona(slug)
         base, soul = her.revisions.values_list("number", flat=True)[0], soul_rewrite.rewritten(her)
         click.echo(soul_diff(her.soul, soul))
-        if histories.agrees("Save it, as a new revision?", yes):
+        if agrees("Save it, as a new revision?", yes):
             persona_files.edit(
                 her, changes={native.SOUL: soul}, author="command line", reason=soul_rewrite.REASON, base=base
             )

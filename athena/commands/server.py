@@ -1,7 +1,6 @@
 import click
 
 from athena.commands import audit, print_json
-from athena.core.file_locks import is_held
 from athena.core.text import parse_json
 from athena.home import DEFAULT_PORT, Home
 from athena.launch import installation, single_role, supervisor
@@ -52,7 +51,7 @@ def status(slug: str | None) -> None:
         from personas.services import chosen_personas
 
         processes = {role: count for role, count in cluster.running().items() if count}
-        running = bool(processes) or is_held(servers.home.run / "serve.lock")
+        running = bool(processes) or servers.home.is_served
         print_json(
             {
                 "running": running,

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from athena.commands import audit
+from athena.commands import agrees, audit
 from athena.launch import installation, restore_pause
 from personas.errors import AthenaError, Invalid
 
@@ -49,8 +49,8 @@ def restore(file: Path, yes: bool, brought: tuple[Path, ...]) -> None:
         named = list(map(later.read, brought))
         manifest = restoration.verify(file)
         click.echo(f"{file.name} is whole. It was taken on {manifest.created_at:%Y-%m-%d %H:%M} UTC.")
-        if not (yes or (sys.stdin.isatty() and click.confirm(f"Replace everything in {restoration.home.path}?"))):
-            raise AthenaError("Nothing was changed. Add --yes to restore it.")
+        if not agrees(f"Replace everything in {restoration.home.path}?", yes):
+            raise AthenaError("Nothing was changed.")
         restore_pause.ask(restoration.home)
         audit(file=file.name)  # first, so that it is there however this ends
         restoration.carry_out(file, manifest, named)

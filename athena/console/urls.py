@@ -28,7 +28,7 @@ from athena.console.create import (
     voice,
 )
 from athena.console.memory import forgetting, graph, history_import, memory_forms, memory_pages, people, search, work
-from athena.console.settings import audit_page, backups, options, prompt, safety, validation_page
+from athena.console.settings import backups, operators, options, prompt, safety, validation_page
 from athena.console.together import chat, live, now, tasks, turns, usage
 
 
@@ -125,7 +125,7 @@ urlpatterns = [
     path("new/import/", imports.import_, name="import"),
     path("test-endpoint/", connection_test.test, name="test-endpoint"),
     path("lessons/<id:pk>/forget/", lessons.forget, name="forget-lesson"),
-    path("audit/", audit_page.log, name="audit"),
+    path("audit/", operators.audit_log, name="audit"),
     path("backups/", backups.listing, name="backups"),
     path("backups/take/", backups.take, name="take-backup"),
     path("backups/upload/", backups.upload, name="upload-backup"),

@@ -1,11 +1,13 @@
 """Database habits that every layer shares."""
 
+import asyncio
+from collections.abc import Callable, Coroutine
+from functools import partial
 from typing import Any
 
-from channels.db import database_sync_to_async
 from django.db import connection
 
-from athena.core.statements import run
+from athena.core import sql
 
 
 def release_connection() -> None:
@@ -17,9 +19,16 @@ def release_connection() -> None:
 def lock_until_commit(name: str, *, shared: bool = False) -> None:
     """Make transactions that use the same name run one at a time, across all processes. Shared ones run together."""
     function = "pg_advisory_xact_lock_shared" if shared else "pg_advisory_xact_lock"
-    run(f"SELECT {function}(hashtextextended($1::text, 0))", name)
+    sql.execute(f"SELECT {function}(hashtextextended(%(name)s, 0))", name=name)
 
 
-def in_database(function: Any) -> Any:
-    # Not thread-sensitive: all sockets would otherwise queue for one thread.
-    return database_sync_to_async(function, thread_sensitive=False)
+def in_database(function: Callable[..., Any]) -> Callable[..., Coroutine[Any, Any, Any]]:
+    """For async code: the function runs in one of the loop's threads, which then hands its connection back."""
+
+    def run(*arguments: Any, **options: Any) -> Any:
+        try:
+            return function(*arguments, **options)
+        finally:
+            release_connection()
+
+    return partial(asyncio.to_thread, run)

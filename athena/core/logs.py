@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import UTC, datetime
 
+from django.utils import timezone
+
 _turn: ContextVar[int | None] = ContextVar("turn", default=None)
 _turns = logging.getLogger("athena.turns")
 
@@ -24,7 +26,7 @@ def during_turn(turn_id: int) -> Iterator[None]:
 def turn_finished(turn_id: int, *, persona_id: int, channel_id: int | None, state: str, started_at: datetime) -> None:
     """Ids and figures only. Not even its error, which may quote the chat."""
     if _turns.isEnabledFor(logging.INFO):
-        seconds = round((datetime.now(UTC) - started_at).total_seconds(), 3)
+        seconds = round((timezone.now() - started_at).total_seconds(), 3)
         facts = {"turn": turn_id, "persona": persona_id, "channel": channel_id, "state": state, "seconds": seconds}
         _turns.info("Turn finished", extra={"facts": facts})
 

@@ -12,4 +12,4 @@ def enqueue(task: str, arguments: list[Any], **options: Any) -> None:
     try:
         current_app.send_task(task, arguments, retry=False, **options)
     except OperationalError as error:
-        logger.warning("No worker could be rung, so a sweep will find the work: %s", error)
+        logger.warning("A task could not be queued, so a sweep will find the work: %s", error)

@@ -1,11 +1,13 @@
 """The sandbox in which every prompt is rendered."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
+from itertools import groupby
 from typing import Any
 
 from django.conf import settings
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2.runtime import Context, Macro
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from athena.core import language
@@ -18,6 +20,12 @@ class _Sandbox(ImmutableSandboxedEnvironment):
         if attribute in getattr(type(value), "__dataclass_fields__", ()) and not attribute.startswith("_"):
             return getattr(value, attribute)
         return super().getattr(value, attribute)
+
+    def call(self, context: Context, function: Any, /, *arguments: Any, **options: Any) -> Any:
+        """A macro is itself a template in this sandbox, and one is called for every line of the chat."""
+        if isinstance(function, Macro):
+            return function(*arguments, **{name: value for name, value in options.items() if name[0] != "_"})
+        return super().call(context, function, *arguments, **options)
 
 
 class _Loader(FileSystemLoader):
@@ -47,9 +55,17 @@ def _environment(folder: str, _language: str) -> ImmutableSandboxedEnvironment:
         "tr": language.tr,
         "dated": language.dated,
         "weekday": language.weekday,
+        "clock": lambda time: f"{time.hour:02}:{time.minute:02}",
+        "by_day": _by_day,
+        "tool_calls": lambda items: [each for each in items if hasattr(each, "tool")],
         "one_line": lambda text: " ".join(text.split()),
     }
     return sandbox
+
+
+def _by_day(items: Iterable[Any]) -> list[list[Any]]:
+    timed = (each for each in items if hasattr(each, "time"))
+    return [list(day) for _, day in groupby(timed, lambda each: each.time.date())]
 
 
 def outline(value: Any, depth: int = 0) -> str:

@@ -9,8 +9,9 @@ from django.db.models import QuerySet, Value
 from django.db.models.functions import Concat
 from django.utils import timezone
 
+from athena.core import sql, table_cache
 from athena.core.encryption import seal
-from athena.core.statements import first, prepared
+from athena.core.rows import Columns
 from athena.core.text import storable
 from athena.mind import ingest
 from channels_app import chats, inbox, people
@@ -19,8 +20,11 @@ from channels_app.keys import MAX_NAME, MAX_TEXT, Key, parse_key
 from channels_app.models import Admission, Attachment, Channel, Connection, Membership, Message, ReplyWindow, Transport
 from channels_app.platforms.interface import Event, Joined, Left, Moved, Recalled, Roster, Said
 from memory.forgetting.service import forget_withdrawn
+from personas.services import persona_by_id
 
 _EARLIEST = datetime(2001, 1, 1, tzinfo=UTC).timestamp()
+_CONNECTION = Columns(Connection)
+_BY_ID = f"SELECT {_CONNECTION} FROM channels_app_connection connection WHERE id = %(id)s"
 
 
 def tidied(connection: Connection, said: Said) -> Said:
@@ -42,19 +46,21 @@ def is_wanted(connection_id: int, said: Said) -> bool:
     """Asked before anything is downloaded for it."""
     connection = _current(connection_id)
     known = Message.objects.filter(channel__in=_channels(connection).filter(external_id=said.chat), external_id=said.id)
-    return admissions.admits(connection, said) and not known.exists()
+    decided = admissions.ask_decided(connection_id, [said]).get()
+    return admissions.admits(connection, said, decided) and not known.exists()
 
 
 def store_message(connection_id: int, said: Said, attachments: Sequence[Attachment]) -> None:
     store_messages(connection_id, [(said, attachments)])
 
 
-@transaction.atomic
+@sql.transaction()
+@table_cache.in_use()
 def store_messages(connection_id: int, heard: Sequence[tuple[Said, Sequence[Attachment]]]) -> None:
     """Of one chat, in order."""
-    connection = _current(connection_id)
     firsts = {said.sender_id: said for said, _ in reversed(heard)}
-    admitted = {sender for sender, said in firsts.items() if admissions.admits(connection, said)}
+    decided, connection = admissions.ask_decided(connection_id, firsts.values()), _current(connection_id)
+    admitted = {sender for sender, said in firsts.items() if admissions.admits(connection, said, decided.get())}
     batch = [_as_incoming(connection, said, attachments) for said, attachments in heard if said.sender_id in admitted]
     stored = ingest.receive_together(connection.persona, batch) if batch else []
     if opening := [message for message, is_new in stored if message and is_new and message.encrypted_context]:
@@ -142,14 +148,10 @@ def _move(connection: Connection, moved: Moved) -> None:
 
 
 def _current(connection_id: int) -> Connection:
-    if connection := first(_with_persona(connection_id)):
-        return connection
-    raise Connection.DoesNotExist
-
-
-@prepared
-def _with_persona(connection_id: int) -> QuerySet[Connection]:
-    return Connection.objects.select_related("persona").defer("persona__files").filter(pk=connection_id)
+    if (connection := sql.query(_BY_ID, _CONNECTION.first, id=connection_id).get()) is None:
+        raise Connection.DoesNotExist
+    connection.persona = persona_by_id(connection.persona_id)
+    return connection
 
 
 def _channels(connection: Connection) -> QuerySet[Channel]:

@@ -170,7 +170,10 @@ class GatewayLink:
 
     async def download(self, url: str) -> bytes:
         both = {"inside": self.session, "outside": self._outside}
-        return (await downloads.download(url, limit=pictures.MAX_BYTES, trusted=self.trusted, **both)).content
+        try:
+            return (await downloads.download(url, limit=pictures.MAX_BYTES, trusted=self.trusted, **both)).content
+        except downloads.DownloadFailed as error:
+            raise PlatformError(str(error)) from None
 
     def fetcher(self, url: str | None) -> Callable[[], Awaitable[bytes]] | None:
         return partial(self.download, url) if url else None

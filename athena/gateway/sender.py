@@ -9,13 +9,15 @@ from django.conf import settings
 from redis import RedisError
 from redis.asyncio import Redis
 
+from athena.core import table_cache
 from athena.gateway.link import GatewayLink, patiently
 from athena.gateway.pace import Pace
 from channels_app import live
 from channels_app.connections import deliveries
 from channels_app.platforms.interface import Adapter
+from personas.config import options_for
 
-POLL_SECONDS = 2  # the bell is only a hint
+POLL_SECONDS = 2  # an announcement through Redis is only a hint
 SEND_SECONDS = 90
 LAST_WORDS_SECONDS = 3
 
@@ -28,7 +30,8 @@ class Sender:
         self.overall = Pace(link.platform.rates.get("all", ()))
         self.paces: dict[int, Pace] = {}
         self.busy: dict[int, asyncio.Task[None]] = {}
-        self.bell = asyncio.Event()
+        self.should_look = asyncio.Event()
+        self.is_idle = False  # nothing was waiting at the last look
 
     async def run(self) -> None:
         listening = asyncio.create_task(self._listen())
@@ -36,11 +39,12 @@ class Sender:
             await patiently(deliveries.recover, self.link.connection)
             while True:
                 await self.link.is_online.wait()
-                self.bell.clear()
-                pause = self._start(await patiently(deliveries.waiting_channels, self.link.connection))
+                self.should_look.clear()
+                waiting = await patiently(self._look)
+                pause, self.is_idle = self._start(waiting), not waiting
                 with suppress(TimeoutError):
                     async with asyncio.timeout(pause):
-                        await self.bell.wait()
+                        await self.should_look.wait()
         finally:
             listening.cancel()
 
@@ -53,6 +57,12 @@ class Sender:
             finally:
                 for task in sends:
                     task.cancel()
+
+    @table_cache.in_use()
+    def _look(self) -> list[deliveries.Ready]:
+        waiting = deliveries.waiting_channels(self.link.connection)
+        self.receipt_seconds = options_for(self.link.connection.persona_id).receipt_seconds
+        return waiting
 
     def _start(self, waiting: list[deliveries.Ready]) -> float:
         """Start each that may go now, and return how long the first of the others must wait."""
@@ -70,7 +80,7 @@ class Sender:
     async def _send_next(self, channel_id: int, pace: Pace) -> None:
         connection = self.link.connection
         try:
-            outgoing = await patiently(deliveries.claim, connection, channel_id)
+            outgoing = await patiently(deliveries.claim, connection, channel_id, self.receipt_seconds)
             if outgoing is None:
                 await asyncio.sleep(0.2)
                 return
@@ -86,14 +96,21 @@ class Sender:
             await asyncio.sleep(POLL_SECONDS)
         finally:
             del self.busy[channel_id]
-            self.bell.set()
+            self.should_look.set()
+
+    def _announced(self, persona_id: str, channel_id: str, kind: str) -> None:
+        """While nothing else waits, the channel can start with no look at the others."""
+        if int(persona_id) == self.link.connection.persona_id:
+            ready = deliveries.Ready(int(channel_id), kind, 0)
+            if not self.is_idle or not self.link.is_online.is_set() or self._start([ready]) < POLL_SECONDS:
+                self.should_look.set()
 
     async def _listen(self) -> None:
         while True:
             with suppress(RedisError, OSError):
                 async with Redis.from_url(settings.REDIS_URL) as redis, redis.pubsub() as listener:
-                    await listener.subscribe(live.bell_of(self.link.connection.platform))
+                    await listener.subscribe(live.outbox_topic(self.link.connection.platform))
                     while True:
-                        if await listener.get_message(timeout=60):
-                            self.bell.set()
+                        if message := await listener.get_message(ignore_subscribe_messages=True, timeout=60):
+                            self._announced(*message["data"].decode().split())
             await asyncio.sleep(1)

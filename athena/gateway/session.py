@@ -8,6 +8,8 @@ from contextlib import suppress
 from django.db import Error
 from django.utils.module_loading import import_string
 
+from athena.core import leases
+from athena.core.backoff import wait_after
 from athena.core.database import in_database
 from athena.gateway.link import GatewayLink, State, patiently
 from athena.gateway.sender import Sender
@@ -44,7 +46,7 @@ async def _renew(connection: Connection) -> None:
     """Returns when it is no longer ours, or may not be."""
     while True:
         with suppress(Error, TimeoutError):
-            async with asyncio.timeout(holders.DURATION.total_seconds() - RENEW_SECONDS - 1):
+            async with asyncio.timeout(leases.DURATION.total_seconds() - RENEW_SECONDS - 1):
                 await asyncio.sleep(RENEW_SECONDS)
                 if await patiently(holders.renew, connection):
                     continue
@@ -65,20 +67,14 @@ async def _work(connection: Connection, socket: Socket | None) -> None:
 
 
 async def _redial(link: GatewayLink) -> None:
-    pause: float = FIRST_PAUSE
+    failures = 0
     while True:
         started = time.monotonic()
         error = await _session(link)
-        pause = FIRST_PAUSE if time.monotonic() - started > STEADY_SECONDS else pause
-        asked = (
-            REFUSED_PAUSE
-            if isinstance(error, SignInRefused)
-            else error.seconds
-            if isinstance(error, TryLater)
-            else None
-        )
-        await asyncio.sleep(max(pause, asked or 0))
-        pause = min(pause * 2, LONGEST_PAUSE)
+        failures = 1 if time.monotonic() - started > STEADY_SECONDS else failures + 1
+        pause = wait_after(failures, first=FIRST_PAUSE, longest=LONGEST_PAUSE).total_seconds()
+        asked = error.seconds if isinstance(error, TryLater) else None
+        await asyncio.sleep(REFUSED_PAUSE if isinstance(error, SignInRefused) else max(pause, asked or 0))
 
 
 async def _session(link: GatewayLink) -> Exception | None:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from django.conf import settings
 
-from athena.core.file_locks import is_held, try_lock
+from athena.core.file_locks import try_lock
 from athena.core.storage import store
 from athena.home import Home
 from personas.errors import AthenaError
@@ -31,7 +31,7 @@ def ask(home: Home) -> None:
     if settings.ATHENA_FILES_FOLDER:
         store().write(MARK, f"{socket.gethostname()}, in {home.path}".encode())
     deadline = time.monotonic() + PATIENCE_SECONDS
-    while is_held(home.run / "serve.lock") and not (home.restoring / "paused").exists():
+    while home.is_served and not (home.restoring / "paused").exists():
         if time.monotonic() > deadline:
             raise AthenaError("The server did not pause. Stop it, and try again.")
         time.sleep(0.1)

@@ -2,7 +2,6 @@
 
 import asyncio
 import gc
-import logging
 import os
 import signal
 import socket
@@ -10,15 +9,15 @@ import sys
 import threading
 import time
 import warnings
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import django
+import psutil
 from celery import bootsteps
-from celery.beat import Service
 from celery.exceptions import SecurityWarning
-from celery.signals import worker_shutting_down
 
 from athena.celery import app
 
@@ -40,7 +39,7 @@ def web(descriptor: str) -> None:
 
 
 def worker(queue: str) -> None:
-    from athena.upkeep import health
+    from athena.upkeep import health, periodic
 
     class Pulse(bootsteps.StartStopStep):
         """Beats from the consumer's own loop, so it stops if the worker stops taking tasks."""
@@ -50,6 +49,8 @@ def worker(queue: str) -> None:
 
         def start(self, consumer: Any) -> None:
             health.pulse(queue)
+            if queue == "background":  # only now, or a busy machine would be slow to start
+                _yield_to_turns()
             self.timer = consumer.timer.call_repeatedly(health.PULSE_SECONDS, health.pulse, (queue,))
 
         def stop(self, consumer: Any) -> None:
@@ -58,11 +59,10 @@ def worker(queue: str) -> None:
 
     if queue == "turns":
         import athena.llm.client  # noqa: F401  (slow to load, and the first reply should not wait for it)
+
+        in_a_thread(periodic.repeat, periodic.refresh_this_worker)
     else:
-        os.nice(19)
-        with suppress(OSError):  # Linux may share the processor by session first, and we have one of our own
-            if os.getsid(0) == os.getpid():
-                Path("/proc/self/autogroup").write_text("19")
+        in_a_thread(periodic.repeat, periodic.make_round_if_due)
     app.steps["consumer"].add(Pulse)
     warnings.simplefilter("ignore", SecurityWarning)  # about root with pickled tasks; ours are JSON
     options = [f"--queues={queue}", f"--hostname={queue}@%h", "--pool=threads", f"--concurrency={THREADS[queue]}"]
@@ -72,18 +72,13 @@ def worker(queue: str) -> None:
 
 
 def beat() -> None:
-    app.start(["--quiet", "--skip-checks", "beat"])
+    from athena.upkeep import periodic
+
+    periodic.repeat(periodic.sweep)
 
 
-def _beat_beside() -> None:
-    """A process of its own would cost 100 MB."""
-    service = Service(app, scheduler_cls=app.conf.beat_scheduler)
-    worker_shutting_down.connect(lambda **_: service.stop(), weak=False)
-    try:
-        service.start()
-    except Exception:
-        logging.exception("Beat failed, so this worker stops and is started again.")
-        os.kill(os.getpid(), signal.SIGTERM)
+def in_a_thread(work: Callable[..., object], *arguments: object) -> None:
+    threading.Thread(target=work, args=arguments, daemon=True).start()
 
 
 def gateway() -> None:
@@ -96,6 +91,15 @@ def local_model() -> None:
     from athena.launch import local_model
 
     local_model.run()
+
+
+def _yield_to_turns() -> None:
+    with suppress(OSError):
+        for thread in psutil.Process().threads() if sys.platform == "linux" else ():  # there each has its own priority
+            os.setpriority(os.PRIO_PROCESS, thread.id, 19)
+        os.nice(19)
+        if os.getsid(0) == os.getpid():  # Linux may share the processor by session first, and we have one of our own
+            Path("/proc/self/autogroup").write_text("19")
 
 
 def _settle_in() -> None:
@@ -113,12 +117,12 @@ def _leave_with_supervisor() -> None:
 
 
 def main(role: str, *arguments: str) -> None:
-    threading.Thread(target=_leave_with_supervisor, name="lifeline", daemon=True).start()
+    in_a_thread(_leave_with_supervisor)
     django.setup()
     if role == "turns":
-        threading.Thread(target=_beat_beside, name="beat", daemon=True).start()
-    if role in THREADS:
-        worker(role)
+        in_a_thread(beat)  # a process of its own would cost 100 MB
+    if (queue := role.partition("-")[0]) in THREADS:
+        worker(queue)
     else:
         {"web": web, "gateway": gateway, "local-model": local_model}[role](*arguments)  # type: ignore[operator]
     os._exit(0)  # threads that still wait, as long polls do, must not hold up the exit

@@ -15,7 +15,7 @@ import psycopg
 from django.apps import apps
 from django.db import Error, connection
 
-from athena.core.file_locks import is_held, locked
+from athena.core.file_locks import locked
 from athena.core.storage import copies
 from athena.core.storage.base import StoreFailed
 from athena.home import Home
@@ -122,7 +122,7 @@ def _do_without_a_local_model(home: Home) -> None:
     from athena.llm import local
 
     with locked(home.run / "local-model.lock"):
-        if not is_held(home.run / "serve.lock"):
+        if not home.is_served:
             local.report(local.Status("failed", NO_LOCAL_MODEL))
 
 

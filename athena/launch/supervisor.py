@@ -13,14 +13,17 @@ from types import FrameType
 
 from django.db import Error, connection
 
-from athena.core.file_locks import is_held, lock_soon
+from athena.core.backoff import wait_after
+from athena.core.file_locks import lock_soon
 from athena.home import Home
 from athena.launch import installation, processes, restore_pause, standby, web_address
 from athena.launch.embedded import EmbeddedServers
 from athena.launch.installation import report
 from personas.errors import AthenaError
 
-ALWAYS_RUNNING = ("web", "turns", "background")
+# Python runs one thread of a process at a time, so turns get a worker for each core but the web process's.
+MORE_TURN_WORKERS = range(2, min((len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()) or 1, 5))
+ALWAYS_RUNNING = ("web", "turns", *(f"turns-{number}" for number in MORE_TURN_WORKERS), "background")
 GATEWAY, LOCAL_MODEL = "gateway", "local-model"  # each is started when it is first needed
 READY_SECONDS = 180
 STOP_SECONDS = 6
@@ -34,17 +37,17 @@ class Child(processes.Recorded):
     def __init__(self, home: Home, name: str) -> None:
         super().__init__(home.run, name)
         self.started_at = 0.0
-        self.pause = 0.0
+        self.failures = 0
 
     def keep_running(self, listener: socket.socket | None = None) -> None:
         if self.child and self.child.poll() is None:
             return
         age = time.monotonic() - self.started_at
         if self.child:
-            if age < self.pause:
+            if self.failures and age < wait_after(self.failures, first=1, longest=30).total_seconds():
                 return
             report(f"The {self.name} process ended with status {self.child.returncode}. Starting it again.")
-            self.pause = 1 if age > 120 else min(self.pause * 2 + 1, 30)
+            self.failures = 1 if age > 120 else self.failures + 1
         self.started_at = time.monotonic()
         sockets = [listener.fileno()] if listener and self.name == "web" else []
         command = [sys.executable, "-P", "-m", "athena.launch.roles", self.name, *map(str, sockets)]
@@ -87,7 +90,7 @@ def local_model_on_demand(home: Home) -> Iterator[None]:
     child, finished = Child(home, LOCAL_MODEL), threading.Event()
 
     def is_unattended() -> bool:
-        return not (is_held(home.run / "serve.lock") or child.find())
+        return not (home.is_served or child.find())
 
     def watch() -> None:
         while not finished.wait(0.5):
@@ -185,7 +188,7 @@ def _check_safety_file() -> None:
 
 @contextmanager
 def _sole_server(home: Home) -> Iterator[None]:
-    with (home.run / "serve.lock").open("a") as lock:
+    with home.serve_lock.open("a") as lock:
         if not lock_soon(lock):
             raise AthenaError(f"Athena is already running for {home.path}, at {home.address}.")
         yield

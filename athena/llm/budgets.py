@@ -6,22 +6,28 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from django.db.models import F, Max, QuerySet, Sum
 from django.utils import timezone
 
-from athena.core.statements import prepared
-from athena.llm.models import ModelCall
+from athena.core import sql
+from athena.core.table_cache import cached
 from athena.llm.types import BudgetSpent
 from personas.config import options_for, stored_values
+from personas.models import StoredOption
 from personas.options import Options
 
 TOKENS, MONEY = "daily_token_budget", "daily_cost_budget"
 USUAL_TOKENS = 5_000_000  # about 900 replies
 NEARLY_SPENT = 0.8
 KEPT_FOR_OWNERS = 0.1
+
+_SPENDING = """
+SELECT persona_id, channel, payer, is_for_an_owner,
+       sum(prompt_tokens + completion_tokens), max(prompt_tokens), sum(cost), max(cost)
+FROM personas_modelcall WHERE created_at >= %(start)s GROUP BY 1, 2, 3, 4
+"""
 
 
 class Payer(NamedTuple):
@@ -103,6 +109,7 @@ class Budget:
         return f"{'The overall' if self.is_shared else 'Her'} {self.terms.key}"
 
 
+@cached(StoredOption)
 def limits_for(persona_id: int | None) -> tuple[list[Limit], Options]:
     """The limits that hold for her, and her options."""
     stored = [row for row in stored_values(persona_id) if row[0] in Options.model_fields]
@@ -172,12 +179,5 @@ def _total(spendings: Iterable[Spending]) -> float:
     return sum(each.amount for each in spendings)
 
 
-@prepared
-def _calls_since(start: datetime) -> QuerySet[ModelCall, Any]:
-    calls = ModelCall.objects.filter(created_at__gte=start).order_by()
-    return calls.values_list("persona", "channel", "payer", "is_for_an_owner").annotate(
-        tokens=Sum(F("prompt_tokens") + F("completion_tokens")),
-        most_tokens=Max("prompt_tokens"),
-        money=Sum("cost"),
-        most_money=Max("cost"),
-    )
+def _calls_since(start: datetime) -> sql.Rows:
+    return sql.query(_SPENDING, list, start=start).get()

@@ -2,8 +2,10 @@
 
 import time
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 
+from athena.core import sql
 from athena.core.database import release_connection
 from athena.llm import lessons, servers, usage
 from athena.llm.echoes import without_quotes
@@ -23,11 +25,18 @@ MORE_ROOM = 3  # times the longest answer, on top of it
 class Observer:
     """Hears of each request, retries included."""
 
+    def recording(self) -> AbstractContextManager[None]:
+        """The transaction in which `started` or `answered` is called, and the call's cost is written."""
+        return sql.transaction()
+
     def started(self, call: ModelCall, profile: Profile) -> None:
         """The request was counted and is about to be made."""
 
     def progressed(self, so_far: Reply, profile: Profile) -> None:
         """More of the raw reply has come."""
+
+    def answered(self, reply: Reply) -> None:
+        """The whole reply has come."""
 
 
 @dataclass(frozen=True)
@@ -122,14 +131,11 @@ def _attempt(job: ModelJob, profile: Profile, request: Request) -> Reply:
     from athena.llm import client
 
     prompt_tokens = request.estimate_tokens()
-    call = usage.reserve(
-        persona_id=job.persona_id, task=job.task, channel=job.channel, profile=profile, prompt_tokens=prompt_tokens
-    )
-    try:
+    with job.observer.recording():
+        call = usage.reserve(
+            persona_id=job.persona_id, task=job.task, channel=job.channel, profile=profile, prompt_tokens=prompt_tokens
+        )
         job.observer.started(call, profile)
-    except Exception:
-        call.delete()  # it is never made, so it must not count against the budget
-        raise
     release_connection()
     assembly, started = Assembly(profile.name), time.monotonic()
     first_token: float | None = None
@@ -149,5 +155,12 @@ def _attempt(job: ModelJob, profile: Profile, request: Request) -> Reply:
     except CallFailed as failure:
         settle(failure)
         raise
-    settle(None)
-    return tidy(assembly.reply, request, is_document=_is_document(job, request))
+    reply = tidy(assembly.reply, request, is_document=_is_document(job, request))
+    try:
+        with job.observer.recording():
+            settle(None)
+            job.observer.answered(reply)
+    except Exception:
+        settle(None)  # the reply is not wanted, but it was paid for
+        raise
+    return reply

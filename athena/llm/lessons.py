@@ -1,4 +1,4 @@
-"""What an endpoint's refusals taught us. PostgreSQL keeps it, and Redis holds a copy so that a reply need not ask."""
+"""What an endpoint's refusals taught us about the requests that it accepts."""
 
 import hashlib
 from collections.abc import Collection
@@ -6,16 +6,14 @@ from dataclasses import fields, replace
 from typing import Any
 
 from django.conf import settings
-from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from athena.core import shared_cache
+from athena.core.table_cache import cached
 from athena.llm.models import Endpoint, Lesson
 from athena.llm.quirks import Quirks
 from athena.llm.types import Profile, Request
 
-COPY_SECONDS = 3600
 _QUIRKS = {field.name for field in fields(Quirks)}
 
 
@@ -37,10 +35,7 @@ def drawn(configured: Profile, changes: dict[str, Any], words: str) -> list[Less
 
 
 def recall(configured: Profile) -> list[Lesson]:
-    lessons: list[Lesson] | None = shared_cache.read(_key(configured.name))
-    if lessons is None:
-        lessons = list(Lesson.objects.filter(endpoint=configured.name))
-        shared_cache.write(_key(configured.name), lessons, COPY_SECONDS, unless_there=True)
+    lessons = _stored(configured.name)
     if outdated := [each for each in lessons if each.mark != _mark(configured)]:
         forget(configured.name, [each.setting for each in outdated])
     return [each for each in lessons if each not in outdated]
@@ -61,15 +56,11 @@ def revise(known: Collection[Lesson], new: Collection[Lesson], accepted: Request
             unique_fields=["endpoint", "setting"],
             update_fields=["model", "mark", "value", "words", "learned_at"],
         )
-        _copy(lesson.endpoint)
 
 
 def forget(endpoint: str, only: Collection[str] = ()) -> None:
     """All of an endpoint's lessons, or those about some settings."""
     Lesson.objects.filter(Q(setting__in=only) if only else Q(), endpoint=endpoint).delete()
-    _copy(endpoint)
-    # A worker may copy the old rows again until this commits.
-    transaction.on_commit(lambda: _copy(endpoint))
 
 
 def current() -> QuerySet[Lesson]:
@@ -78,12 +69,9 @@ def current() -> QuerySet[Lesson]:
     return Lesson.objects.filter(Q(endpoint__in=Endpoint.objects.values("name")) | Q(endpoint=unstored))
 
 
-def _copy(endpoint: str) -> None:
-    shared_cache.write(_key(endpoint), list(Lesson.objects.filter(endpoint=endpoint)), COPY_SECONDS)
-
-
-def _key(endpoint: str) -> str:
-    return f"lessons-of:{endpoint}"
+@cached(Lesson)
+def _stored(endpoint: str) -> list[Lesson]:
+    return list(Lesson.objects.filter(endpoint=endpoint))
 
 
 def _mark(configured: Profile) -> str:

@@ -7,10 +7,10 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, Q
 
 from athena.core.encryption import decrypt, encrypt
-from athena.core.statements import first, prepared
+from athena.core.table_cache import cached
 from athena.core.text import parse_json
 from athena.llm import lessons, local
 from athena.llm.models import DEFAULT_CONTEXT_WINDOW, Endpoint, Route
@@ -102,25 +102,17 @@ def save_endpoint(endpoint: Endpoint, *, api_key: str | None = None) -> None:
     lessons.forget(endpoint.name)
 
 
+@cached(Route, Endpoint)
 def route_for(task: str, persona_id: int | None) -> Route | None:
-    return first(_routes(task, persona_id))
-
-
-@prepared
-def _routes(task: str, persona_id: int | None) -> QuerySet[Route]:
     routes = Route.objects.filter(Q(persona=None) | Q(persona=persona_id), task=task)
-    return routes.select_related("endpoint", "fallback").order_by(F("persona_id").asc(nulls_last=True))
+    return routes.select_related("endpoint", "fallback").order_by(F("persona_id").asc(nulls_last=True)).first()
 
 
-@prepared
-def _default_endpoint() -> QuerySet[Endpoint]:
-    return Endpoint.objects.filter(is_default=True)[:1]
-
-
+@cached(Route, Endpoint)
 def _stored_endpoints(task: str, persona_id: int | None) -> list[Endpoint]:
     if route := route_for(task, persona_id):
         return [endpoint for endpoint in dict.fromkeys([route.endpoint, route.fallback]) if endpoint]
-    return _default_endpoint()
+    return list(Endpoint.objects.filter(is_default=True)[:1])
 
 
 def _environment_profile(*, base_url: str, api_key: str, model: str, context_window: int | None) -> Profile:

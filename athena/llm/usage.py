@@ -1,21 +1,23 @@
 """Counting every call before it is made, so that the daily budgets hold across all workers."""
 
 import logging
-from contextlib import nullcontext, suppress
+from contextlib import suppress
+from datetime import timedelta
 
 from django.core.cache import cache
-from django.db import transaction
 from django.db.models import Q
+from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from django.utils.text import slugify
 from redis import RedisError
 
+from athena.core import sql
 from athena.core.database import lock_until_commit
-from athena.core.statements import insert, update
+from athena.core.rows import insert, update
 from athena.llm import budgets
 from athena.llm.budgets import Budget, Payer
 from athena.llm.failures import CallFailed
-from athena.llm.models import ModelCall, Trial
+from athena.llm.models import Endpoint, ModelCall, Task, Trial
 from athena.llm.types import BudgetSpent, Profile, Usage
 
 SHORTEST_ANSWER = 200  # tokens; with less room than this a call is not worth making
@@ -26,7 +28,7 @@ logger = logging.getLogger(__name__)
 def reserve(*, persona_id: int | None, task: str, channel: str, profile: Profile, prompt_tokens: int) -> ModelCall:
     """Count the most that the call can cost. Its `completion_tokens` is what it may write."""
     limits, options = budgets.limits_for(persona_id)
-    with transaction.atomic() if limits else nullcontext():
+    with sql.transaction():
         if limits:
             lock_until_commit("budget")
         today, payers = budgets.today(limits), [budgets.OPERATOR] if task in Trial.values else budgets.current_payers()
@@ -114,3 +116,15 @@ def _room_to_write(budget: Budget, payer: Payer, profile: Profile, prompt_tokens
 
 def key_mark(profile: Profile) -> str:
     return salted_hmac("athena.key-mark", f"{profile.base_url} {profile.api_key}", algorithm="sha256").hexdigest()[:16]
+
+
+def failing_endpoints() -> list[ModelCall]:
+    """The last call to each endpoint, where that failed within a day. A connection test that works clears it."""
+    recent = ModelCall.objects.filter(created_at__gt=timezone.now() - timedelta(days=1))
+    failed = recent.filter(state=ModelCall.State.FAILED, task__in=Task.values, seconds__isnull=False)
+    is_in_use = Q(endpoint__in=Endpoint.objects.values("name")) | Q(endpoint__in=["environment", "local"])
+    return [
+        call
+        for call in failed.filter(is_in_use).order_by("endpoint", "-pk").distinct("endpoint")
+        if not recent.filter(pk__gt=call.pk, endpoint=call.endpoint, state=ModelCall.State.DONE).exists()
+    ]

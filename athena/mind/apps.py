@@ -12,10 +12,10 @@ class MindConfig(AppConfig):
         from athena.mind.turn import retries
         from memory.forgetting import erasers
         from memory.search.vectors import embedded
-        from personas.models import Setting
+        from personas.models import StoredOption
 
         erasers.register(eraser.TraceEraser())
         embedded.connect(interests.on_embedded)
-        for model in (Endpoint, Route, Setting):
+        for model in (Endpoint, Route, StoredOption):
             post_save.connect(retries.bring_forward, model)
             post_delete.connect(retries.bring_forward, model)

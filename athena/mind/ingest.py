@@ -1,126 +1,136 @@
 """Where every message comes in. One transaction stores it, indexes it, and raises a stimulus if it is for her."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import cached_property
+from typing import NamedTuple
 
-from django.db import transaction
-from django.db.models import F, QuerySet, Value
+from django.db.models import F, Value
 from django.db.models.functions import Greatest, Least
 from django.utils import timezone
 
-from athena.core.statements import insert, prepared
+from athena.core import sql, table_cache
+from athena.core.rows import insert
 from athena.mind import stimuli
+from athena.mind.attention.decision import Decision
 from athena.mind.attention.listener import Listener
 from athena.mind.consent import confirmation_answers, links
-from athena.mind.life import naps, stop_requests
-from athena.mind.models import Attention, Stimulus, Turn
+from athena.mind.life import stop_requests
+from athena.mind.models import Attention, Stimulus
 from athena.safety import confirmations
 from channels_app import account_links, inbox
 from channels_app.inbox import Incoming
-from channels_app.models import Channel, Identity, Message, Person, Role
+from channels_app.models import Channel, Message, Person, Role
 from memory.search import index
 from personas.config import options_for
 from personas.models import Persona
-from personas.presence import presence_of
 
 LONGEST_BURST = timedelta(seconds=12)
-_MINUTE = timedelta(minutes=1)
-_LONGEST_QUEUE = timedelta(hours=1)  # spares reading all that someone has ever asked
+MINUTE = timedelta(minutes=1)
+
+_STATE = """
+SELECT ARRAY(SELECT requester_id FROM safety_confirmation WHERE channel_id = %(channel)s AND state = 'waiting'),
+    ARRAY(SELECT person_id FROM mind_stimulus WHERE channel_id = %(channel)s AND turn_id IS NULL AND kind = 'message'),
+    ARRAY(SELECT person_id FROM mind_stoprequest WHERE person_id = ANY(%(people)s)),
+    EXISTS (SELECT FROM personas_presence WHERE persona_id = %(persona)s AND is_disabled),
+    EXISTS (SELECT FROM personas_presence WHERE persona_id = %(persona)s AND asleep_until IS NOT NULL),
+    EXISTS (SELECT FROM mind_nap WHERE channel_id = %(channel)s)
+"""
+_TURNS_CAUSED = """
+SELECT DISTINCT person_id, started_at FROM mind_stimulus JOIN mind_turn turn ON turn.id = turn_id
+WHERE person_id = ANY(%(people)s)
+AND started_at > %(since)s AND due_at > %(since)s - interval '1 hour'
+ORDER BY started_at DESC
+"""
 
 
-@transaction.atomic
+class _ChatState(NamedTuple):
+    """The lists hold ids of people."""
+
+    asked_for_a_yes: list[int]
+    in_a_burst: list[int]  # she is about to answer them
+    told_her_to_stop: list[int]
+    is_disabled: bool
+    is_asleep: bool
+    is_napping: bool
+
+
 def receive(persona: Persona, incoming: Incoming) -> tuple[Message | None, bool]:
     """Return the message, and whether it is new. One that was forgotten is None."""
     return receive_together(persona, [incoming])[0]
 
 
+@sql.transaction()
+@table_cache.in_use()
 def receive_together(persona: Persona, batch: Sequence[Incoming]) -> list[tuple[Message | None, bool]]:
-    """As `receive`, for messages of one channel, in order, in the caller's transaction and for little more than one."""
-    stored = inbox.store(persona, batch)
+    """As `receive`, for messages of one channel, in order. It costs little more than one."""
+    arrival = inbox.Arrival(persona, batch)
+    channel, senders = arrival.channel, arrival.known_senders.values()
+    listener = Listener(channel, batch)
+    waker, index_end = _Waker(channel, [each.person_id for each in senders]), index.ask_end(channel)
+    stored = arrival.store()
     if messages := [message for message, is_new in stored if message and is_new]:
-        index.add_messages(messages[0].channel, messages)
-        judge = _Hearing(messages[0].channel, messages)
-        insert([judge.hear(message, message.sender) for message in messages if message.sender])
+        index.add_messages(channel, messages, index_end)
+        insert([waker.hear(message, listener.attend(message)) for message in messages])
     return stored
 
 
 def hear_again(message: Message) -> None:
     """Its sender wants another answer."""
-    if message.sender and not presence_of(message.channel.persona_id).is_disabled:
-        _Hearing(message.channel, [message]).schedule(message, message.sender.person, wake=True)
+    if message.sender and not (waker := _Waker(message.channel, [message.sender.person_id])).state.is_disabled:
+        waker.schedule(message, message.sender.person, wake=True)
 
 
-class _Hearing:
-    """What messages that were stored together have in common is read once."""
+class _Waker:
+    """Turns attention's decisions about one channel's new messages into stimuli."""
 
-    def __init__(self, channel: Channel, messages: Sequence[Message]) -> None:
-        self.channel = channel
-        self.listener = Listener(channel, messages)
-        self.asked = set(confirmations.people_asked(channel.pk))
-        self.in_a_burst = set(_about_to_be_answered(channel.pk))
-        self.prolonged: set[int] = set()
+    def __init__(self, channel: Channel, people: list[int]) -> None:
+        self.channel, self.options, self.prolonged = channel, options_for(channel.persona_id), set[int]()
+        self._state = sql.query(_STATE, sql.first_row, persona=channel.persona_id, channel=channel.pk, people=people)
+        self._turns_caused = sql.query(_TURNS_CAUSED, list, people=people, since=timezone.now() - MINUTE)
 
     @cached_property
-    def is_napping(self) -> bool:
-        return naps.is_asleep_in(self.channel)
+    def state(self) -> _ChatState:
+        return _ChatState(*self._state.get())
 
-    def hear(self, message: Message, sender: Identity) -> Attention:
+    def hear(self, message: Message, decision: Decision) -> Attention:
+        assert message.sender is not None
+        person, state = message.sender.person, self.state
         if (first := account_links.redeem_code(message)) and links.ask_both(message, first):
-            return Attention(message=message, wake=True, score=1, reasons=["it holds a link code"])
-        if sender.person_id in self.asked and (confirmation := confirmations.hear(message)):
+            return Attention(message=message, wake=True, score=1.0, reasons=["it holds a link code"])
+        if person.pk in state.asked_for_a_yes and (confirmation := confirmations.hear(message)):
             confirmation_answers.raise_answer(confirmation, message=message)
-            return Attention(message=message, wake=True, score=1, reasons=["it answers her question"])
-        decision = self.listener.attend(message)
-        if decision.wake and (state := presence_of(self.channel.persona_id)).is_disabled:
-            decision = replace(decision, wake=False, reasons=[*decision.reasons, "but she is disabled"])
-        elif decision.wake and (state.is_asleep or (self.is_napping and sender.person.role != Role.OWNER)):
-            decision = replace(decision, reasons=[*decision.reasons, "it waits until she wakes"])
-        if decision.wake and stop_requests.hear(
-            message, sender.person_id, is_in_a_burst=sender.person_id in self.in_a_burst
-        ):
-            decision = replace(decision, reasons=[*decision.reasons, "they told her to stop writing first"])
-        self.schedule(message, sender.person, wake=decision.wake)
-        return Attention(message=message, wake=decision.wake, score=decision.score, reasons=decision.reasons)
+            return Attention(message=message, wake=True, score=1.0, reasons=["it answers her question"])
+        wake, reasons = decision.wake and not state.is_disabled, list(decision.reasons)
+        if decision.wake and state.is_disabled:
+            reasons.append("but she is disabled")
+        elif wake and (state.is_asleep or (state.is_napping and person.role != Role.OWNER)):
+            reasons.append("it waits until she wakes")
+        if wake and stop_requests.says_stop(message):
+            stop_requests.leave_alone(person.pk)
+            reasons.append("they told her to stop writing first")
+        elif wake and person.pk in state.told_her_to_stop and person.pk not in state.in_a_burst:
+            stop_requests.lift(message, person.pk)
+        self.schedule(message, person, wake=wake)
+        return Attention(message=message, wake=wake, score=decision.score, reasons=reasons)
 
     def schedule(self, message: Message, sender: Person, *, wake: bool) -> None:
         """Any further message from someone she is about to answer, addressed or not, is part of their burst."""
-        channel, is_in_burst = self.channel, sender.pk in self.in_a_burst
-        prolongs = is_in_burst and sender.pk not in self.prolonged
-        if not (wake or prolongs):
-            return
-        options = options_for(channel.persona_id)
-        pause = timedelta(seconds=0 if channel.is_turn_based else options.burst_seconds)
+        channel, is_in_burst = self.channel, sender.pk in self.state.in_a_burst
+        pause = timedelta(seconds=0 if channel.is_turn_based else self.options.burst_seconds)
         due_at = timezone.now() + pause
-        if prolongs:
+        if is_in_burst and sender.pk not in self.prolonged:
             self.prolonged.add(sender.pk)
             burst = stimuli.waiting(channel.persona_id, channel.pk).filter(person=sender, kind=Stimulus.MESSAGE)
             longest = F("created_at") + max(LONGEST_BURST, pause)
             burst.update(due_at=Greatest(F("due_at"), Least(Value(due_at), longest)))
         if wake:
-            self.in_a_burst.add(sender.pk)
-            due_at = max(due_at, _next_turn_allowed(sender, options.turns_per_minute))
+            self.state.in_a_burst.append(sender.pk)
+            due_at = max(due_at, self._next_turn_allowed(sender) or due_at)
             stimulus = Stimulus(channel=channel, kind=Stimulus.MESSAGE, message=message, person=sender, due_at=due_at)
-            stimuli.raise_stimulus(channel.persona_id, stimulus, rings=not is_in_burst)
+            stimuli.raise_stimulus(channel.persona_id, stimulus, enqueues=not is_in_burst)
 
-
-@prepared
-def _about_to_be_answered(channel_id: int) -> QuerySet[Stimulus, int | None]:
-    waiting = Stimulus.objects.filter(channel=channel_id, turn=None, kind=Stimulus.MESSAGE)
-    return waiting.order_by().values_list("person", flat=True)
-
-
-def _next_turn_allowed(sender: Person, turns_per_minute: int) -> datetime:
-    """Messages over the limit are not dropped: they wait, and one turn answers them together."""
-    now = timezone.now()
-    if not turns_per_minute:
-        return now
-    starts = _turns_caused(sender.pk, now - _MINUTE, now - _LONGEST_QUEUE)
-    return starts[turns_per_minute - 1] + _MINUTE if len(starts) >= turns_per_minute else now
-
-
-@prepared
-def _turns_caused(person_id: int, since: datetime, due_since: datetime) -> QuerySet[Turn, datetime]:
-    turns = Turn.objects.filter(stimuli__person=person_id, stimuli__due_at__gt=due_since, started_at__gt=since)
-    return turns.order_by("-started_at").values_list("started_at", flat=True).distinct()
+    def _next_turn_allowed(self, sender: Person) -> datetime | None:
+        """Messages over the limit are not dropped: they wait, and one turn answers them together."""
+        most, starts = self.options.turns_per_minute, [at for who, at in self._turns_caused.get() if who == sender.pk]
+        return starts[most - 1] + MINUTE if 0 < most <= len(starts) else None

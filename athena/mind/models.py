@@ -2,6 +2,7 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import Q
 
+from athena.core.leases import Leased
 from athena.llm.models import ModelCall
 from athena.safety.models import Confirmation
 from channels_app.models import Channel, Delivery, Message, Person, Role
@@ -22,13 +23,11 @@ class Attention(models.Model):
         return "; ".join(self.reasons)
 
 
-class Lease(models.Model):
+class LaneLease(Leased):
     """The right to run turns in one lane: a channel, or a persona's turns with no channel."""
 
     persona = models.ForeignKey(Persona, models.CASCADE, related_name="+")
     channel = models.ForeignKey(Channel, models.CASCADE, null=True, related_name="+")
-    holder = models.UUIDField()
-    expires_at = models.DateTimeField()
 
     class Meta:
         constraints = [
@@ -119,6 +118,7 @@ class Stimulus(models.Model):
     role = models.CharField(max_length=8, choices=Role, blank=True)  # where no person is behind it
     turn = models.ForeignKey(Turn, models.CASCADE, null=True, related_name="stimuli")
     interruptions = models.PositiveSmallIntegerField(default=0)
+    failures = models.PositiveIntegerField(default=0)
     failed_at = models.DateTimeField(null=True)  # when a turn first failed on it
     created_at = models.DateTimeField(auto_now_add=True)
     due_at = models.DateTimeField()

@@ -15,8 +15,8 @@ from django.db import OperationalError
 from django.db.models import F
 from django.utils import timezone
 
+from athena.core.leases import LeaseLost
 from athena.mind import hooks
-from athena.mind.leases import LeaseLost
 from athena.mind.models import PluginFault
 from athena.mind.registry import Scene
 

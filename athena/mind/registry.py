@@ -4,21 +4,22 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import Flag, auto
-from functools import cache, cached_property
+from functools import cache
 from typing import Any, TypeVar
 
 from django.utils import timezone
 from pydantic import BaseModel, ConfigDict
 
+from athena.core import sql
 from athena.core.language import tr
 from athena.mind import switches
-from athena.mind.models import Turn
+from athena.mind.models import Stimulus, Turn
 from athena.mind.traces.provenance import Seen
 from athena.safety.models import Confirmation
 from athena.safety.rules import Level
 from athena.safety.verdicts import Call
 from channels_app import chats
-from channels_app.connections.abilities import Reach, reach_of
+from channels_app.connections.abilities import Reach, ask_reach
 from channels_app.models import Channel, Delivery, Person, Role
 from memory.audience import Audience, audience_in
 from personas.models import Persona
@@ -49,6 +50,7 @@ class Scene:
     turn: Turn
     options: Options
     only_tools: Collection[str] | None = None
+    stimuli: list[Stimulus] = field(default_factory=list)  # what woke her, oldest first
     _kept: dict[str, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def once(self, name: str, read: Callable[[], Value]) -> Value:
@@ -92,10 +94,13 @@ class Scene:
     def audience(self) -> Audience:
         return audience_in(self.persona.pk, self.channel)
 
-    @cached_property
+    def ask_reach(self) -> sql.Pending[Reach | None]:
+        return self.once("reach", lambda: ask_reach(self.channel) if self.channel else sql.Pending(lambda: None))
+
+    @property
     def reach(self) -> Reach | None:
-        """As it was when the turn began."""
-        return reach_of(self.channel) if self.channel else None
+        """What she can send here, as it was when the turn began."""
+        return self.ask_reach().get()
 
     def now(self) -> datetime:
         return timezone.now().astimezone(chats.zone_of(self.channel, self.options))

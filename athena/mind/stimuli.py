@@ -1,51 +1,63 @@
-"""Storing reasons to think, and ringing for a worker."""
+"""Storing reasons to think, and asking a worker to take them up."""
 
 from datetime import datetime
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
+from athena.core import sql
 from athena.core.queue import enqueue
-from athena.core.statements import insert, prepared
+from athena.core.rows import insert
 from athena.mind.models import Stimulus
-from channels_app.models import Channel, Role
+from channels_app.models import Channel
 
 RUN_LANE = "athena.mind.tasks.run_lane"
+
+# It waits for a turn, and need not go on waiting because she is disabled or asleep. An owner ends a nap.
+_CAN_WAKE_HER = f"""
+stimulus.turn_id IS NULL
+AND NOT EXISTS (SELECT FROM personas_presence WHERE persona_id = stimulus.persona_id AND is_disabled)
+AND (stimulus.kind IN {Stimulus.ALARMS} OR NOT (
+    EXISTS (SELECT FROM personas_presence WHERE persona_id = stimulus.persona_id AND asleep_until IS NOT NULL)
+    OR EXISTS (SELECT FROM mind_nap WHERE channel_id = stimulus.channel_id)
+    AND NOT EXISTS (SELECT FROM channels_app_person WHERE id = stimulus.person_id AND role = 'owner')
+))
+"""
 
 
 def waiting(persona_id: int, channel_id: int | None) -> QuerySet[Stimulus]:
     return Stimulus.objects.filter(persona=persona_id, channel=channel_id, turn=None)
 
 
-def able_to_wake_her() -> QuerySet[Stimulus]:
-    """Waiting stimuli, less those that must go on waiting because she is asleep or disabled."""
-    naps = Q(channel__nap__isnull=False) & ~Q(person__role=Role.OWNER)
-    sleeps_through = (Q(persona__presence__asleep_until__isnull=False) | naps) & ~Q(kind__in=Stimulus.ALARMS)
-    return Stimulus.objects.filter(turn=None).exclude(persona__presence__is_disabled=True).exclude(sleeps_through)
-
-
 def is_slept_through(stimulus: Stimulus) -> bool:
     """Whether it still waits, and will until she is woken or switched on."""
-    waits = Stimulus.objects.filter(pk=stimulus.pk, turn=None)
-    return waits.exclude(pk__in=able_to_wake_her().filter(pk=stimulus.pk)).exists()
+    text = f"SELECT FROM mind_stimulus stimulus WHERE id = %(id)s AND turn_id IS NULL AND NOT ({_CAN_WAKE_HER})"
+    return sql.query(text, bool, id=stimulus.pk).get()
 
 
-def next_due(persona_id: int, channel_id: int | None) -> datetime | None:
-    return min(_due_times(persona_id, channel_id), default=None)
+def ask_next_due(persona_id: int, channel_id: int | None) -> sql.Pending[datetime | None]:
+    text = f"SELECT min(due_at) FROM mind_stimulus stimulus WHERE {in_the_lane('stimulus')} AND {_CAN_WAKE_HER}"
+    return sql.query(text, lambda rows: rows[0][0], persona=persona_id, channel=channel_id)
 
 
-@prepared
-def _due_times(persona_id: int, channel_id: int | None) -> QuerySet[Stimulus, datetime]:
-    return able_to_wake_her().filter(persona=persona_id, channel=channel_id).order_by().values_list("due_at", flat=True)
+def all_due() -> sql.Rows:
+    """Of each stimulus that is due: its persona's id, its channel's id, and since when."""
+    text = f"SELECT persona_id, channel_id, due_at FROM mind_stimulus stimulus WHERE {_CAN_WAKE_HER}"
+    return sql.query(f"{text} AND due_at <= %(now)s", list, now=timezone.now()).get()
 
 
-def raise_stimulus(persona_id: int, stimulus: Stimulus, *, rings: bool = True) -> Stimulus:
+def in_the_lane(table: str) -> str:
+    """SQL. With + 0 the planner starts from the few rows that wait or run, and not from all of hers."""
+    return f"{table}.persona_id + 0 = %(persona)s AND {table}.channel_id IS NOT DISTINCT FROM %(channel)s"
+
+
+def raise_stimulus(persona_id: int, stimulus: Stimulus, *, enqueues: bool = True) -> Stimulus:
     stimulus.persona_id = persona_id
     stimulus.due_at = stimulus.due_at or timezone.now()
     insert([stimulus])
-    if rings:
+    if enqueues:
         transaction.on_commit(lambda: enqueue_lane(persona_id, stimulus.channel_id, stimulus.due_at))
     return stimulus
 

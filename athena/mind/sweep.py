@@ -3,7 +3,7 @@
 from athena.mind import stimuli
 from athena.mind.life import controls, naps, timers
 from athena.mind.turn import retries, runner
-from athena.safety import confirmations, policy
+from athena.safety import confirmations
 from channels_app import events, media, outbox
 from channels_app.connections import deliveries
 
@@ -20,4 +20,3 @@ def sweep() -> None:
     media.drop_old_content()
     confirmations.expire()
     events.prune()
-    policy.in_force()  # so that a valid edit is kept, and a bad one logged, even while she is idle

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, Q
 
-from athena.core.statements import prepared
+from athena.core.table_cache import cached
 from athena.mind.models import Switch
 from channels_app.models import Channel
 from personas.errors import Invalid
@@ -14,14 +14,15 @@ KINDS = ("mcp", "skill", "plugin", "service")
 
 
 def switched_off(persona_id: int | None, channel_id: int | None) -> set[str]:
-    return {subject for subject, is_on in dict(_widest_first(persona_id, channel_id)).items() if not is_on}
+    here = {subject: is_on for channel, subject, is_on in _widest_first(persona_id) if channel in (None, channel_id)}
+    return {subject for subject, is_on in here.items() if not is_on}
 
 
-@prepared
-def _widest_first(persona_id: int | None, channel_id: int | None) -> QuerySet[Switch, tuple[str, bool]]:
-    rows = Switch.objects.filter(Q(persona=None) | Q(persona=persona_id), Q(channel=None) | Q(channel=channel_id))
+@cached(Switch)
+def _widest_first(persona_id: int | None) -> list[tuple[int | None, str, bool]]:
+    rows = Switch.objects.filter(Q(persona=None) | Q(persona=persona_id))
     rows = rows.order_by(F("persona_id").asc(nulls_first=True), F("channel_id").asc(nulls_first=True))
-    return rows.values_list("subject", "is_on")
+    return list(rows.values_list("channel", "subject", "is_on"))
 
 
 def flip(subject: str, *, persona: Persona | None, channel: Channel | None, is_on: bool | None) -> None:

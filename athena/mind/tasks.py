@@ -1,14 +1,8 @@
 from celery import shared_task
 
-from athena.mind import sweep
 from athena.mind.turn import runner
 
 
 @shared_task
 def run_lane(persona_id: int, channel_id: int | None) -> None:
     runner.run_lane(persona_id, channel_id)
-
-
-@shared_task
-def sweep_up() -> None:
-    sweep.sweep()

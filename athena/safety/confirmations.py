@@ -6,7 +6,6 @@ from typing import Any
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from athena.core.statements import prepared
 from athena.safety.answers import plain_answer
 from athena.safety.models import Confirmation
 from channels_app import events
@@ -49,12 +48,6 @@ def hold(
 def note_question(confirmation: Confirmation, question: Delivery) -> None:
     Confirmation.objects.filter(pk=confirmation.pk, question=None).update(question=question)
     confirmation.question = question
-
-
-@prepared
-def people_asked(channel_id: int) -> QuerySet[Confirmation, int | None]:
-    """Nobody else's message need go to `hear`."""
-    return Confirmation.objects.filter(channel=channel_id, state=State.WAITING).values_list("requester", flat=True)
 
 
 def hear(message: Message) -> Confirmation | None:

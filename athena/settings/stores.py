@@ -13,6 +13,8 @@ def _database(url: str) -> dict[str, Any]:
     names = {"NAME": "dbname", "USER": "user", "PASSWORD": "password", "HOST": "host", "PORT": "port"}
     place = {ours: options.pop(theirs, "") for ours, theirs in names.items()}
     options["pool"] = {"min_size": 1, "max_size": 10, "max_idle": 60, "timeout": 20}
+    # For athena/core/sql.py. Each statement is planned once on a connection, and not six times.
+    options["options"] = f"{options.get('options', '')} -c plan_cache_mode=force_generic_plan".strip()
     return {"ENGINE": "athena.core.postgres", "OPTIONS": options, **place}
 
 
@@ -36,16 +38,12 @@ CHANNEL_LAYERS = {
 }
 
 CELERY_BROKER_URL = REDIS_URL.replace("unix://", "redis+socket://")
-CELERY_BROKER_TRANSPORT_OPTIONS = {"global_keyprefix": f"{installation}:", "max_retries": 0}
+# A task is only a hint, and a sweep makes up for a lost one, so Redis need not track which were acknowledged.
+CELERY_BROKER_TRANSPORT_OPTIONS = {"global_keyprefix": f"{installation}:", "max_retries": 0, "ack_emulation": False}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_DEFAULT_QUEUE = "turns"
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = True  # none is acknowledged late; unset, Celery warns
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
-CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # in memory: what is due is in PostgreSQL
-CELERY_BEAT_SCHEDULE = {
-    task: {"task": task, "schedule": 2, "options": {"expires": 10}}
-    for task in (f"{app}.tasks.sweep_up" for app in ("athena.mind", "athena.tools", "athena.upkeep", "memory"))
-}
 CELERY_TASK_ROUTES = {"memory.tasks.*": {"queue": "background"}}

@@ -6,7 +6,6 @@ from datetime import timedelta
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from athena.console.appearance import UNFOLD as UNFOLD
 from athena.settings.environment import ATHENA_PUBLIC_URL, env, env_list, installation
 
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env_list("ATHENA_ALLOWED_HOSTS")]
@@ -95,3 +94,15 @@ STATIC_URL = "/static/"
 STATICFILES_DIRS = [_assets / "static"]
 WHITENOISE_USE_FINDERS = True
 warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous")  # WhiteNoise's small files
+
+
+UNFOLD = {
+    "SITE_TITLE": "Athena",
+    "SITE_HEADER": "Athena",
+    "SITE_URL": None,
+    "SITE_FAVICONS": [{"rel": "icon", "type": "image/svg+xml", "href": "/static/console/icon.svg"}],
+    "SHOW_VIEW_ON_SITE": False,
+    "SHOW_HISTORY": False,
+    "STYLES": [f"/static/console/{sheet}.css" for sheet in ("shell", "parts", "pages")],
+    "GLOBAL_CALLBACK": "athena.console.navigation.shell",
+}

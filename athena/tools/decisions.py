@@ -151,7 +151,7 @@ _HANDLERS: dict[str, Callable[[Scene, Choice], dict[str, Any]]] = {
 
 def decide(scene: Scene, decision: Choice) -> Result:
     data = _HANDLERS[decision.action](scene, decision)
-    moods.feel(scene.turn, valence=decision.valence, arousal=decision.arousal)
+    moods.feel(scene, valence=decision.valence, arousal=decision.arousal)
     return Result(data, ends_turn=decision.action == "silence", is_as_expected=decision.action != "revise_soul")
 
 
@@ -162,7 +162,7 @@ def _refine(scene: Scene, decision: Choice, call: Call) -> Call:
 
 def introspect(scene: Scene, arguments: Arguments) -> Result:
     audience, seen, state = scene.audience(), Seen(), presence.presence_of(scene.persona.pk)
-    plans = intentions.plans(audience, scene.now().tzinfo or UTC)
+    plans = intentions.ask_plans(audience, scene.now().tzinfo or UTC).get()
     interests = list(audience.narrow(Interest.objects.order_by("-pk"))[:30])
     for memory in [*(memory for memory, _ in plans), *interests]:
         seen.add(memory)

@@ -1,23 +1,22 @@
 """The life of a task or a work: stored, claimed once under a lease, and ended with a stimulus."""
 
 import logging
-import uuid
 from collections.abc import Callable
 from datetime import timedelta
 from typing import Any, TypeVar
 
 from django.db import Error, transaction
 from django.db.models import QuerySet
-from django.db.models.functions import Now
 from django.utils import timezone
 
+from athena.core import leases
 from athena.core.language import tr
+from athena.core.leases import Lease, LeaseLost
 from athena.core.queue import enqueue
 from athena.core.text import storable
 from athena.llm import budgets
 from athena.llm.budgets import Payer
-from athena.mind import leases, stimuli
-from athena.mind.leases import Held, LeaseLost
+from athena.mind import stimuli
 from athena.mind.models import Stimulus, Turn
 from athena.mind.registry import Scene
 from athena.mind.traces import trace_store
@@ -62,10 +61,9 @@ def find(model: type[AnyJob], scene: Scene, pk: int | None) -> AnyJob:
     return job
 
 
-def run(model: type[AnyJob], pk: int, work: Callable[[AnyJob, Held], dict[str, Any]]) -> None:
+def run(model: type[AnyJob], pk: int, work: Callable[[AnyJob, Lease], dict[str, Any]]) -> None:
     """`work` returns the fields to end it with."""
-    held, waiting = Held(pk, uuid.uuid4(), model), model.objects.filter(pk=pk, state=State.QUEUED)
-    if not waiting.update(state=State.RUNNING, holder=held.holder, expires_at=Now() + leases.DURATION):
+    if (held := leases.take(model.objects.filter(state=State.QUEUED), pk, state=State.RUNNING)) is None:
         return
     job = held.row().select_related("persona", "brief__channel", "asker").first()
     if job is None:
@@ -111,7 +109,7 @@ def delete(job: DelegatedTask | Work) -> None:
 
 def sweep() -> None:
     for model in (DelegatedTask, Work):
-        unheld: QuerySet[Any] = model.objects.filter(state=State.RUNNING, expires_at__lt=Now())
+        unheld: QuerySet[Any] = model.objects.filter(leases.is_free(), state=State.RUNNING)
         for job in unheld:
             if getattr(job, "ticket", ""):  # asking after it costs nothing
                 unheld.filter(pk=job.pk).update(state=State.QUEUED, holder=None)

@@ -2,18 +2,21 @@
 
 from typing import Any
 
-from django.db.models import QuerySet
-
+from athena.core import sql
 from athena.core.language import dated, tr
-from athena.core.statements import prepared
 from athena.mind.hooks import hook
 from athena.mind.registry import Arguments, Result, Scene, Tool
 from athena.safety.rules import Level
-from channels_app.connections.abilities import AbilityState, abilities_of, reach_of
+from channels_app.connections.abilities import AbilityState, abilities_of, ask_reach
 from channels_app.connections.services import state_of
-from channels_app.models import Account, Connection
+from channels_app.models import Connection, Transport
 from channels_app.platforms.description import Ability
 from channels_app.platforms.registry import described
+
+_ANY_ACCOUNT = """
+SELECT FROM channels_app_connection WHERE persona_id = %(persona)s UNION ALL
+SELECT FROM channels_app_account WHERE persona_id = %(persona)s
+"""
 
 
 def read_platforms(scene: Scene, arguments: Arguments) -> Result:
@@ -33,7 +36,7 @@ def read_platforms(scene: Scene, arguments: Arguments) -> Result:
         for each in scene.persona.accounts.all()
     ]
     data: dict[str, Any] = {"accounts": connected + registered}
-    if scene.channel and (reach := reach_of(scene.channel)):
+    if scene.channel and (reach := ask_reach(scene.channel).get()):
         data["here"] = _in_words(reach.abilities) | {"longest_message": reach.platform.longest}
         if reach.closes_at:
             until = reach.closes_at.astimezone(scene.now().tzinfo)
@@ -50,10 +53,15 @@ def _in_words(abilities: dict[Ability, AbilityState]) -> dict[str, Any]:
     }
 
 
-@prepared
-def _sites(persona_id: int) -> QuerySet[Connection, str]:
-    registered = Account.objects.filter(persona=persona_id).order_by().values_list("site", flat=True)
-    return Connection.objects.filter(persona=persona_id).order_by().values_list("platform", flat=True).union(registered)
+def _ask_has_accounts(scene: Scene) -> sql.Pending[bool]:
+    return scene.once("has accounts", lambda: sql.query(_ANY_ACCOUNT, bool, persona=scene.persona.pk))
+
+
+@hook
+def turn_starting(scene: Scene) -> None:
+    """Asked this early, it is sent along with the turn's first reads."""
+    if scene.channel is None or scene.channel.transport != Transport.CONNECTION:
+        _ask_has_accounts(scene)
 
 
 @hook
@@ -66,6 +74,6 @@ def tools() -> list[Tool]:
             read_platforms,
             level=Level.SAFE,
             is_read_only=True,
-            applies=lambda scene: bool(scene.reach or _sites(scene.persona.pk)),
+            applies=lambda scene: bool(scene.reach) or _ask_has_accounts(scene).get(),
         )
     ]

@@ -7,14 +7,12 @@ from pydantic import Field, field_validator
 
 from athena.core import pictures
 from athena.core.language import tr
-from athena.core.statements import first
 from athena.llm.markup import has_tool_syntax, split_reasoning
 from athena.mind import outgoing
 from athena.mind.consent import addresses, questions
 from athena.mind.hooks import hook
 from athena.mind.life import controls, moods
 from athena.mind.registry import SEND_MESSAGE, Arguments, Result, Scene, Tool
-from athena.mind.turn import claim
 from athena.mind.turn.reply_text import spoken
 from athena.safety import confirmations
 from athena.safety.rules import Level
@@ -64,7 +62,7 @@ def send_message(scene: Scene, speech: Speech) -> Result:
     if saying in scene.said() or not (text or speech.attach):
         return Result(ends_turn=True)
     result = speak(scene, text, channel=channel, quotes=bool(speech.quote), file=speech._file)
-    moods.feel(scene.turn, valence=speech.valence, arousal=speech.arousal)
+    moods.feel(scene, valence=speech.valence, arousal=speech.arousal)
     scene.said().add(saying)
     return result
 
@@ -76,7 +74,8 @@ def speak(
     is_proactive = check_may_speak(scene, channel)
     assert channel is not None
     # Whom she answered is how attention knows that their next line may be for her.
-    answered = first(claim.answered_by(scene.turn.pk, channel.pk))
+    woke_her = (each.message for each in scene.stimuli if each.message and each.message.channel_id == channel.pk)
+    answered = max(woke_her, key=lambda message: message.position or 0, default=None)
     queue = partial(outgoing.send, channel, answers=answered, is_proactive=is_proactive)
     held = next((each for each in scene.questions() if each.line and not each.question_id), None)
     if held is None or channel != scene.channel:

@@ -5,13 +5,13 @@ import subprocess
 import time
 from collections.abc import Callable
 from dataclasses import asdict
-from datetime import timedelta
 from typing import Any
 
 from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from athena.core import leases
 from athena.core.database import release_connection
 from athena.core.queue import enqueue
 from athena.upkeep import program, validation
@@ -20,8 +20,6 @@ from athena.upkeep.backups.database import Database
 from athena.upkeep.models import Chore
 from personas.errors import AthenaError, Conflict
 
-PULSE_SECONDS = 5
-LONGEST_SILENCE = timedelta(seconds=45)
 SECONDS_BETWEEN_REPORTS = 0.5
 RECEIPTS_KEPT = 10
 Kind, State = Chore.Kind, Chore.State
@@ -46,15 +44,15 @@ def latest(kind: str) -> Chore | None:
 
 def watch(pk: int) -> None:
     """The worker's part. Compressing would hold its interpreter, and the memory would stay with it afterwards."""
-    if not Chore.objects.filter(pk=pk, state=State.QUEUED).update(state=State.RUNNING, touched_at=timezone.now()):
+    if (lease := leases.take(Chore.objects.filter(state=State.QUEUED), pk, state=State.RUNNING)) is None:
         return
-    command = program.command("chore", str(pk))
-    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, errors="replace") as process:
-        while (output := _output_of(process)) is None:
-            _running(pk).update(touched_at=timezone.now())
-    if process.returncode:
-        logger.error("Chore %s failed: %s", pk, output.strip())
-        _end(_running(pk), State.FAILED, error=program.cause_in(output, process.returncode))
+    release_connection()
+    with leases.renewed(lease):
+        command = program.command("chore", str(pk))
+        process = subprocess.run(command, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, errors="replace")
+        if process.returncode:
+            logger.error("Chore %s failed: %s", pk, process.stderr.strip())
+            _end(_running(pk), State.FAILED, error=program.cause_in(process.stderr, process.returncode))
 
 
 def carry_out(pk: int, database: Callable[[], Database]) -> None:
@@ -86,16 +84,8 @@ def carry_out(pk: int, database: Callable[[], Database]) -> None:
 def sweep() -> None:
     for pk in Chore.objects.filter(state=State.QUEUED).values_list("pk", flat=True):
         _enqueue(pk)
-    silent = Chore.objects.filter(state=State.RUNNING, touched_at__lt=timezone.now() - LONGEST_SILENCE)
-    _end(silent, State.FAILED, error="Its worker stopped before it finished.")
-
-
-def _output_of(process: subprocess.Popen[str]) -> str | None:
-    release_connection()
-    try:
-        return process.communicate(timeout=PULSE_SECONDS)[1]
-    except subprocess.TimeoutExpired:
-        return None
+    unheld = Chore.objects.filter(leases.is_free(), state=State.RUNNING)
+    _end(unheld, State.FAILED, error="Its worker stopped before it finished.")
 
 
 def _running(pk: int) -> QuerySet[Chore]:

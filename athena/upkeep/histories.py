@@ -19,7 +19,7 @@ HER = "her"
 
 
 @dataclass(frozen=True)
-class Speaker:
+class LogSpeaker:
     id: str
     name: str
     messages: int
@@ -31,7 +31,7 @@ class ImportPlan:
     log: Log
     channel: Key
     kind: str
-    speakers: list[Speaker]
+    speakers: list[LogSpeaker]
 
     def preview(self) -> dict[str, Any]:
         times = [line.time for line in self.log.lines]
@@ -74,7 +74,7 @@ def plan(
                 f"{len(meant)} speakers are called {written!r}. Give one of the ids in the preview.", field="speakers"
             )
         become[meant[0]] = whom
-    found = [Speaker(id, called[id], count, _checked(become[id])) for id, count in counts.most_common()]
+    found = [LogSpeaker(id, called[id], count, _checked(become[id])) for id, count in counts.most_common()]
     is_private = len({each.becomes for each in found} - {HER}) <= 1 if log.is_private is None else log.is_private
     if kind not in ("", *Channel.Kind):
         raise Invalid("Must be group or private.", field="kind")

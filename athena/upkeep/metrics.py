@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
-from django.db.models import Count, Min
 from django.utils import timezone
 from prometheus_client import Metric
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
@@ -46,9 +45,9 @@ def _parts() -> Iterator[Metric]:
 
 def _backlog() -> Iterator[Metric]:
     now = timezone.now()
-    due = stimuli.able_to_wake_her().filter(due_at__lte=now).aggregate(count=Count("pk"), first=Min("due_at"))
-    waited = (now - (due["first"] or now)).total_seconds()
-    yield GaugeMetricFamily("athena_stimuli_due", "Stimuli that are due, and that no turn has taken.", due["count"])
+    due = [due_at for *_, due_at in stimuli.all_due()]
+    waited = (now - min(due, default=now)).total_seconds()
+    yield GaugeMetricFamily("athena_stimuli_due", "Stimuli that are due, and that no turn has taken.", len(due))
     yield GaugeMetricFamily("athena_stimulus_wait_seconds", "How long the oldest of them has waited.", waited)
     running = Turn.objects.filter(state=Turn.State.RUNNING).count()
     yield GaugeMetricFamily("athena_turns_running", "Turns under way.", running)

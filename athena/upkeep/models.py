@@ -3,6 +3,7 @@ import uuid
 from django.db import models
 from django.utils import timezone
 
+from athena.core.leases import Leased
 from athena.mind.models import ToolCall, Turn
 from channels_app.models import Message
 from personas.models import Persona
@@ -17,7 +18,7 @@ class BundledPersona(models.Model):
         return self.slug
 
 
-class Operation(models.Model):
+class Operation(Leased):
     """Long work, with a durable receipt."""
 
     class State(models.TextChoices):
@@ -46,7 +47,7 @@ class Operation(models.Model):
         return f"{self.kind} {self.id}"
 
 
-class Chore(models.Model):
+class Chore(Leased):
     """The receipt of a backup or a validation. Unlike an operation it belongs to no persona."""
 
     class Kind(models.TextChoices):

@@ -4,7 +4,7 @@ import json
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any
 
 from django.db.models import Max
@@ -30,7 +30,6 @@ Report = Callable[[str], None]
 class OperationKind:
     run: Callable[[Persona, Any, Report], dict[str, Any]]
     is_repeatable: bool  # running it twice does no harm and costs nothing
-    longest_silence: timedelta = timedelta(seconds=45)
     queue: str = "background"
 
 
@@ -49,7 +48,7 @@ def _import_history(persona: Persona, request: Any, report: Report) -> dict[str,
     while waiting.exists():
         vectors.embed_missing(persona.pk, report_embedding)
         space = VectorSpace.objects.get(pk=persona.pk)
-        if space.failures > 1 and space.busy_until is None:
+        if space.failures > 1 and not space.is_held:
             return result | {"warning": f"Searchable by keyword only until the embedder works. {space.error}"}
         if waiting.exists():  # another worker is at it, or the first try failed
             report_embedding()
@@ -85,7 +84,7 @@ def whole_history(channel: str, estimated_calls: int) -> dict[str, Any]:
 KINDS = {
     HISTORY: OperationKind(_import_history, is_repeatable=True),
     # On the turns' queue, so that it never waits behind an import.
-    FORGET: OperationKind(_forget, is_repeatable=True, longest_silence=timedelta(minutes=2), queue="turns"),
-    CONSOLIDATE: OperationKind(_consolidate, is_repeatable=False, longest_silence=timedelta(hours=1)),
+    FORGET: OperationKind(_forget, is_repeatable=True, queue="turns"),
+    CONSOLIDATE: OperationKind(_consolidate, is_repeatable=False),
     EVALUATE: OperationKind(_evaluate, is_repeatable=False),
 }

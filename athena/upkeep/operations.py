@@ -8,6 +8,8 @@ from django.db import OperationalError, transaction
 from django.db.models import F
 from django.utils import timezone
 
+from athena.core import leases
+from athena.core.leases import Lease
 from athena.core.queue import enqueue
 from athena.upkeep.models import Operation
 from athena.upkeep.operation_kinds import KINDS
@@ -28,16 +30,17 @@ def start(persona: Persona, kind: str, request: dict[str, Any]) -> Operation:
 
 
 def run(operation_id: str) -> None:
-    row = Operation.objects.filter(pk=operation_id)
-    if not row.filter(state=State.QUEUED).update(
-        state=State.RUNNING, attempts=F("attempts") + 1, touched_at=timezone.now()
-    ):
-        return
-    operation = row.get()
+    queued = Operation.objects.filter(state=State.QUEUED)
+    if lease := leases.take(queued, operation_id, state=State.RUNNING, attempts=F("attempts") + 1):
+        with leases.renewed(lease):
+            _run(lease.row().get(), lease)
+
+
+def _run(operation: Operation, lease: Lease) -> None:
     _announce(operation)
 
     def report(progress: str) -> None:
-        row.update(progress=progress, touched_at=timezone.now())
+        lease.row().update(progress=progress, touched_at=timezone.now())
 
     try:
         ending = {
@@ -51,22 +54,21 @@ def run(operation_id: str) -> None:
     except Exception:
         logger.exception("The operation %s failed", operation)
         ending = {"state": State.FAILED, "error": "An internal error. The server's log has the details."}
-    row.update(request=None, progress="", touched_at=timezone.now(), **ending)
+    lease.release(request=None, progress="", touched_at=timezone.now(), **ending)
     _announce(operation)
 
 
 def sweep() -> None:
-    now = timezone.now()
-    for operation in Operation.objects.filter(state__in=[State.QUEUED, State.RUNNING]).defer("request"):
-        job, silence = KINDS[operation.kind], now - operation.touched_at
-        unchanged = Operation.objects.filter(pk=operation.pk, touched_at=operation.touched_at)
-        if operation.state == State.QUEUED and silence > timedelta(seconds=5):
+    unheld = Operation.objects.filter(leases.is_free(), state__in=[State.QUEUED, State.RUNNING])
+    for operation in unheld.defer("request"):
+        if operation.state == State.QUEUED and timezone.now() - operation.touched_at > timedelta(seconds=5):
             _enqueue(operation)
-        elif operation.state == State.RUNNING and silence > job.longest_silence:
-            if job.is_repeatable and operation.attempts < MAX_ATTEMPTS:
-                unchanged.update(state=State.QUEUED)
+        elif operation.state == State.RUNNING:
+            row = unheld.filter(pk=operation.pk)
+            if KINDS[operation.kind].is_repeatable and operation.attempts < MAX_ATTEMPTS:
+                row.update(state=State.QUEUED)
             else:
-                unchanged.update(state=State.UNKNOWN, request=None, error="Its worker stopped before it finished.")
+                row.update(state=State.UNKNOWN, request=None, error="Its worker stopped before it finished.")
             _announce(operation)
 
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from athena.core.database import release_connection
 from personas.errors import AthenaError
 
 SECONDS_BETWEEN_REPORTS = 1
@@ -17,9 +18,7 @@ def command(*arguments: str) -> list[str]:
 
 
 def output_of(arguments: Sequence[str], report: Callable[[str], None]) -> str:
-    """While it runs, its latest line of progress is reported again and again, as a sign of life."""
-    from athena.core.database import release_connection  # a restore uses this module without Django
-
+    """While it runs, its latest line of progress is reported each second."""
     with TemporaryDirectory() as folder:
         output, progress = Path(folder, "output"), Path(folder, "progress")
         with output.open("wb") as stdout, progress.open("wb") as stderr:

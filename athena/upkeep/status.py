@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import Min
 from django.utils import timezone
 
-from athena.llm import budgets, outages, routing
+from athena.llm import budgets, routing, usage
 from athena.llm.models import Task
 from athena.mind.life import moods, naps
 from athena.mind.models import Stimulus, Turn
@@ -63,7 +63,7 @@ def persona_status(persona: Persona) -> dict[str, Any]:
         "memory_trouble": Cursor.objects.filter(channel__persona=persona, failures__gt=0)
         .values_list("note", flat=True)
         .first(),
-        "failing_endpoints": {call.endpoint: call.error for call in outages.failing_endpoints()},
+        "failing_endpoints": {call.endpoint: call.error for call in usage.failing_endpoints()},
         "turns_to_try_again": persona.turns.exclude(retry_at=None).count(),
         "budget_notices": [f"{each} is {each.stage}." for each in budgets.budgets_for(persona.pk) if each.stage],
         "tokens_today": spent[budgets.TOKENS],

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import partial
 from typing import Any
 
-from django.db.models import QuerySet
 from django.utils import timezone
 
+from athena.core import sql
 from athena.core.language import tr
-from athena.core.statements import first, prepared
-from channels_app.connections.admissions import is_blocked
+from athena.core.rows import Columns
 from channels_app.connections.services import plain_settings, state_of
 from channels_app.models import Channel, Connection, ReplyWindow, Transport
 from channels_app.platforms.description import Ability, Platform, Window
@@ -17,6 +17,24 @@ from channels_app.platforms.registry import described
 from personas.presence import presence_of
 
 OFFLINE = "The connection is not online."
+
+_CONNECTION, _WINDOW = Columns(Connection), Columns(ReplyWindow)
+_ROUTE = f"""
+SELECT {_CONNECTION}, {_WINDOW}, channel.transport,
+    EXISTS (SELECT FROM personas_presence WHERE persona_id = channel.persona_id AND is_muted),
+    EXISTS (
+        SELECT FROM channels_app_admission
+        WHERE connection_id = connection.id AND state = 'blocked' AND kind = channel.kind
+        AND subject = ANY(CASE channel.kind WHEN 'group' THEN ARRAY[channel.external_id] ELSE ARRAY(
+            SELECT external_id FROM channels_app_membership JOIN channels_app_identity member ON member.id = identity_id
+            WHERE channel_id = channel.id
+        ) END)
+    )
+FROM channels_app_channel channel
+LEFT JOIN channels_app_connection connection USING (persona_id, platform)
+LEFT JOIN channels_app_replywindow replywindow ON replywindow.channel_id = channel.id
+WHERE channel.id = %(channel)s
+"""
 
 
 @dataclass(frozen=True)
@@ -52,17 +70,15 @@ class Reach:
         return tr(why or "")
 
 
-def abilities_of(connection: Connection, limits: dict[Ability, str] | None = None) -> dict[Ability, AbilityState]:
-    """`limits` are one channel's. Without them, it is about the connection as a whole."""
+def abilities_of(connection: Connection) -> dict[Ability, AbilityState]:
+    """Of the connection as a whole."""
+    window = described(connection.adapter).window(plain_settings(connection), Channel.Kind.PRIVATE)
+    limit = "Only while someone's latest message can still be answered." if window and not window.may_push else ""
+    return _abilities(connection, {Ability.PROACTIVE: limit}, is_muted=presence_of(connection.persona_id).is_muted)
+
+
+def _abilities(connection: Connection, limits: dict[Ability, str], *, is_muted: bool) -> dict[Ability, AbilityState]:
     platform, state = described(connection.adapter), state_of(connection)[0]
-    if limits is None:
-        window = platform.window(plain_settings(connection), Channel.Kind.PRIVATE)
-        limits = (
-            {Ability.PROACTIVE: "Only while someone's latest message can still be answered."}
-            if window and not window.may_push
-            else {}
-        )
-    is_muted = presence_of(connection.persona_id).is_muted
 
     def standing(ability: Ability) -> AbilityState:
         reasons: list[Any] = [
@@ -81,38 +97,43 @@ def abilities_of(connection: Connection, limits: dict[Ability, str] | None = Non
     return {ability: standing(ability) for ability in Ability}
 
 
-def connection_of(channel: Channel) -> Connection | None:
-    """The one that her replies there leave by, if any."""
-    if channel.pk is None or channel.transport == Transport.SOCKET:
-        return None
-    found = first(_on_platform(channel.persona_id, channel.platform))
-    if found is None or transport_of(found) != channel.transport:
-        is_orphan = channel.transport == Transport.CONNECTION  # its connection was deleted
-        return Connection(persona_id=channel.persona_id, is_enabled=False) if is_orphan else None
-    return found if found.is_enabled or channel.transport == Transport.CONNECTION else None
+def _in_use(found: Connection | None, transport: str) -> Connection | None:
+    """The connection that replies leave by, in a channel whose latest message came by that transport."""
+    if found is None or transport_of(found) != transport:
+        return Connection(is_enabled=False) if transport == Transport.CONNECTION else None  # it was deleted
+    return found if found.is_enabled or transport == Transport.CONNECTION else None
 
 
 def transport_of(connection: Connection) -> str:
     return Transport.OUTBOX if described(connection.adapter).serves_outbox else Transport.CONNECTION
 
 
-def reach_of(channel: Channel) -> Reach | None:
+def ask_reach(channel: Channel) -> sql.Pending[Reach | None]:
     """None for a channel that an outside adapter polls for, or that a socket reads."""
-    connection = connection_of(channel)
-    if connection is None:
+    return sql.query(_ROUTE, lambda rows: _reach(channel.kind, rows), channel=channel.pk)
+
+
+def _reach(kind: str, rows: sql.Rows) -> Reach | None:
+    if not rows:
         return None
-    platform, latest = described(connection.adapter), first(_latest_window(channel.pk))
-    rule = platform.window(plain_settings(connection), channel.kind)
-    if connection.pk and is_blocked(connection, channel):
-        return Reach(platform, abilities_of(connection, dict.fromkeys(Ability, "The operator has blocked this chat.")))
+    *window, transport, is_muted, is_blocked = rows[0][-len(ReplyWindow._meta.concrete_fields) - 3 :]
+    if (connection := _in_use(_CONNECTION.first(rows), transport)) is None:
+        return None
+    platform, latest = described(connection.adapter), _WINDOW.first([tuple(window)])
+    rule, abilities = (
+        platform.window(plain_settings(connection), kind),
+        partial(_abilities, connection, is_muted=is_muted),
+    )
+    if connection.pk and is_blocked:
+        return Reach(platform, abilities(dict.fromkeys(Ability, "The operator has blocked this chat.")))
     if rule is None:
-        return Reach(platform, abilities_of(connection, {}), latest)
+        return Reach(platform, abilities({}), latest)
     if why := _why_closed(rule, latest, timezone.now()):
         limits = {} if rule.may_push else dict.fromkeys(Ability, why)
-        return Reach(platform, abilities_of(connection, limits), replies_left=None if rule.may_push else 0)
+        return Reach(platform, abilities(limits), replies_left=None if rule.may_push else 0)
     assert latest is not None
     closes_at = latest.opened_at + timedelta(minutes=rule.minutes)
-    return Reach(platform, abilities_of(connection, {}), latest, rule.replies - latest.used, closes_at)
+    return Reach(platform, abilities({}), latest, rule.replies - latest.used, closes_at)
 
 
 def _why_closed(rule: Window, latest: ReplyWindow | None, now: datetime) -> str:
@@ -123,13 +144,3 @@ def _why_closed(rule: Window, latest: ReplyWindow | None, now: datetime) -> str:
         if latest.used >= rule.replies
         else ""
     )
-
-
-@prepared
-def _on_platform(persona_id: int, platform: str) -> QuerySet[Connection]:
-    return Connection.objects.filter(persona=persona_id, platform=platform)
-
-
-@prepared
-def _latest_window(channel_id: int) -> QuerySet[ReplyWindow]:
-    return ReplyWindow.objects.filter(channel=channel_id)

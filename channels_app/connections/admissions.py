@@ -1,13 +1,14 @@
 """Which groups and people she hears."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Mapping
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 
-from athena.core.statements import insert, prepared
+from athena.core import sql
+from athena.core.rows import insert
 from channels_app import events
 from channels_app.connections import subjects
-from channels_app.models import Admission, Channel, Connection, Identity, Membership
+from channels_app.models import Admission, Channel, Connection, Identity
 from channels_app.platforms.interface import Said
 from personas.errors import NotFound
 
@@ -16,12 +17,27 @@ GROUP, PRIVATE = Channel.Kind.GROUP, Channel.Kind.PRIVATE
 State = Admission.State
 
 
-def admits(connection: Connection, said: Said) -> bool:
+Decided = Mapping[tuple[str, str], str]  # the state of each kind and subject
+
+_ABOUT = """
+SELECT kind, subject, state FROM channels_app_admission
+WHERE connection_id = %(connection)s AND kind IN ('group', 'private') AND subject = ANY(%(subjects)s)
+"""
+
+
+def ask_decided(connection_id: int, heard: Iterable[Said]) -> sql.Pending[Decided]:
+    subjects = list({subject for said in heard for subject in (said.chat, said.sender_id)})
+    return sql.query(
+        _ABOUT, lambda rows: {row[:2]: row[2] for row in rows}, connection=connection_id, subjects=subjects
+    )
+
+
+def admits(connection: Connection, said: Said, decided: Decided) -> bool:
     """A chat that is new is noted for the operator. A blocked person is unheard in groups too."""
     kind, subject = (PRIVATE, said.sender_id) if said.is_private else (GROUP, said.chat)
     if kind in connection.withheld:
         return False
-    states = dict(_states(connection.pk, kind, subject, said.sender_id))
+    states = {each[0]: decided[each] for each in ((kind, subject), (PRIVATE, said.sender_id)) if each in decided}
     if State.BLOCKED in states.values():
         return False
     if kind not in states and (
@@ -34,24 +50,6 @@ def admits(connection: Connection, said: Said) -> bool:
         )
         events.record(events.Kind.CONNECTION, connection.persona_id, connection.pk)
     return connection.is_open or states.get(kind) == State.APPROVED
-
-
-@prepared
-def _states(connection_id: int, kind: str, subject: str, sender_id: str) -> QuerySet[Admission, tuple[str, str]]:
-    about_it = Q(kind=kind, subject=subject) | Q(kind=PRIVATE, subject=sender_id)
-    return Admission.objects.filter(about_it, connection=connection_id).values_list("kind", "state")
-
-
-def is_blocked(connection: Connection, channel: Channel) -> bool:
-    is_private = channel.kind == PRIVATE
-    return bool(_blocks(connection.pk, channel.pk if is_private else None, None if is_private else channel.external_id))
-
-
-@prepared
-def _blocks(connection_id: int, private_chat: int | None, group: str | None) -> QuerySet[Admission, int]:
-    people = Membership.objects.filter(channel=private_chat).values("identity__external_id")
-    subject = Q(kind=PRIVATE, subject__in=people) if group is None else Q(kind=GROUP, subject=group)
-    return Admission.objects.filter(subject, connection=connection_id, state=State.BLOCKED).values_list("pk", flat=True)
 
 
 def choose(connection: Connection, *, kind: str | None, subject: str, state: str) -> Admission:

@@ -2,28 +2,56 @@
 
 import uuid
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import timedelta
+from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, F, Q, QuerySet
+from django.db.models import Exists, Q
 from django.utils import timezone
 
+from athena.core import sql
+from athena.core.backoff import wait_after
 from athena.core.encryption import unseal
-from athena.core.statements import first, prepared, update
+from athena.core.rows import Columns
 from channels_app import outbox
-from channels_app.connections import holders
 from channels_app.connections.abilities import transport_of
 from channels_app.connections.services import plain_settings
 from channels_app.media import file_name
 from channels_app.models import Attachment, Channel, Connection, Delivery, Transport
 from channels_app.platforms.interface import File, Outgoing, Refused, TryLater
 from channels_app.platforms.registry import described
-from personas.config import options_for
 
 MOST_TRIES = 6
 MOST_TRIES_AFTER_AN_UNKNOWN = 3  # close together, since platforms remember a nonce only for minutes
 STALE_AFTER = timedelta(hours=1)
 State = Delivery.State
+
+# OFFSET 0 makes the planner start from the few open deliveries, and never from the channel's messages.
+_OPEN = """
+FROM channels_app_delivery delivery,
+LATERAL (SELECT * FROM channels_app_message WHERE id = delivery.message_id OFFSET 0) message
+JOIN channels_app_channel channel ON channel.id = message.channel_id
+WHERE state IN ('waiting', 'claimed') AND delivery.transport = %(transport)s
+AND channel.persona_id = %(persona)s AND channel.platform = %(platform)s
+"""
+_NEXT_IN_EACH_CHANNEL = f"""
+SELECT DISTINCT ON (channel.id) channel.id, channel.kind, state, not_before {_OPEN} ORDER BY channel.id, message.id
+"""
+_DELIVERY = Columns(Delivery, "message", "message.channel")
+_CLAIM_THE_NEXT = f"""
+WITH claimed AS (
+    UPDATE channels_app_delivery SET state = 'claimed', receipt_due_at = %(due)s, tries = tries + 1
+    WHERE id = (SELECT delivery.id {_OPEN} AND channel.id = %(channel)s ORDER BY message.id LIMIT 1)
+    AND state = 'waiting' AND (not_before IS NULL OR not_before <= %(now)s)
+    AND EXISTS (SELECT FROM channels_app_connection WHERE holder = %(holder)s AND revision = %(revision)s)
+    RETURNING *
+)
+SELECT {_DELIVERY},
+    (SELECT external_id FROM channels_app_message WHERE id = message.reply_to_id),
+    (SELECT min(id) FROM channels_app_attachment WHERE message_id = message.id)
+FROM claimed delivery JOIN channels_app_message message ON message.id = message_id
+JOIN channels_app_channel channel ON channel.id = channel_id
+"""
 
 
 @dataclass(frozen=True)
@@ -35,15 +63,8 @@ class Ready:
     seconds: float  # until it may go
 
 
-@dataclass(frozen=True)
-class _Route:
-    persona_id: int
-    platform: str
-    transport: str
-
-
 def waiting_channels(connection: Connection) -> list[Ready]:
-    now, rows = timezone.now(), _heads(_route(connection))
+    now, rows = timezone.now(), sql.query(_NEXT_IN_EACH_CHANNEL, list, **_route(connection)).get()
     return [
         Ready(channel_id, kind, (not_before - now).total_seconds() if not_before else 0)
         for channel_id, kind, state, not_before in rows
@@ -51,34 +72,32 @@ def waiting_channels(connection: Connection) -> list[Ready]:
     ]
 
 
-@transaction.atomic
-def claim(connection: Connection, channel_id: int) -> Outgoing | None:
-    """The oldest of the channel, and only while the connection is still ours."""
-    delivery, now = first(_oldest(_route(connection), channel_id)), timezone.now()
-    if delivery is None or delivery.state != State.WAITING or (delivery.not_before or now) > now:
-        return None
-    if not holders.is_ours(connection):
+def claim(connection: Connection, channel_id: int, seconds: float) -> Outgoing | None:
+    """The oldest of the channel, and only while the connection is still ours. Its receipt is due in `seconds`."""
+    now, ours = timezone.now(), {"holder": connection.holder, "revision": connection.revision, **_route(connection)}
+    due = now + timedelta(seconds=seconds)
+    rows = sql.query(_CLAIM_THE_NEXT, list, channel=channel_id, now=now, due=due, **ours).get()
+    if (delivery := _DELIVERY.first(rows)) is None:
         return None
     if (delivery.expires_at or now) < now:
         row = Delivery.objects.filter(pk=delivery.pk)
         outbox.settle(row, state=_given_up(delivery), detail="The time for a reply ran out before it could be sent.")
         return None
-    due = now + timedelta(seconds=options_for(connection.persona_id).receipt_seconds)
-    update(delivery, state=State.CLAIMED, receipt_due_at=due, tries=delivery.tries + 1)
-    message, attachment = delivery.message, first(_attached(delivery.message_id))
+    answered_id, attachment_id = rows[0][-2:]
+    message, attachment = delivery.message, attachment_id and Attachment.objects.get(pk=attachment_id)
     return Outgoing(
         id=str(delivery.pk),
         chat=message.channel.external_id,
         is_private=message.channel.kind == Channel.Kind.PRIVATE,
         text="" if attachment else message.text,
         file=_as_file(attachment) if attachment else None,
-        quotes=message.reply_to.external_id if delivery.quotes and message.reply_to else None,
+        quotes=answered_id if delivery.quotes else None,
         context=unseal(delivery.encrypted_context),
         number=delivery.number,
     )
 
 
-@transaction.atomic
+@sql.transaction()
 def note_success(delivery_id: str, message_id: str) -> None:
     if delivery := outbox.locked(uuid.UUID(delivery_id)):  # it may have been forgotten meanwhile
         outbox.take_receipt(delivery, status=State.DELIVERED, message_id=message_id)
@@ -96,7 +115,7 @@ def note_failure(connection: Connection, delivery_id: str, error: Exception, cau
         outbox.take_receipt(delivery, status=_given_up(delivery), detail=cause)
         return
     asked = error.seconds if isinstance(error, TryLater) else None
-    wait = timedelta(seconds=min(2 ** (delivery.tries - 1) if asked is None else asked, 24 * 3600))
+    wait = wait_after(delivery.tries, first=1, longest=60) if asked is None else timedelta(seconds=min(asked, 86_400))
     if delivery.may_have_arrived and wait > timedelta(minutes=1):
         outbox.take_receipt(delivery, status=State.UNKNOWN, detail=cause)
         return
@@ -106,7 +125,8 @@ def note_failure(connection: Connection, delivery_id: str, error: Exception, cau
 
 def recover(connection: Connection) -> None:
     """What is still claimed was cut off while it was being sent."""
-    for delivery_id in _open(_route(connection)).filter(state=State.CLAIMED, tries__gt=0).values_list("pk", flat=True):
+    cut_off = f"SELECT delivery.id {_OPEN} AND state = 'claimed' AND tries > 0"
+    for delivery_id in sql.query(cut_off, sql.column, **_route(connection)).get():
         cause = "The connection stopped while it was being sent."
         note_failure(connection, str(delivery_id), Exception(), cause)
 
@@ -131,35 +151,8 @@ def _as_file(attachment: Attachment) -> File:
     )
 
 
-def _route(connection: Connection) -> _Route:
-    return _Route(connection.persona_id, connection.platform, transport_of(connection))
-
-
-def _open(route: _Route) -> QuerySet[Delivery]:
-    return Delivery.objects.filter(
-        state__in=[State.WAITING, State.CLAIMED],
-        transport=route.transport,
-        message__channel__persona=route.persona_id,
-        message__channel__platform=route.platform,
-    )
-
-
-@prepared
-def _heads(route: _Route) -> QuerySet[Delivery, tuple[int, str, str, datetime | None]]:
-    heads = _open(route).order_by("message__channel", "message").distinct("message__channel")
-    return heads.values_list("message__channel", "message__channel__kind", "state", "not_before")
-
-
-@prepared
-def _oldest(route: _Route, channel_id: int) -> QuerySet[Delivery]:
-    heads = _open(route).filter(message__channel=channel_id).select_related("message__channel", "message__reply_to")
-    # Not by the bare column, whose index tempts the planner to walk every delivery that was ever made.
-    return heads.select_for_update(of=["self"]).order_by(F("message") + 0)[:1]
-
-
-@prepared
-def _attached(message_id: int) -> QuerySet[Attachment]:
-    return Attachment.objects.filter(message=message_id)
+def _route(connection: Connection) -> dict[str, Any]:
+    return {"persona": connection.persona_id, "platform": connection.platform, "transport": transport_of(connection)}
 
 
 def _given_up(delivery: Delivery) -> str:

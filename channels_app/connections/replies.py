@@ -1,41 +1,40 @@
-"""Queueing what she says, in as many messages as the place allows."""
-
-from django.db.models import F
+"""Fitting what she says into as many messages as the place allows."""
 
 from athena.core.language import tr
-from channels_app import chats, outbox
+from athena.core.rows import update
 from channels_app.bubbles import cut_to_length, split_bubbles
-from channels_app.connections.abilities import Reach, reach_of
-from channels_app.models import Attachment, Channel, Delivery, Message, ReplyWindow, Transport
+from channels_app.connections.abilities import Reach
+from channels_app.models import Attachment, Channel, Delivery, Message, Transport
+from channels_app.outbox import Bubble
 from channels_app.platforms.description import Ability
 from personas.errors import Conflict
 
 
-def queue(
+def as_bubbles(
     channel: Channel,
+    reach: Reach | None,
     text: str,
     *,
-    most_bubbles: int,
+    most: int,
     answers: Message | None,
     is_proactive: bool,
-    quotes: bool = False,
-    file: Attachment | None = None,
-) -> list[Delivery]:
-    """In a transaction. A refusal's message is for her. With a transcribed file, `text` is what that says."""
-    channel = chats.lock_channel(channel.persona, channel.key, channel.kind)
-    reach, most_bubbles = reach_of(channel), 1 if channel.is_turn_based else most_bubbles
+    quotes: bool,
+    file: Attachment | None,
+) -> list[Bubble]:
+    """Uses up replies of the channel's window. A refusal's message is for her. `text` is what a spoken file says."""
+    most = 1 if channel.is_turn_based else most
     if reach and (why := reach.why_not(channel.kind, is_proactive=is_proactive)):
         raise Conflict(tr("It was not sent. {}", why))
     if file and (why := why_no_file(channel, reach, file.kind)):
         raise Conflict(tr("It was not sent. {}", why))
 
     spoken, text = (text, "") if file and file.is_transcribed else ("", text)
-    bubbles = _fitted(text, most_bubbles, reach, files=file is not None) if reach else split_bubbles(text, most_bubbles)
+    texts = _fitted(text, most, reach, files=file is not None) if reach else split_bubbles(text, most)
     may_quote = quotes and reach is not None and reach.abilities[Ability.QUOTE].may_queue
     window = reach.window if reach else None
-    deliveries = []
+    bubbles = []
     for number, (words, attachment) in enumerate(
-        [*((each, None) for each in bubbles), *([(spoken, file)] if file else [])], 1
+        [*((each, None) for each in texts), *([(spoken, file)] if file else [])], 1
     ):
         delivery = Delivery(is_proactive=is_proactive, quotes=may_quote and number == 1)
         if reach and window:  # fixed now, so that another try is the same request
@@ -43,10 +42,10 @@ def queue(
             delivery.expires_at = reach.closes_at
             if answers and answers.encrypted_context and reach.closes_at is None:  # replies are not counted there
                 delivery.encrypted_context = answers.encrypted_context
-        deliveries.append(outbox.send_in_locked(channel, words, answers=answers, delivery=delivery, file=attachment))
+        bubbles.append(Bubble(words, delivery, attachment))
     if window:
-        ReplyWindow.objects.filter(pk=window.pk).update(used=F("used") + len(deliveries))
-    return deliveries
+        update(window, used=window.used + len(bubbles))
+    return bubbles
 
 
 def why_no_file(channel: Channel, reach: Reach | None, kind: str) -> str:

@@ -1,13 +1,13 @@
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
-from django.utils import timezone
 
+from athena.core.leases import Leased
 from channels_app.keys import MAX_ID
 from channels_app.models.chats import Channel
 from personas.models import Persona
 
 
-class Connection(models.Model):
+class Connection(Leased):
     """Her account on one platform, through one adapter."""
 
     class State(models.TextChoices):
@@ -28,8 +28,6 @@ class Connection(models.Model):
     revision = models.PositiveIntegerField(default=0)  # raised by a change that its holder must start again for
 
     # Written by its holder.
-    holder = models.UUIDField(null=True)
-    held_until = models.DateTimeField(null=True)
     reported = models.CharField(max_length=12, choices=State, default=State.CONNECTING)
     detail = models.TextField(blank=True)
     account = models.TextField(blank=True)
@@ -45,10 +43,6 @@ class Connection(models.Model):
 
     def __str__(self) -> str:
         return self.platform
-
-    @property
-    def is_held(self) -> bool:
-        return self.held_until is not None and self.held_until > timezone.now()
 
 
 class Admission(models.Model):

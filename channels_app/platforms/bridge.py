@@ -22,7 +22,7 @@ class BridgeAdapter(Adapter):
         assert link.socket is not None
         self.socket = link.socket
         self.calls: dict[str, asyncio.Future[Frame]] = {}
-        self.errands: set[asyncio.Task[None]] = set()
+        self.tasks: set[asyncio.Task[None]] = set()
 
     async def greet(self) -> None:
         """Runs beside the events, and may make calls."""
@@ -42,18 +42,18 @@ class BridgeAdapter(Adapter):
                 await self.link.take_each(self.events_in, filter(None, frames))
                 self.socket.backlog -= len(frames)
         finally:
-            for errand in self.errands:
-                errand.cancel()
+            for task in self.tasks:
+                task.cancel()
 
-    def meanwhile(self, errand: Coroutine[Any, Any, None]) -> None:
+    def meanwhile(self, work: Coroutine[Any, Any, None]) -> None:
         async def quietly() -> None:
             try:
-                await errand
+                await work
             except Exception as error:
                 logger.info("A call to the bridge came to nothing: %s", self.link.explain(error))
 
-        self.errands.add(task := asyncio.create_task(quietly()))
-        task.add_done_callback(self.errands.discard)
+        self.tasks.add(task := asyncio.create_task(quietly()))
+        task.add_done_callback(self.tasks.discard)
 
     async def call(self, /, action: str, params: Frame, **envelope: Any) -> Frame:
         if self.socket.is_closed:

@@ -7,7 +7,7 @@ from typing import Any
 
 import aiohttp
 
-from athena.core.network.downloads import read_at_most
+from athena.core.network.downloads import DownloadFailed, read_at_most
 from athena.core.network.headers import retry_after
 from channels_app.platforms.interface import PlatformError, Refused, SignInRefused, TryLater
 
@@ -52,6 +52,8 @@ async def request(
             return Answer(response.status, response.headers, body.decode(errors="replace"))
     except NEVER_SENT as error:
         raise TryLater(f"It cannot be reached: {error}") from None
+    except DownloadFailed as error:
+        raise PlatformError(str(error)) from None
 
 
 async def frames_of(socket: aiohttp.ClientWebSocketResponse[Any], *, silence: float) -> AsyncIterator[dict[str, Any]]:

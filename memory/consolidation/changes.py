@@ -13,7 +13,7 @@ from athena.core.language import tr
 from channels_app.models import Channel, Message, Role
 from memory import growth, store
 from memory.audience import Audience, same_audience
-from memory.briefing import standings
+from memory.briefing import ask_standings
 from memory.consolidation import capacity
 from memory.consolidation.proposal import (
     Change,
@@ -125,8 +125,9 @@ def _borrowed_origins(memory: Memory, sources: list[Message], shown: Shown) -> l
 
 
 def _build(change: Change, shown: Shown, audience: Audience, when: datetime) -> Memory:
+    texts = {key: it for key, it in change if isinstance(it, str) and key not in ("person", "subject")}
+    change = change.model_copy(update={key: _without_labels(text, shown) for key, text in texts.items()})
     fields: dict[str, Any] = change.model_dump(exclude={"sources", "replaces", "one_of_many"})
-    fields = {key: _without_labels(it, shown) if isinstance(it, str) else it for key, it in fields.items()}
     match change:
         case NewEpisode():
             return Episode(date=f"{when:%Y-%m-%d}", **fields)
@@ -174,7 +175,7 @@ def _someone(written: str, shown: Shown) -> Someone:
 
 
 def _relationship(change: NewRelationship, someone: Someone, audience: Audience, when: datetime) -> Relationship:
-    so_far = standings(audience, [someone.person_id]).get(someone.person_id)
+    so_far = ask_standings(audience, [someone.person_id]).get().get(someone.person_id)
     return Relationship(
         person_id=someone.person_id,
         name=someone.name,

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from django.db.models import Count, Func, IntegerField, QuerySet, Sum
+from django.db.models import Count, Func, IntegerField, Sum
 from django.db.models.functions import Least, Length
 
 from athena.core.language import speaking
@@ -11,9 +11,9 @@ from athena.core.text import estimate_tokens
 from athena.llm import routing
 from athena.llm.models import Task
 from athena.llm.types import Usage
-from channels_app.models import Channel, Message
+from channels_app.models import Channel
 from memory.consolidation.passes import LONGEST_LINE, render
-from memory.consolidation.review import MOST_MESSAGES, MOST_TALK_TOKENS, PAGE_TOKENS
+from memory.consolidation.review import MOST_MESSAGES, MOST_TALK_TOKENS, PAGE_TOKENS, unread_history
 
 TOKENS_A_LINE, ANSWER_TOKENS = 14, 800  # a line's number, time and speaker; a usual answer
 
@@ -24,11 +24,6 @@ class Estimate:
     calls: int
     tokens: int
     cost: float  # 0 where the endpoint has no prices
-
-
-def unread_history(channel: Channel) -> QuerySet[Message]:
-    read = getattr(getattr(channel, "cursor", None), "history_consolidated", 0)
-    return channel.messages.filter(position=None, pk__gt=read)
 
 
 def estimate(channel: Channel) -> Estimate:

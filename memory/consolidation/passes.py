@@ -1,17 +1,17 @@
 """What a summary and a consolidation share: the claim on a channel, the count of calls, the talk as lines."""
 
-import uuid
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import datetime, timedelta, tzinfo
+from datetime import datetime, tzinfo
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F, Q, QuerySet
-from django.utils import timezone
+from django.db.models import F, QuerySet
 
-from athena.core.language import ENGLISH, speaking
+from athena.core import leases
+from athena.core.language import speaking
+from athena.core.leases import Lease, LeaseLost
 from athena.core.templates import environment
 from athena.core.text import clip
 from athena.llm import completion, routing
@@ -26,11 +26,6 @@ from memory.models import Cursor
 from personas.config import options_for
 
 LONGEST_LINE = 300
-_SLACK = timedelta(seconds=90)
-
-
-class ClaimLost(Exception):
-    """Something was forgotten meanwhile, or another worker took over. What this pass read may be stale."""
 
 
 @dataclass(frozen=True)
@@ -67,8 +62,8 @@ def as_lines(messages: Sequence[Message], zone: tzinfo, *, longest: int = LONGES
 
 
 class Pass(completion.Observer):
-    def __init__(self, cursor: Cursor, claim: uuid.UUID) -> None:
-        self.cursor, self.claim = cursor, claim
+    def __init__(self, cursor: Cursor, lease: Lease) -> None:
+        self.cursor, self.lease = cursor, lease
         self.is_ordered = False  # asked for outright, so the channel's credit does not hold it back
         self.channel: Channel = cursor.channel
         self.persona = self.channel.persona
@@ -76,7 +71,7 @@ class Pass(completion.Observer):
         self.zone = chats.zone_of(self.channel, self.options)
 
     def row(self) -> QuerySet[Cursor]:
-        return Cursor.objects.filter(pk=self.cursor.pk, claim=self.claim)
+        return self.lease.row()
 
     def can_afford_a_call(self) -> bool:
         return self.is_ordered or self.row().filter(calls__lt=self.channel.last_position // MESSAGES_A_CALL).exists()
@@ -93,34 +88,32 @@ class Pass(completion.Observer):
         )
 
     def started(self, call: ModelCall, profile: Profile) -> None:
-        until = timezone.now() + timedelta(seconds=profile.timeout_seconds) + _SLACK
-        if not self.row().update(calls=F("calls") + 1, claimed_until=until):
-            raise ClaimLost
+        if not self.row().update(calls=F("calls") + 1):
+            raise LeaseLost
 
     @contextmanager
     def committing(self, **moved: Any) -> Iterator[None]:
-        """The cursor moves in the same transaction as what was written, or neither happens."""
+        """The cursor moves along with what was written. A forgetting takes the lease, as the pass may have read it."""
         with transaction.atomic():
             hold_off_forgetting(self.persona.pk)
             if not self.row().update(failures=0, **{"note": ""} | moved):
-                raise ClaimLost
+                raise LeaseLost
             yield
 
 
 @contextmanager
 def claimed(channel_id: int) -> Iterator[Pass | None]:
-    claim, now = uuid.uuid4(), timezone.now()
     with transaction.atomic():
-        channel = Channel.objects.filter(pk=channel_id).first()
-        if channel:
+        if channel := Channel.objects.filter(pk=channel_id).first():
             hold_off_forgetting(channel.persona_id)
             Cursor.objects.get_or_create(channel=channel)
-        free = Cursor.objects.filter(Q(claim=None) | Q(claimed_until__lt=now), pk=channel_id)
-        is_ours = free.update(claim=claim, claimed_until=now + _SLACK)
-        work = Pass(Cursor.objects.select_related("channel__persona").get(pk=channel_id), claim) if is_ours else None
+        lease = leases.take(Cursor.objects.filter(leases.is_free()), channel_id)
+        work = Pass(lease.row().select_related("channel__persona").get(), lease) if lease else None
+    if work is None:
+        yield None
+        return
     try:
-        with speaking(work.persona.language if work else ENGLISH):
+        with leases.renewed(work.lease), speaking(work.persona.language):
             yield work
     finally:
-        if work:
-            work.row().update(claim=None, claimed_until=None)
+        work.lease.release()

@@ -2,17 +2,17 @@
 
 from datetime import timedelta
 
-from django.db.models import Case, When
+from django.db.models import Case, QuerySet, When
 from django.utils import timezone
 
 from athena.core.language import dated, tr
 from athena.core.text import clip, count_that_fit, estimate_tokens, quoted
 from athena.llm.models import Task
 from athena.llm.types import Profile, Request
-from channels_app.models import Message
+from channels_app.models import Channel, Message
 from memory import store
 from memory.audience import same_audience
-from memory.briefing import standings
+from memory.briefing import ask_standings
 from memory.consolidation import capacity, proposal
 from memory.consolidation.changes import Shown, apply
 from memory.consolidation.passes import LONGEST_LINE, Pass, as_lines, label_people, render
@@ -37,9 +37,13 @@ def consolidate(work: Pass) -> None:
         work.row().update(consolidated=work.channel.last_position)
 
 
+def unread_history(channel: Channel) -> QuerySet[Message]:
+    read = getattr(getattr(channel, "cursor", None), "history_consolidated", 0)
+    return channel.messages.filter(position=None, pk__gt=read)
+
+
 def consolidate_history(work: Pass) -> None:
-    imported = work.channel.messages.filter(position=None, pk__gt=work.cursor.history_consolidated)
-    if messages := list(imported.select_related("sender", "mark").order_by("pk")[:MOST_MESSAGES]):
+    if messages := list(unread_history(work.channel).select_related("sender", "mark").order_by("pk")[:MOST_MESSAGES]):
         _Consolidation(work, messages).run()
 
 
@@ -113,7 +117,7 @@ class _Consolidation:
         number = min(max(self.page, 1), len(pages))
         self.seen |= {f"M{memory.pk}": memory for memory, _ in pages[number - 1]}
         people = label_people(self.messages)
-        known = standings(self.audience, [someone.person_id for someone in people.values()])
+        known = ask_standings(self.audience, [someone.person_id for someone in people.values()]).get()
         user = render(
             "consolidation.user",
             stores=self.stores,

@@ -9,11 +9,13 @@ from functools import cache
 from django.db.models import F, Q
 from django.utils import timezone
 
+from athena.core.backoff import wait_after
+from athena.core.leases import LeaseLost
 from athena.llm.models import ModelCall, Task
 from athena.llm.types import ModelNotReady
 from channels_app.models import Channel
 from memory.consolidation import schedule
-from memory.consolidation.passes import ClaimLost, Pass, claimed
+from memory.consolidation.passes import Pass, claimed
 from memory.consolidation.review import consolidate, consolidate_history, write_diary
 from memory.consolidation.schedule import Progress
 from memory.consolidation.summaries import summarise
@@ -35,7 +37,7 @@ def due_channels() -> list[int]:
     channels = (
         Channel.objects.exclude(persona__presence__is_disabled=True)
         .filter(behind, last_position__gt=0)
-        .exclude(cursor__claimed_until__gt=now)
+        .exclude(cursor__expires_at__gt=now)
     )
     return [
         channel.pk
@@ -64,7 +66,7 @@ def consolidate_now(channel_id: int, *, history: bool = False) -> bool:
         work.is_ordered = True
         try:
             (consolidate_history if history else consolidate)(work)
-        except ClaimLost:
+        except LeaseLost:
             raise Conflict("Something was forgotten meanwhile, so nothing was stored. Ask again.") from None
         moved = Q(consolidated__gt=work.cursor.consolidated) | Q(
             history_consolidated__gt=work.cursor.history_consolidated
@@ -86,11 +88,11 @@ def ask_for_diary(channel: Channel) -> None:
 def _attempt(work: Pass, name: str) -> None:
     try:
         _PASSES[name](work)
-    except (ClaimLost, ModelNotReady):
+    except (LeaseLost, ModelNotReady):
         return
     except AthenaError as error:
         logger.warning("The %s of channel %s failed, and is tried again later.", name, work.channel.pk)
-        wait = timedelta(seconds=min(15 * 2 ** min(work.cursor.failures, 12), 6 * 3600))
+        wait = wait_after(work.cursor.failures + 1, first=15, longest=6 * 3600)
         changes = {f"{name}_after": timezone.now() + wait, "note": f"The {name} failed: {error}"}
         work.row().update(failures=F("failures") + 1, **changes)
 

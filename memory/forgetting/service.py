@@ -83,7 +83,7 @@ def _carry_out(persona_id: int, start: Callable[[], ErasurePlan]) -> dict[str, A
         eraser.halt(persona_id)
     # With her channels locked no message arrives half way, from a person who is being forgotten or anyone else.
     channels = list(Channel.objects.filter(persona=persona_id).select_for_update(no_key=True).order_by("pk"))
-    Cursor.objects.filter(channel__in=channels).update(claim=None, claimed_until=None, note="")
+    Cursor.objects.filter(channel__in=channels).update(holder=None, expires_at=None, note="")
     plan = follow(start())
     counts = tally(plan)
     for eraser in erasers.registered:

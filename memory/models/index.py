@@ -6,6 +6,7 @@ from django.db import models
 from django.db.models import Q
 from pgvector.django import HalfVectorField
 
+from athena.core.leases import Leased
 from channels_app.models import Channel, Message
 from memory.models.layers import Memory
 from personas.models import Persona
@@ -66,7 +67,7 @@ class Vector(models.Model):
         return f"Vector {self.pk}"
 
 
-class VectorSpace(models.Model):
+class VectorSpace(Leased):
     """Which embedder her stored vectors come from, and how making them is going."""
 
     persona = models.OneToOneField(Persona, models.CASCADE, primary_key=True, related_name="vector_space")
@@ -75,7 +76,6 @@ class VectorSpace(models.Model):
     note = models.TextField(blank=True)
     error = models.TextField(blank=True)
     failures = models.PositiveIntegerField(default=0)
-    busy_until = models.DateTimeField(null=True)
     retry_at = models.DateTimeField(null=True)
 
     def __str__(self) -> str:

@@ -1,9 +1,10 @@
 from django.db import models
 
+from athena.core.leases import Leased
 from channels_app.models import Channel
 
 
-class Cursor(models.Model):
+class Cursor(Leased):
     """How far a channel's talk has been summarised and consolidated, by message position."""
 
     channel = models.OneToOneField(Channel, models.CASCADE, primary_key=True, related_name="cursor")
@@ -16,8 +17,6 @@ class Cursor(models.Model):
     # Model calls spent here, less those granted when it went quiet. Messages earn them back.
     calls = models.IntegerField(default=0)
     granted_at_position = models.PositiveBigIntegerField(default=0)
-    claim = models.UUIDField(null=True)
-    claimed_until = models.DateTimeField(null=True)
     summary_after = models.DateTimeField(null=True)
     consolidation_after = models.DateTimeField(null=True)
     diary_after = models.DateTimeField(null=True)

@@ -2,22 +2,19 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta, tzinfo
 from heapq import nlargest
 from typing import Any, NamedTuple
 
-from django.db.models import BinaryField, F, Func, Q, QuerySet
-from django.db.models.expressions import RawSQL
-
-from athena.core.statements import prepared, run
+from athena.core import sql
 from athena.llm.embedders import Vectors
-from memory.audience import Audience
-from memory.models import Entry, Memory
+from memory.audience import Audience, may_be_shown
+from memory.models import Memory
 from memory.search import index, nearest
 from memory.search.dates import Span
-from memory.search.index import ANY_TERM, SITTING
+from memory.search.index import SITTING
 from memory.search.query import Query
 
 POSTINGS = 3000  # keyword matches read, rarest terms first
@@ -29,15 +26,40 @@ _RECALLED = [index.MESSAGE, *(kind for kind in Memory.Kind.values if kind != Mem
 
 _POSTINGS = """
 SELECT wanted.key, entry.id, entry.message_id, entry.channel_id, entry.place, cardinality(entry.keys)
-FROM unnest($1::bigint[]) wanted(key),
+FROM unnest(%(keys)s::bigint[]) wanted(key),
 LATERAL (SELECT * FROM memory_entry WHERE keys @> ARRAY[wanted.key] OFFSET 0) entry
 """
-_WITH_NEIGHBOURS = f"""
-SELECT unnest($1::bigint[]) UNION
-SELECT near.id FROM memory_entry seed, LATERAL (
-    SELECT id FROM memory_entry WHERE channel_id = seed.channel_id
-    AND place BETWEEN seed.place - {NEIGHBOURS} AND seed.place + {NEIGHBOURS} OFFSET 0
-) near WHERE seed.id = ANY($1::bigint[])
+_WANTED = f"""
+{may_be_shown("entry")} AND entry.kind = ANY(%(kinds)s) AND (message_id IS NULL OR message_id <> ALL(%(skipped)s))
+"""
+_ON_DAYS = f"""
+SELECT id FROM unnest(%(starts)s::timestamptz[], %(ends)s::timestamptz[]) span(start, "end"),
+unnest(%(audience)s::bigint[]) channel, LATERAL (
+    SELECT id, time FROM memory_entry entry WHERE channel_id = channel AND time >= start AND time < "end" AND {_WANTED}
+    ORDER BY time LIMIT {BY_DATE}
+) found GROUP BY id, time ORDER BY time LIMIT {BY_DATE}
+"""
+_LATEST_MEMORIES = f"""
+SELECT entry.id FROM memory_entry entry JOIN memory_memory memory ON memory.id = memory_id
+WHERE memory.persona_id = %(persona)s AND {_WANTED} ORDER BY entry.id + 0 DESC LIMIT 300
+"""
+# Whatever the other statements found, only what the audience may see gets past this one.
+_LOAD = f"""
+WITH seeds AS (
+    SELECT unnest(%(seeds)s::bigint[]) AS id UNION
+    SELECT latest.id FROM unnest(%(latest_in)s::bigint[]) channel, LATERAL (
+        SELECT id FROM memory_entry entry WHERE channel_id = channel AND {_WANTED} ORDER BY time DESC LIMIT %(most)s
+    ) latest
+), with_neighbours AS (
+    SELECT id FROM seeds UNION
+    SELECT near.id FROM memory_entry seed, LATERAL (
+        SELECT id FROM memory_entry WHERE channel_id = seed.channel_id
+        AND place BETWEEN seed.place - {NEIGHBOURS} AND seed.place + {NEIGHBOURS} OFFSET 0
+    ) near WHERE seed.id = ANY(ARRAY(SELECT id FROM seeds))
+)
+SELECT id, kind, message_id, memory_id, channel_id, speaker, time, place, keys, traits, about_first, about_last,
+    (SELECT halfvec_send(embedding) FROM memory_vector WHERE entry_id = entry.id)
+FROM memory_entry entry WHERE id = ANY(ARRAY(SELECT id FROM with_neighbours)) AND {_WANTED} ORDER BY id
 """
 
 
@@ -74,46 +96,47 @@ class Limits:
     wanted: int = 10
 
 
-@dataclass(frozen=True)
-class _Scope:
-    skipped: list[int]
-    kinds: list[str]
-
-
 def rarity(frequency: int, size: int) -> float:
     return math.log(1 + (size - frequency + 0.5) / (frequency + 0.5))
 
 
-def gather(query: Query, vectors: Vectors | None, audience: Audience, zone: tzinfo, limits: Limits) -> Pool:
-    scopes = {
-        scope: index.scope_hash(scope) for scope in [*audience.channel_ids, index.scope_of(audience.persona_id, None)]
-    }
-    counts = index.counts_of(index.term_hash(ANY_TERM) ^ mask for mask in scopes.values())
-    sizes = {scope: count for scope, mask in scopes.items() if (count := counts.get(index.term_hash(ANY_TERM) ^ mask))}
-    hashes = {term: index.term_hash(term) for term in query.terms}
-    keys = {hashed ^ scopes[scope]: term for term, hashed in hashes.items() for scope in sizes}
-    counts = index.counts_of(keys)
+def gather(query: Query, embed: Callable[[], Vectors | None], audience: Audience, zone: tzinfo, limits: Limits) -> Pool:
+    """`embed` gives the query's vectors. It is called as late as can be, since another core may still be at it."""
+    graph_size = nearest.ask_graph_size()
+    sizes, terms, counts = _count(query.terms, audience)
     frequency = dict.fromkeys(query.terms, 0)
     for key, count in counts.items():
-        frequency[keys[key]] += count
-
-    size, extra = sum(sizes.values()), max(limits.wanted - 10, 0)
-    weights = {term: rarity(count, size) * (3 if term in query.focus_terms else 1) for term, count in frequency.items()}
-    seeds, sittings = _by_keyword({key: keys[key] for key in _affordable(counts)}, weights, limits)
-    scope = _Scope(list(limits.skip_messages), list(limits.kinds or _RECALLED))
-    if vectors is not None:
-        seeds += nearest.entries(vectors, sizes, scope.skipped, BY_MEANING + extra)
+        frequency[terms[key]] += count
+    size, extra, skipped = sum(sizes.values()), max(limits.wanted - 10, 0), list(limits.skip_messages)
+    wanted: dict[str, Any] = {"kinds": list(limits.kinds or _RECALLED), "skipped": skipped, **audience.parameters}
     years = range(query.spans[0].first.year - YEARS_BACK, query.spans[0].first.year + 1) if query.spans else range(0)
     spans = [each for span in query.spans[:3] for each in span.in_years(years)]
-    if spans:
-        seeds += _by_date(spans, _visible(audience, scope).filter(channel__in=audience.channel_ids), zone)
-    if index.MESSAGE not in scope.kinds:  # so that a search for one kind of memory has all of them to rank
-        seeds += _latest_memories(audience, scope)
-    elif len(seeds) < limits.wanted:  # and one with no match has something
-        for channel_id in audience.channel_ids[-20:]:
-            seeds += _latest_in(channel_id, audience, scope, most=limits.wanted)
-    candidates = [Candidate(*row) for row in _load(list(set(seeds)), audience, scope)]
-    return Pool(audience.persona_id, candidates, size, frequency, sittings, spans)
+
+    postings = sql.query(_POSTINGS, list, keys=_affordable(counts))
+    others = [sql.query(_ON_DAYS, sql.column, **_bounds(spans, zone), **wanted)] if spans else []
+    if index.MESSAGE not in wanted["kinds"]:  # so that a search for one kind of memory has all of them to rank
+        others.append(sql.query(_LATEST_MEMORIES, sql.column, **wanted))
+    if (vectors := embed()) is not None:
+        others.append(nearest.ask_entries(vectors, sizes, graph_size.get(), skipped, BY_MEANING + extra))
+    weights = {term: rarity(count, size) * (3 if term in query.focus_terms else 1) for term, count in frequency.items()}
+    seeds, sittings = _by_keyword(postings.get(), terms, weights, limits)
+    seeds += [entry for each in others for entry in each.get()]
+
+    # A search with no match still gets the latest messages to rank.
+    latest_in = audience.channel_ids[-20:] if index.MESSAGE in wanted["kinds"] and len(seeds) < limits.wanted else []
+    rows = sql.query(_LOAD, list, seeds=seeds, latest_in=latest_in, most=limits.wanted, **wanted).get()
+    return Pool(audience.persona_id, [Candidate(*row) for row in rows], size, frequency, sittings, spans)
+
+
+def _count(terms: list[str], audience: Audience) -> tuple[dict[int, int], dict[int, str], dict[int, int]]:
+    """How many entries each scope holds; the term of each key; and how many entries hold each key."""
+    scopes = [*audience.channel_ids, index.scope_of(audience.persona_id, None)]
+    masks, size_keys = list(map(index.scope_hash, scopes)), {index.size_key(scope): scope for scope in scopes}
+    hashes = {index.term_hash(term): term for term in terms}
+    keys = {hashed ^ mask: term for hashed, term in hashes.items() for mask in masks}
+    counts = index.counts_of([*size_keys, *keys])
+    sizes = {scope: counts[key] for key, scope in size_keys.items() if key in counts}
+    return sizes, keys, {key: count for key, count in counts.items() if key in keys}
 
 
 def _affordable(counts: dict[int, int]) -> list[int]:
@@ -127,12 +150,12 @@ def _affordable(counts: dict[int, int]) -> list[int]:
 
 
 def _by_keyword(
-    keys: dict[int, str], weights: dict[str, float], limits: Limits
+    postings: sql.Rows, keys: dict[int, str], weights: dict[str, float], limits: Limits
 ) -> tuple[list[int], dict[tuple[int, int], dict[str, int]]]:
     scores: tuple[defaultdict[int, float], ...] = (defaultdict(float), defaultdict(float))  # of messages; of memories
     sittings: defaultdict[tuple[int, int], dict[str, int]] = defaultdict(lambda: defaultdict(int))
     skipped = set(limits.skip_messages)
-    for key, entry_id, message_id, channel_id, place, length in run(_POSTINGS, list(keys)) if keys else ():
+    for key, entry_id, message_id, channel_id, place, length in postings:
         if message_id not in skipped:
             scores[place is None][entry_id] += weights[keys[key]] / (1 + length / 100)
             if place is not None:
@@ -143,34 +166,9 @@ def _by_keyword(
     ], sittings
 
 
-def _by_date(spans: Sequence[Span], entries: QuerySet[Entry], zone: tzinfo) -> list[int]:
-    within = Q(pk=None)
-    for span in spans:
-        first, end = (datetime.combine(day, time(), zone) for day in (span.first, span.last + timedelta(3)))
-        within |= Q(time__gte=first, time__lt=end)
-    return list(entries.filter(within).order_by("time").values_list("pk", flat=True)[:BY_DATE])
-
-
-def _visible(audience: Audience, scope: _Scope) -> QuerySet[Entry]:
-    return audience.narrow(
-        Entry.objects.filter(Q(message=None) | ~Q(message__any=scope.skipped), kind__any=scope.kinds)
-    )
-
-
-@prepared
-def _latest_memories(audience: Audience, scope: _Scope) -> QuerySet[Entry, int]:
-    memories = _visible(audience, scope).filter(memory__persona=audience.persona_id)
-    return memories.order_by("-pk").values_list("pk", flat=True)[:300]
-
-
-@prepared
-def _latest_in(channel_id: int, audience: Audience, scope: _Scope, *, most: int) -> QuerySet[Entry, int]:
-    return _visible(audience, scope).filter(channel=channel_id).order_by("-time").values_list("pk", flat=True)[:most]
-
-
-@prepared
-def _load(seeds: list[int], audience: Audience, scope: _Scope) -> QuerySet[Entry, tuple[Any, ...]]:
-    """Whatever the steps above found, only what the audience may see gets past here. `seeds` is $1."""
-    entries = _visible(audience, scope).filter(pk__any=RawSQL(f"ARRAY({_WITH_NEIGHBOURS})", [])).order_by("pk")
-    embedding = Func(F("vector__embedding"), function="halfvec_send", output_field=BinaryField())
-    return entries.values_list(*Candidate._fields[:-1], embedding)
+def _bounds(spans: Sequence[Span], zone: tzinfo) -> dict[str, Any]:
+    """People go on talking of a day for two more."""
+    return {
+        "starts": [datetime.combine(span.first, time(), zone).isoformat() for span in spans],
+        "ends": [datetime.combine(span.last + timedelta(3), time(), zone).isoformat() for span in spans],
+    }

@@ -10,9 +10,10 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from athena.core.statements import first, insert, prepared, run
+from athena.core import sql
+from athena.core.rows import as_json
 from channels_app.models import Channel, Message
-from memory.models import Entry, Memory, Vector
+from memory.models import Entry, Memory
 from memory.search.dates import spans_in
 from memory.search.terms import terms_of
 
@@ -25,9 +26,21 @@ _SITTING_GAP = timedelta(hours=1)
 
 _COUNT = """
 INSERT INTO memory_term (key, persona_id, count)
-SELECT key, $1::bigint, count FROM unnest($2::bigint[], $3::int[]) t(key, count)
+SELECT key, %(persona)s, count FROM unnest(%(keys)s::bigint[], %(counts)s::int[]) given(key, count)
 ON CONFLICT (key) DO UPDATE SET count = memory_term.count + excluded.count
 """
+_COLUMNS = ", ".join(each.column or "" for each in Entry._meta.concrete_fields if not each.primary_key)
+_ADD = f"""
+WITH counted AS ({_COUNT}), added AS (
+    INSERT INTO memory_entry ({_COLUMNS})
+    SELECT {_COLUMNS} FROM json_populate_recordset(NULL::memory_entry, %(entries)s) RETURNING id
+) INSERT INTO memory_vector (entry_id, persona_id, scope) SELECT id, %(persona)s, %(scope)s FROM added
+"""
+_END = """
+SELECT place, time FROM memory_entry WHERE channel_id = %(channel)s AND place IS NOT NULL ORDER BY place DESC LIMIT 1
+"""
+
+End = tuple[int, datetime] | None  # the place and the time of a channel's last entry
 
 
 class Trait(IntFlag):
@@ -78,33 +91,28 @@ def size_key(scope: int) -> int:
     return term_hash(ANY_TERM) ^ scope_hash(scope)
 
 
-def add_messages(channel: Channel, messages: Sequence[Message]) -> None:
-    before = first(_last_placed(channel.pk))
-    entries = []
+def ask_end(channel: Channel) -> sql.Pending[End]:
+    return sql.query(_END, sql.first_row, channel=channel.pk)
+
+
+def add_messages(channel: Channel, messages: Sequence[Message], end: sql.Pending[End] | None = None) -> None:
+    """`end` is from `ask_end`, for a caller who could ask along with something else."""
+    before, entries = (end or ask_end(channel)).get(), []
     for message in messages:
         before = (_place_after(before, message.time), message.time)
-        entry = Entry(message=message, kind=MESSAGE, origins=[channel.pk], time=message.time, place=before[0])
-        entry.speaker = message.sender_id or HERSELF
-        entries.append((entry, message.text))
+        entries.append((_of_a_message(message, place=before[0]), message.text))
     _add(channel.persona_id, channel.pk, entries)
-
-
-@prepared
-def _last_placed(channel_id: int) -> QuerySet[Entry, tuple[Any, datetime]]:
-    placed = Entry.objects.filter(channel=channel_id, place__isnull=False)
-    return placed.order_by("-place").values_list("place", "time")[:1]
 
 
 def rewrite(message: Message) -> None:
     """Its text has changed. It keeps its place among its neighbours."""
     if old := Entry.objects.filter(message=message).first():
         remove(old.persona_id, Entry.objects.filter(pk=old.pk))
-        kept = {name: getattr(old, name) for name in ("kind", "origins", "time", "place", "speaker")}
-        _add(old.persona_id, message.channel_id, [(Entry(message=message, **kept), message.text)])
+        _add(old.persona_id, message.channel_id, [(_of_a_message(message, place=old.place), message.text)])
 
 
 def add_memory(memory: Memory) -> None:
-    entry = Entry(memory=memory, kind=memory.kind, origins=memory.origins, time=memory.happened_at)
+    entry = {"memory_id": memory.pk, "kind": memory.kind, "origins": memory.origins, "time": memory.happened_at}
     _add(memory.persona_id, memory.channel_id, [(entry, memory.text)])
 
 
@@ -113,8 +121,8 @@ def remove(persona_id: int, entries: QuerySet[Entry]) -> None:
     counts: Counter[int] = Counter()
     for channel_id, keys in entries.values_list("channel", "keys").iterator():
         counts.subtract([*keys, size_key(scope_of(persona_id, channel_id))])
-    _count(persona_id, counts)
-    run("DELETE FROM memory_term WHERE key = ANY($1::bigint[]) AND count <= 0", list(counts))
+    sql.execute(_COUNT, persona=persona_id, keys=list(counts), counts=list(counts.values()))
+    sql.execute("DELETE FROM memory_term WHERE key = ANY(%(keys)s) AND count <= 0", keys=list(counts))
     entries.delete()
 
 
@@ -125,10 +133,10 @@ def size_of(persona_id: int) -> int:
 
 
 def counts_of(keys: Iterable[int]) -> dict[int, int]:
-    return dict(run("SELECT key, count FROM memory_term WHERE key = ANY($1::bigint[])", list(keys)))
+    return sql.query("SELECT key, count FROM memory_term WHERE key = ANY(%(keys)s)", dict, keys=list(keys)).get()
 
 
-def _place_after(before: tuple[int, datetime] | None, time: datetime) -> int:
+def _place_after(before: End, time: datetime) -> int:
     if before is None:
         return 0
     place, then = before
@@ -136,20 +144,21 @@ def _place_after(before: tuple[int, datetime] | None, time: datetime) -> int:
     return place + 1 if is_same_sitting else (place // SITTING + 1) * SITTING
 
 
-def _add(persona_id: int, channel_id: int | None, entries: list[tuple[Entry, str]]) -> None:
+def _of_a_message(message: Message, *, place: int | None) -> dict[str, Any]:
+    entry = {"message_id": message.pk, "kind": MESSAGE, "origins": [message.channel_id], "time": message.time}
+    return entry | {"place": place, "speaker": message.sender_id or HERSELF}
+
+
+def _add(persona_id: int, channel_id: int | None, entries: list[tuple[dict[str, Any], str]]) -> None:
+    """Each entry is columns of an Entry, with the text that it stands for."""
     scope = scope_of(persona_id, channel_id)
     mask = scope_hash(scope)
     counts = Counter({size_key(scope): len(entries)})
     for entry, text in entries:
-        entry.persona_id, entry.channel_id, entry.traits = persona_id, channel_id, traits_of(text)
-        entry.keys = [term_hash(term) ^ mask for term in terms_of(text)]
-        if spans := spans_in(text, entry.time.date()):
-            entry.about_first, entry.about_last, _ = spans[0]
-        counts.update(entry.keys)
-    insert([entry for entry, _ in entries])
-    insert([Vector(entry_id=entry.pk, persona_id=persona_id, scope=scope) for entry, _ in entries])
-    _count(persona_id, counts)
-
-
-def _count(persona_id: int, counts: Counter[int]) -> None:
-    run(_COUNT, persona_id, list(counts), list(counts.values()))
+        entry.update(persona_id=persona_id, channel_id=channel_id, traits=traits_of(text))
+        entry["keys"] = [term_hash(term) ^ mask for term in terms_of(text)]
+        if spans := spans_in(text, entry["time"].date()):
+            entry["about_first"], entry["about_last"], _ = spans[0]
+        counts.update(entry["keys"])
+    rows = as_json([entry for entry, _ in entries])
+    sql.execute(_ADD, entries=rows, persona=persona_id, scope=scope, keys=list(counts), counts=list(counts.values()))

@@ -1,21 +1,17 @@
 """What a search asks for, read from its text."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from django.db.models import F, Func, QuerySet, TextField, Value
-from django.db.models.functions import Lower, StrIndex
-
-from athena.core.statements import prepared
+from athena.core import sql
 from athena.core.text import CJK, clip, estimate_tokens
-from channels_app.models import Identity
 from memory.audience import Audience
 from memory.search import dates
 from memory.search.dates import Span
 from memory.search.index import HERSELF, Trait, traits_of
 from memory.search.terms import folded, subject_terms, terms_of
-from personas.models import Persona
 
 MAX_TOKENS = 400
 MAX_TERMS = 250
@@ -29,6 +25,14 @@ _ASKS_WHICH = re.compile(r"\b(where|which|who|name|names|called)\b|哪|谁|名�
 _HER_WORDS = re.compile(
     r"\b(did you|you (said|told|mentioned|recommended|suggested))\b|你[^，。？我]{0,4}([给跟和对]我|说过)", re.I
 )
+
+_FIRST_NAMES_IN = """
+SELECT identity.id, person.name, first FROM channels_app_identity identity
+JOIN channels_app_person person ON person.id = person_id, split_part(lower(person.name), ' ', 1) first
+WHERE person.persona_id = %(persona)s AND strpos(%(text)s, first) > 0 AND EXISTS (
+    SELECT FROM channels_app_membership WHERE identity_id = identity.id AND channel_id = ANY(%(audience)s)
+) ORDER BY strpos(%(text)s, first)
+"""
 
 
 @dataclass(frozen=True)
@@ -48,26 +52,33 @@ class Query:
     asks_which: bool
 
 
-def read_query(text: str, persona: Persona, audience: Audience, *, today: date, asker: int | None = None) -> Query:
-    """`asker` is the person who says "I". Each line of a dialogue is one utterance, the latest last."""
-    turns = [clip(turn, MAX_TOKENS // 2) for turn in _TURN.split(text.strip()[-20_000:]) if turn] or [""]
-    while len(turns) > 1 and estimate_tokens(" ".join(turns)) > MAX_TOKENS:
-        del turns[0]
-    labels = [label[1] for turn in turns if (label := _LABEL.match(turn))]
-    is_dialogue = (len(turns) > 1 and ("\n" in text.strip() or len(labels) > 1)) or (
-        estimate_tokens(text) > _LONG_ENOUGH_FOR_A_DIALOGUE
-    )
-    said = [_LABEL.sub("", turn) for turn in turns] if is_dialogue else [" ".join(turns)]
-    # Her name is in every message that was ever addressed to her.
-    said = [re.sub("|".join(map(_pattern, persona.names)), " ", turn, flags=re.I).strip(" ,，:：@") for turn in said]
-    named = _named_speakers(said[-1], audience)
-    speakers = named[next(iter(named))] if len(named) == 1 else _speakers_by_pronoun(said[-1], asker, named)
+class Utterances:
+    """A text cut into the lines of its dialogue, the latest last. A text that is no dialogue is one line."""
+
+    def __init__(self, text: str, her_names: Sequence[str]) -> None:
+        turns = [clip(turn, MAX_TOKENS // 2) for turn in _TURN.split(text.strip()[-20_000:]) if turn] or [""]
+        while len(turns) > 1 and estimate_tokens(" ".join(turns)) > MAX_TOKENS:
+            del turns[0]
+        self.whole, self.labels = " ".join(turns), [label[1] for turn in turns if (label := _LABEL.match(turn))]
+        has_lines = len(turns) > 1 and ("\n" in text.strip() or len(self.labels) > 1)
+        self.is_dialogue = has_lines or estimate_tokens(text) > _LONG_ENOUGH_FOR_A_DIALOGUE
+        said = [_LABEL.sub("", turn) for turn in turns] if self.is_dialogue else [self.whole]
+        # Her name is in every message that was ever addressed to her.
+        her_name = re.compile("|".join(map(_pattern, her_names)), re.I)
+        self.lines = [" ".join(her_name.sub(" ", turn).split()).strip(" ,，:：@") for turn in said]
+
+
+def read_query(text: Utterances, audience: Audience, *, today: date, asker: int | None = None) -> Query:
+    """`asker` is the person who says "I"."""
+    said, labels, is_dialogue = text.lines, text.labels, text.is_dialogue
+    by_pronoun, named = _ask_speakers_by_pronoun(said[-1], asker), _named_speakers(said[-1], audience)
+    speakers = by_pronoun.get() if not named else next(iter(named.values())) if len(named) == 1 else ()
     unnamed = [_without(named, turn) for turn in said]
     label_terms = terms_of(" ".join(labels)) if is_dialogue else []
     # The latest words come first, so that they are the last to be cut.
     terms = list(dict.fromkeys([*terms_of(unnamed[-1]), *label_terms, *terms_of(" ".join(reversed(unnamed)))]))
     return Query(
-        text=" ".join(turns) if is_dialogue else unnamed[-1],
+        text=text.whole if is_dialogue else unnamed[-1],
         focus=unnamed[-1],
         terms=terms[:MAX_TERMS],
         subjects=[subject_terms(turn) for turn in unnamed],
@@ -92,7 +103,7 @@ def _named_speakers(text: str, audience: Audience) -> dict[str, set[int]]:
     """By first name or whole name, in order of mention."""
     text = folded(text)
     named: dict[str, set[int]] = {}
-    for identity_id, name, first in _first_names_in(text, audience):
+    for identity_id, name, first in sql.query(_FIRST_NAMES_IN, list, text=text, **audience.parameters).get():
         for form in (folded(name), first):
             # A nickname such as "the" or "a" is in every sentence.
             if len(form) > 1 and terms_of(form) and re.search(_pattern(form), text):
@@ -101,22 +112,12 @@ def _named_speakers(text: str, audience: Audience) -> dict[str, set[int]]:
     return named
 
 
-@prepared
-def _first_names_in(text: str, audience: Audience) -> QuerySet[Identity, tuple[int, str, str]]:
-    first_name = Func(Lower("person__name"), Value(" "), Value(1), function="split_part", output_field=TextField())
-    known = Identity.objects.filter(persona=audience.persona_id, memberships__channel__any=audience.channel_ids)
-    known = known.annotate(first=first_name, at=StrIndex(text, F("first"))).filter(at__gt=0)
-    return known.order_by("at").values_list("pk", "person__name", "first").distinct()
-
-
-def _speakers_by_pronoun(text: str, asker: int | None, named: dict[str, set[int]]) -> set[int]:
-    if named:
-        return set()
+def _ask_speakers_by_pronoun(text: str, asker: int | None) -> sql.Pending[list[int]]:
     if _HER_WORDS.search(text):
-        return {HERSELF}
+        return sql.Pending(lambda: [HERSELF])
     if asker and Trait.FIRST_PERSON in traits_of(text):
-        return set(Identity.objects.filter(person=asker).values_list("pk", flat=True))
-    return set()
+        return sql.query("SELECT id FROM channels_app_identity WHERE person_id = %(id)s", sql.column, id=asker)
+    return sql.Pending(list)
 
 
 def _without(names: dict[str, set[int]], text: str) -> str:

@@ -1,19 +1,24 @@
 """Making vectors in the background, and making them again when the embedder changes."""
 
 import logging
-from collections.abc import Callable
-from datetime import timedelta
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
 from django.db import connection, transaction
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.dispatch import Signal
 from django.utils import timezone
 
+from athena.core import leases, sql
+from athena.core.backoff import wait_after
 from athena.core.database import lock_until_commit
-from athena.core.statements import first, prepared
-from athena.llm import local_embedder
+from athena.core.leases import Lease
+from athena.core.rows import Columns
+from athena.llm import local_embedder, routing
 from athena.llm.embedders import Embedder, Vectors, embedder_for
+from athena.llm.models import Task
 from memory.locks import hold_off_forgetting
 from memory.models import Vector, VectorSpace
 from memory.search import index
@@ -22,11 +27,17 @@ from personas.models import Persona
 
 BATCH = 32
 QUERY_SECONDS = 5
-_CLAIM = timedelta(seconds=90)
+LATEST_LINE_WEIGHT = 1.5  # in the vector of a dialogue, where each earlier line weighs 1
 # Sent with `persona_id` and `entry_ids` once a batch of vectors is stored.
 embedded = Signal()
 logger = logging.getLogger(__name__)
 
+_SPACE = Columns(VectorSpace)
+_SPACE_OF = f"SELECT {_SPACE} FROM memory_vectorspace vectorspace WHERE persona_id = %(id)s"
+_OF_MESSAGES = """
+SELECT halfvec_send(embedding) FROM memory_entry JOIN memory_vector ON entry_id = id
+WHERE message_id = ANY(%(ids)s) AND embedding IS NOT NULL
+"""
 _STORE = """
 UPDATE memory_vector SET embedding = made.embedding::halfvec
 FROM unnest(%s::bigint[], %s::text[]) made(entry_id, embedding) WHERE memory_vector.entry_id = made.entry_id
@@ -35,6 +46,11 @@ FROM unnest(%s::bigint[], %s::text[]) made(entry_id, embedding) WHERE memory_vec
 
 def literal(vector: Vectors) -> str:
     return "[" + ",".join(["%.5f"] * len(vector)) % tuple(vector.tolist()) + "]"
+
+
+def unpack(packed: bytes) -> Vectors:
+    """pgvector's binary form is a header and then big-endian halves."""
+    return np.frombuffer(packed, ">f2", offset=4).astype(np.float32)
 
 
 def store(entry_ids: list[int], vectors: Vectors) -> None:
@@ -46,58 +62,69 @@ def missing(persona_id: int) -> QuerySet[Vector]:
     return Vector.objects.filter(persona=persona_id, embedding=None)
 
 
-def personas_with_work() -> list[int]:
-    now = timezone.now()
-    spaces = {space.pk: space for space in VectorSpace.objects.all()}
-    due = []
-    for persona_id in Persona.objects.exclude(presence__is_disabled=True).values_list("pk", flat=True):
-        space = spaces.get(persona_id, VectorSpace())
-        if (space.busy_until and space.busy_until > now) or (space.retry_at and space.retry_at > now):
-            continue
-        # Her files alone are no reason to fetch a model: that waits for her first chat.
-        is_wanted = space.embedder or local_embedder.is_installed() or missing(persona_id).filter(scope__gt=0).exists()
-        if is_wanted and (missing(persona_id).exists() or _has_changed(space, persona_id)):
-            due.append(persona_id)
-    return due
+def unoccupied_spaces() -> list[VectorSpace]:
+    """Of the personas whose embedder no worker is using, or waiting to try again."""
+    now, stored = timezone.now(), VectorSpace.objects.in_bulk()
+    personas = Persona.objects.exclude(presence__is_disabled=True).values_list("pk", flat=True)
+    spaces = (stored.get(pk) or VectorSpace(persona_id=pk) for pk in personas)
+    return [space for space in spaces if not space.is_held and (space.retry_at or now) <= now]
+
+
+def has_work(space: VectorSpace) -> bool:
+    # Her files alone are no reason to fetch a model: that waits for her first chat.
+    is_wanted = space.embedder or local_embedder.is_installed() or missing(space.pk).filter(scope__gt=0).exists()
+    return bool(is_wanted) and (missing(space.pk).exists() or _has_changed(space, space.pk))
+
+
+@contextmanager
+def working_on(persona_id: int) -> Iterator[Lease | None]:
+    """None if another worker is at it. A failure inside is stored for the operator, and tried again later."""
+    VectorSpace.objects.get_or_create(persona_id=persona_id)
+    if (lease := leases.take(VectorSpace.objects.filter(leases.is_free()), persona_id)) is None:
+        yield None
+        return
+    try:
+        with leases.renewed(lease):
+            yield lease
+    except (AthenaError, OSError) as error:
+        failures = space_of(persona_id).failures + 1
+        logger.warning("Recall goes on by keyword alone. %s", error)
+        retry_at = timezone.now() + wait_after(failures, first=10, longest=3600)
+        lease.row().update(error=str(error), failures=failures, retry_at=retry_at)
+    finally:
+        lease.release()
 
 
 def embed_missing(persona_id: int, on_progress: Callable[[], object] = lambda: None) -> None:
-    """Returns at once if another worker is at it. A failure is stored for the operator, and tried again later."""
-    VectorSpace.objects.get_or_create(persona_id=persona_id)
-    row = VectorSpace.objects.filter(pk=persona_id)
+    """Returns at once if another worker is at it."""
 
     def note(**changes: Any) -> None:
-        row.update(busy_until=timezone.now() + _CLAIM, **changes)
+        VectorSpace.objects.filter(pk=persona_id).update(**changes)
         on_progress()
 
-    if not row.filter(Q(busy_until=None) | Q(busy_until__lt=timezone.now())).update(busy_until=timezone.now() + _CLAIM):
-        return
-    try:
-        while size := _embed_batch(persona_id, note):
+    with working_on(persona_id) as lease:
+        while lease and (size := _embed_batch(persona_id, note)):
             note(error="", failures=0, retry_at=None)
             if size < BATCH:  # what came meanwhile waits for the next sweep, since a batch of one costs as much as ten
                 break
-    except (AthenaError, OSError) as error:
-        failures = row.get().failures + 1
-        logger.warning("Recall goes on by keyword alone. %s", error)
-        retry_at = timezone.now() + timedelta(seconds=min(5 * 2 ** min(failures, 10), 3600))
-        row.update(error=str(error), failures=failures, retry_at=retry_at)
-    finally:
-        row.update(busy_until=None)
 
 
 class QueryEmbedding:
-    def __init__(self, persona_id: int) -> None:
-        self.persona_id, self.space = persona_id, space_of(persona_id)
-        self.is_local = self.space.embedder == local_embedder.REPOSITORY
+    def __init__(self, persona_id: int, earlier: Sequence[int]) -> None:
+        self.persona_id, self.space = persona_id, _ask_space(persona_id)
+        self.earlier = sql.query(_OF_MESSAGES, sql.column, ids=list(earlier)) if earlier else sql.Pending(list[bytes])
+
+    @property
+    def is_local(self) -> bool:
+        return self.space.get().embedder == local_embedder.REPOSITORY
 
     def begin(self, texts: list[str]) -> None:
-        if self.is_local and local_embedder.is_installed():
+        if routing.route_for(Task.EMBEDDING, self.persona_id) is None and local_embedder.is_installed():
             local_embedder.begin(texts)
 
     def of(self, texts: list[str]) -> Vectors | None:
         """None whenever the result could not be compared with what is stored; recall then goes by keyword."""
-        space = self.space
+        space = self.space.get()
         try:
             embedder = embedder_for(self.persona_id)
             if space.embedder != embedder.name or not space.width:
@@ -111,16 +138,18 @@ class QueryEmbedding:
             return None
         if space.error and not space.failures:
             VectorSpace.objects.filter(pk=self.persona_id).update(error="")
+        if earlier := [each for each in map(unpack, self.earlier.get()) if len(each) == space.width]:
+            whole = np.sum(earlier, axis=0) + LATEST_LINE_WEIGHT * vectors[-1]
+            return np.array([whole / np.linalg.norm(whole), vectors[-1]])
         return vectors
 
 
 def space_of(persona_id: int) -> VectorSpace:
-    return first(_space(persona_id)) or VectorSpace()
+    return _ask_space(persona_id).get()
 
 
-@prepared
-def _space(persona_id: int) -> QuerySet[VectorSpace]:
-    return VectorSpace.objects.filter(pk=persona_id)
+def _ask_space(persona_id: int) -> sql.Pending[VectorSpace]:
+    return sql.query(_SPACE_OF, lambda rows: _SPACE.first(rows) or VectorSpace(), id=persona_id)
 
 
 def progress(persona_id: int) -> dict[str, Any]:

@@ -17,7 +17,7 @@ class EntryInBook:
 
 
 def choose(
-    shelf: Sequence[EntryInBook],
+    entries: Sequence[EntryInBook],
     talk: Sequence[str],
     *,
     unread: int,
@@ -27,13 +27,13 @@ def choose(
 ) -> list[str]:
     """`talk` is oldest first, and its last `unread` lines are always looked at. `related` were found with no key."""
     scan, talk = Scan(), [line[:LONGEST_LINE] for line in talk]
-    texts = {depth: "\n".join(talk[-max(depth, unread, 1) :]) for depth in {each.entry.depth for each in shelf}}
+    texts = {depth: "\n".join(talk[-max(depth, unread, 1) :]) for depth in {each.entry.depth for each in entries}}
     named: dict[int, BookEntry] = {}
     led_on = ""
     for _ in range(ROUNDS):
         waiting = (
             (at, each.entry)
-            for at, each in enumerate(shelf)
+            for at, each in enumerate(entries)
             if at not in named and (each.entry.is_led_to or not led_on)
         )
         looked_at = {depth: text + led_on for depth, text in texts.items()}
@@ -48,13 +48,13 @@ def choose(
         led_on = (led_on + more)[: 10 * LONGEST_LINE]
     by_key = sorted(named, key=lambda at: (-named[at].priority, at not in related))
     by_meaning = [
-        at for at in related if at not in named and scan.is_allowed(shelf[at].entry, texts[shelf[at].entry.depth])
+        at for at in related if at not in named and scan.is_allowed(entries[at].entry, texts[entries[at].entry.depth])
     ]
     kept, spent = dict[int, str](), Counter[str]()
     for at in [*by_key, *by_meaning]:
-        book, limit = shelf[at].book, min(budgets.get(shelf[at].book) or tokens, tokens)
-        size = estimate_tokens(text := clip(shelf[at].entry.content, limit))
+        book, limit = entries[at].book, min(budgets.get(entries[at].book) or tokens, tokens)
+        size = estimate_tokens(text := clip(entries[at].entry.content, limit))
         if spent[book] + size <= limit and spent.total() + size <= tokens and text not in kept.values():
             kept[at] = text
             spent[book] += size
-    return [kept[at] for at in sorted(kept, key=lambda at: (shelf[at].entry.order, at))]
+    return [kept[at] for at in sorted(kept, key=lambda at: (entries[at].entry.order, at))]

@@ -30,7 +30,7 @@ def test_every_layer_is_kept_with_its_sources_and_reaches_the_prompt(group, mode
         group,
         episodes=[{"sources": [1], "summary": "P1 Ann told us of her move to Porto", "emotions": ["glad"]}],
         facts=[{"sources": [1], "subject": "P1", "relation": "lives in", "value": "Porto"}],
-        relationships=[{"sources": [1], "person": "P1", "feeling": "fond", "closeness": 4, "note": "Brave"}],
+        relationships=[{"sources": [1], "person": "P1", "feeling": "fond", "closeness": 4, "note": "P1 Ann is brave"}],
         ties=[{"sources": [1], "people": ["P1 Ann", "Bob"], "description": "siblings"}],  # as small models write them
         deep=[DEEP],
         habits=[{"sources": [1], "person": "P1", "text": "No puns"}],
@@ -42,7 +42,9 @@ def test_every_layer_is_kept_with_its_sources_and_reaches_the_prompt(group, mode
     assert [each["layer"]["felt"] for each in listed if each["kind"] == "deep"] == ["startled"]
     group.say("Iris, have you been to Porto?")
     shown = ['"Ann told us of her', "Ann lives in Porto", 'closeness 4/10, you feel "fond"', "Ann & Bob: siblings"]
-    assert [text for text in [*shown, "then: startled", "Ann: No puns"] if text not in model.text_of()] == []
+    assert [
+        text for text in [*shown, "then: startled", "Ann: No puns", '"Ann is brave'] if text not in model.text_of()
+    ] == []
 
 
 def test_a_new_fact_supersedes_the_old_and_keeps_its_history(group, think_back, model):

@@ -185,7 +185,7 @@ def test_recall_carries_on_while_vectors_of_another_width_are_made(group, model,
     if is_declared:
         Endpoint.objects.filter(pk=remote.pk).update(model="large")
     assert ids(recalled("qq:garden", "cat"))[0] == "cat"
-    assert vectors.personas_with_work() == [group.persona.pk]
+    assert [space.pk for space in vectors.unoccupied_spaces() if vectors.has_work(space)] == [group.persona.pk]
     vectors.embed_missing(group.persona.pk)
     shown = status.persona_status(group.persona)["vectors"]
     assert (shown["width"], shown["embedded"], "384 wide" in shown["note"]) == (1536, shown["total"], True)
@@ -199,7 +199,10 @@ def test_a_broken_embedder_is_shown_and_keywords_carry_on(operate, model, remote
     receipt = operate("history", channel="qq:g", kind="group", messages=history(("Ann", "a kestrel"), ("Bob", "no")))
     assert (receipt["state"], "keyword only" in receipt["result"]["warning"]) == ("done", True)
     assert ids(recalled("qq:g", "kestrel"))[0] == "0"
-    assert (bool(VectorSpace.objects.get().error), vectors.personas_with_work()) == (True, [])
+    assert (
+        bool(VectorSpace.objects.get().error),
+        [space.pk for space in vectors.unoccupied_spaces() if vectors.has_work(space)],
+    ) == (True, [])
 
 
 @pytest.mark.parametrize("step_cost", [0, 1000], ids=["by the graph", "by a scan"])

@@ -12,7 +12,7 @@ from django.apps import apps
 from athena.upkeep import configuration
 from memory.models import Timer
 from personas.config import options_for
-from personas.models import Setting
+from personas.models import StoredOption
 from tests.console.conftest import HER, signed_in, words_of
 from tests.support.chat import Chat
 from tests.support.scripted_model import calls, says
@@ -32,12 +32,12 @@ def private_with(persona, name):
 
 def test_a_new_installation_gets_a_budget_and_one_in_use_is_asked(db, request):
     migrate = import_module("personas.migrations.0008_safe_defaults").give_a_new_installation_a_budget
-    Setting.objects.all().delete()
+    StoredOption.objects.all().delete()
     migrate(apps, None)
     assert 'value="5000000"' in signed_in().get("/admin/start/").text
 
     request.getfixturevalue("persona")
-    Setting.objects.all().delete()
+    StoredOption.objects.all().delete()
     migrate(apps, None)
     console = signed_in()
     assert "There is no daily budget" in words_of(console.get(HER))

@@ -78,7 +78,9 @@ def test_a_name_with_a_line_break_and_a_heading_stays_one_line_of_data(group, mo
 
 
 def test_a_message_redelivered_during_its_reply_and_after_it_is_answered_once(private, model, monkeypatch):
-    monkeypatch.setattr("athena.mind.turn.loop.TurnLoop.progressed", lambda *_: private.post("Hello?", id="same"))
+    monkeypatch.setattr(
+        "athena.mind.turn.model_calls.ModelCaller.progressed", lambda *_: private.post("Hello?", id="same")
+    )
     assert private.say("Hello?", id="same") == ["Hello."]
     assert private.say("Hello?", id="same") == []
     assert len(model.requests) == 1

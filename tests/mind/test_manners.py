@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from athena.mind.models import Turn
-from athena.mind.turn import claim
+from athena.mind.turn import model_calls
 from channels_app import chats
 from channels_app.bubbles import split_bubbles
 from memory.models import Timer
@@ -73,9 +73,9 @@ def test_others_talk_counts_when_she_was_slow_and_she_still_gets_a_word_in(group
         group.post("great", by="cyd")
 
     meanwhile.extend([others] * 9)
-    monkeypatch.setattr(claim, "SLOW_SECONDS", 600)
+    monkeypatch.setattr(model_calls, "SLOW_SECONDS", 600)
     assert (group.say("Iris, where is it?"), len(model.requests)) == (["Hello."], 1)
-    monkeypatch.setattr(claim, "SLOW_SECONDS", 0)
+    monkeypatch.setattr(model_calls, "SLOW_SECONDS", 0)
     chats.change_settings(group.channel, dial="addressed")
     assert (group.say("Iris, and now?"), len(model.requests)) == (["Hello."], 4)
 

@@ -2,15 +2,17 @@
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from datetime import timedelta
 
 import pytest
 from django.db import connection
 from django.utils import timezone
 
-from athena.mind import leases, sweep
-from athena.mind.models import Lease, ToolCall, Turn
-from athena.mind.turn import runner
+from athena.core import leases
+from athena.mind import sweep
+from athena.mind.models import LaneLease, ToolCall, Turn
+from athena.mind.turn import endings, runner
 from channels_app import outbox
 from channels_app.models import Delivery, Message
 from tests.support.chat import OPERATOR
@@ -52,7 +54,7 @@ def test_a_turn_cut_off_in_a_tool_is_unknown_and_never_repeated(private, model, 
 def test_a_stimulus_that_kills_every_worker_is_given_up(private, monkeypatch):
     monkeypatch.setattr("athena.mind.traces.trace_store.record_reply", die)
     private.post("Hi")
-    for _ in range(runner.MAX_INTERRUPTIONS):
+    for _ in range(endings.MAX_INTERRUPTIONS):
         with pytest.raises(Killed):
             private.work()
     private.work()
@@ -68,7 +70,7 @@ def in_thread(work):
 
 @pytest.mark.django_db(transaction=True)
 def test_a_worker_that_lost_its_lease_cannot_speak(private, model, monkeypatch):
-    monkeypatch.setattr(leases, "RENEW_SECONDS", 600)
+    monkeypatch.setattr(leases, "renewed", nullcontext)
     model.will(says("From the stalled worker.", gate=(gate := threading.Event())), says("From its successor."))
     private.post("Hi")
     with ThreadPoolExecutor() as pool:
@@ -79,11 +81,25 @@ def test_a_worker_that_lost_its_lease_cannot_speak(private, model, monkeypatch):
         with connection.cursor() as cursor:
             cursor.execute("SELECT count(*) FROM pg_stat_activity WHERE state = 'idle in transaction'")
             assert cursor.fetchone() == (0,)
-        Lease.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
+        LaneLease.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
         private.work()
         gate.set()
         stalled.result()
     assert private.deliver() == ["From its successor."]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_the_lease_of_a_turn_that_waits_for_its_model_is_renewed(private, model):
+    model.will(says("At last.", gate=(gate := threading.Event())))
+    private.post("Hi")
+    with ThreadPoolExecutor() as pool:
+        waiting = pool.submit(in_thread, private.work)
+        eventually(lambda: model.requests)
+        first = LaneLease.objects.get().expires_at
+        eventually(lambda: LaneLease.objects.get().expires_at > first)
+        gate.set()
+        waiting.result()
+    assert (private.deliver(), LaneLease.objects.count()) == (["At last."], 0)
 
 
 @pytest.mark.django_db(transaction=True)
@@ -92,7 +108,7 @@ def test_a_worker_that_freezes_in_a_transaction_does_not_keep_its_lane(private, 
     private.post("Hi")
     with ThreadPoolExecutor() as pool, monkeypatch.context() as patch:
         patch.setattr(leases, "DURATION", timedelta(seconds=1))
-        patch.setattr(leases, "RENEW_SECONDS", 600)
+        patch.setattr(leases, "renewed", nullcontext)
         patch.setattr("athena.mind.life.moods.feel", lambda *_, **__: frozen.set() or thawed.wait(60))
         model.will(says("From the frozen worker."))
         stalled = pool.submit(in_thread, private.work)

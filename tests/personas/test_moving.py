@@ -79,7 +79,7 @@ def test_a_lorebook_is_added_found_by_meaning_and_removed(bring, private, model,
         "1": {"key": ["Marrow"], "content": "Old Marrow bakes the town's bread, and sells cakes and pies."},
     }
     assert bring("Coast.json", written({"entries": entries}), slug="iris") == private.persona
-    lore.embed_missing()
+    lore.embed_missing(private.persona.pk)
     private.say("Is there a boat over to the island?")
     private.say("I have an exam in algebra.")
     assert [("ferry" in model.text_of(each), "bakes" in model.text_of(each)) for each in (0, 1)] == [

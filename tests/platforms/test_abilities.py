@@ -135,11 +135,11 @@ def test_a_model_that_refuses_a_picture_is_told_of_it_instead(online, model):
 def test_a_send_cut_off_by_a_crash_is_repeated_only_where_that_is_safe(online, adapter, state):
     old = online(adapter)
     hear(old, "hello")
-    assert deliveries.claim(old, Channel.objects.get().pk).text == "Hello."
+    assert deliveries.claim(old, Channel.objects.get().pk, 120).text == "Hello."
     deliveries.recover(holders.take(Connection.objects.all()))
     assert Delivery.objects.get().state == state
     Delivery.objects.update(state="waiting", not_before=None)
-    assert deliveries.claim(old, Channel.objects.get().pk) is None
+    assert deliveries.claim(old, Channel.objects.get().pk, 120) is None
 
 
 def test_tries_run_out_and_so_does_waiting(online, model, time_machine):
@@ -148,7 +148,7 @@ def test_tries_run_out_and_so_does_waiting(online, model, time_machine):
     hear(connection, "hello")
     time_machine.move_to(time.time())
     for _ in range(deliveries.MOST_TRIES):
-        outgoing = deliveries.claim(connection, Channel.objects.get().pk)
+        outgoing = deliveries.claim(connection, Channel.objects.get().pk, 120)
         assert outgoing.text == "One."
         deliveries.note_failure(connection, outgoing.id, TryLater("down"), "down")
         time_machine.shift(timedelta(seconds=40))
@@ -215,7 +215,7 @@ def test_a_reply_goes_to_the_topic_of_the_message_that_it_answers(online):
         fields = {"id": str(topic), "sender_id": str(topic), "mentions_her": topic == 111, "context": {"topic": topic}}
         arrivals.store_message(connection.pk, Said(chat="-5", is_private=False, text="hm", **fields), [])
     work()
-    assert deliveries.claim(connection, Channel.objects.get().pk).context == {"topic": 111}
+    assert deliveries.claim(connection, Channel.objects.get().pk, 120).context == {"topic": 111}
 
 
 def test_a_proxys_password_is_hidden_however_it_is_spelt(online):

@@ -9,8 +9,9 @@ from django.db import connection
 
 from athena.gateway import arrivals
 from athena.gateway.link import GatewayLink
+from athena.mind import outgoing
 from athena.mind.models import Stimulus
-from channels_app import account_links, chats, outbox, people, tombstones
+from channels_app import account_links, chats, people, tombstones
 from channels_app.connections import admissions, services
 from channels_app.keys import Key
 from channels_app.models import Channel, Message
@@ -47,7 +48,7 @@ def test_a_batch_is_heard_as_its_messages_would_be_one_by_one(persona, seed, tim
     def talk(chat):
         dice = random.Random(seed)
         tombstones.lay(persona.pk, [tombstones.of_message(Key("qq", chat), "3")])
-        outbox.send(channel=chats.lock_channel(persona, Key("qq", chat), "group"), text="Try the north hive.")
+        outgoing.send_whole(channel=chats.lock_channel(persona, Key("qq", chat), "group"), text="Try the north hive.")
         for number in range(135):
             id = dice.choice([number] * 9 + [number // 2])
             quotes = str(dice.randrange(number + 3)) if dice.random() < 0.1 else None

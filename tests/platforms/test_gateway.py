@@ -32,7 +32,7 @@ def test_a_cursor_moves_only_after_the_commit_and_a_second_gateway_takes_over(ga
             time.sleep(3)
             assert (peer.waiting(), holder(), second.poll()) == (1, first_holder, None)
             first.kill()
-        gateway.query("update channels_app_connection set held_until = now() returning id")  # as 15 s later
+        gateway.query("update channels_app_connection set expires_at = now() returning id")  # as 15 s later
         assert len(peer.has_shown(1)) == 1
         eventually(lambda: peer.waiting() == 0)
         assert holder() != first_holder

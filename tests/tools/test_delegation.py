@@ -95,8 +95,8 @@ def test_a_cancelled_task_does_nothing_more(start, monkeypatch, model):
             jobs.cancel(DelegatedTask.objects.get())
         return reply
 
-    complete = worker.gateway.complete
-    monkeypatch.setattr(worker.gateway, "complete", cancelled_meanwhile)
+    complete = worker.completion.complete
+    monkeypatch.setattr(worker.completion, "complete", cancelled_meanwhile)
     task = start(calls("task_file", {"name": "a", "content": "x"}))
     assert (task.state, task.turn.state, TaskFile.objects.count()) == ("cancelled", "failed", 0)
 

@@ -10,11 +10,13 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import F
 from django.utils import timezone
 
+from athena import celery_app
 from athena.home import Home
 from athena.launch import installation
 from athena.upkeep import backup_schedule, chores, configuration, periodic
 from athena.upkeep.backups import archive, backup_folder
 from athena.upkeep.models import Chore
+from memory.search import vectors
 from personas.errors import Conflict, Invalid
 
 
@@ -93,13 +95,22 @@ def test_only_automatic_backups_are_pruned(db):
     }
 
 
-def test_the_turn_workers_ring_once_a_round_and_ask_the_database_nothing(db, monkeypatch, django_assert_num_queries):
-    rung = []
-    monkeypatch.setattr(periodic, "enqueue", lambda task, arguments, queue, **_: rung.append(queue))
+def test_a_round_is_made_once_a_minute_however_many_workers_look(db, django_assert_num_queries):
+    periodic.make_round_if_due()
     with django_assert_num_queries(0):
-        for _ in range(3):
-            periodic.enqueue_if_due()
-    assert rung == ["background"]
+        periodic.make_round_if_due()
+
+
+def test_an_idle_installation_queues_no_task(private, real_embedder, monkeypatch):
+    queued = []
+    monkeypatch.setattr(celery_app, "send_task", lambda task, *_, **__: queued.append(task))
+    private.say("Hi")
+    periodic.sweep()
+    assert queued == ["memory.tasks.embed"]
+    vectors.embed_missing(private.persona.pk)
+    periodic.sweep()
+    periodic.make_round()
+    assert queued == ["memory.tasks.embed"]
 
 
 def test_a_persona_has_no_schedule_of_her_own(configure):

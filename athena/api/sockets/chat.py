@@ -32,7 +32,7 @@ class ChatConsumer(AsyncWebsocketConsumer):
             await self.close()
             return
         self.position = self.chat.after
-        # Join first: a message stored during the replay then rings again instead of being missed.
+        # Join first: a message stored during the replay is then announced again instead of being missed.
         self.group = live.group_name(self.chat.persona.pk, self.chat.key)
         await self.channel_layer.group_add(self.group, self.channel_name)
         await self.accept()

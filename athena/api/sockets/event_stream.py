@@ -89,7 +89,7 @@ class EventsConsumer(AsyncWebsocketConsumer):
         await self.events_stored({})
         await self._send({"type": "ready", "after": self.seq})
 
-    async def events_stored(self, bell: dict[str, Any]) -> None:
+    async def events_stored(self, event: dict[str, Any]) -> None:
         while True:
             before = self.seq
             try:

@@ -13,7 +13,7 @@ from unfold.decorators import action
 from unfold.widgets import UnfoldAdminPasswordWidget, UnfoldAdminSelectWidget
 
 from athena.console import audit, sign_in
-from athena.console.pages import page
+from athena.console.pages import operator_page, page, paged
 from athena.console.tables import Table
 
 FULL, READ_ONLY = "full", "read_only"
@@ -102,3 +102,9 @@ def _link_page(request: HttpRequest, user: User) -> HttpResponse:
         secrets=[(_("Address"), link)],
         back=reverse("admin:auth_user_changelist"),
     )
+
+
+@operator_page
+def audit_log(request: HttpRequest) -> HttpResponse:
+    found = paged(request, audit.newest_first())
+    return page(request, "settings/audit.html", _("Audit log"), page=found, rows=audit.lines_for(found.rows))

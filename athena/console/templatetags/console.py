@@ -10,7 +10,7 @@ from athena.console.names import SECTION_NAMES, STIMULUS_NAMES
 from athena.console.recorded import translated
 from athena.console.states import look_of
 from athena.core.text import parse_json
-from athena.llm.outages import failing_endpoints
+from athena.llm.usage import failing_endpoints
 from personas.errors import Invalid
 
 register = template.Library()

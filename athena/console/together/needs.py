@@ -7,7 +7,7 @@ from django.db.models import Count, Exists, OuterRef
 from django.utils import timezone
 
 from athena.console.connect.lessons import explained
-from athena.llm import budgets, lessons, outages
+from athena.llm import budgets, lessons, usage
 from athena.llm.models import Lesson
 from athena.mind.models import PluginFault, Stimulus, Turn
 from athena.safety import confirmations
@@ -49,7 +49,7 @@ def needs_of(persona: Persona) -> dict[str, Any]:
     found = {kind: list(each) for kind, each in rows.items()} | {
         "budgets": [each for each in budgets.budgets_for(persona.pk) if each.stage],
         "no_budget": budgets.is_undecided(persona.pk) and budgets.USUAL_TOKENS,
-        "endpoints": outages.failing_endpoints(),
+        "endpoints": usage.failing_endpoints(),
         "lessons": explained(lessons.current().filter(setting__in=Lesson.ABILITIES, learned_at__gt=since)),
         "servers": [each for each in catalogue.listed() if each.state == "failed"],
         "backup": backup_schedule.failure(),

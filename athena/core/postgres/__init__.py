@@ -1,1 +1,1 @@
-"""Our database backend. Django looks for it in a module named `base`."""
+"""Our database backend, which Django looks for in a module named `base`, and the sending of batches."""

@@ -19,7 +19,7 @@ from athena.mind.models import Attention, Stimulus
 from channels_app import events
 from channels_app.models import Channel, Message
 from memory.audience import Audience, audience_in
-from memory.briefing import standings
+from memory.briefing import ask_standings
 from memory.models import Interest, Vector
 from memory.search import vectors
 from personas.config import options_for
@@ -89,7 +89,7 @@ def _decide(
     if stimuli.waiting(channel.persona_id, channel.pk).exists():
         return  # she is about to look anyway
     persona, person = channel.persona, latest.sender.person_id
-    standing = standings(audience, [person]).get(person)
+    standing = ask_standings(audience, [person]).get().get(person)
     here = Stimulus.objects.filter(channel=channel, created_at__gt=timezone.now() - IGNORED_FOR)
     last_taken_up = here.filter(kind=Stimulus.MESSAGE).values_list("pk", flat=True).last() or 0
     ignored = here.filter(kind=Stimulus.TOPIC, pk__gt=last_taken_up).count()

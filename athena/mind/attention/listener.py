@@ -4,69 +4,85 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
+from typing import Any
 
-from django.db.models import QuerySet
-
-from athena.core.statements import prepared
+from athena.core import sql
 from athena.mind.attention.decision import Decision, decide_for
 from athena.mind.attention.features import WINDOW
 from athena.mind.attention.lines import Line
 from athena.mind.models import Turn
+from channels_app.inbox import Incoming
 from channels_app.models import Channel, Message
 from memory.search.terms import folded
 
 HER = "her"
 TURNS_WITH_BOTS = 4
 
+_TALK = """
+SELECT sender_id, sender_name, received_at, text, reply_to_id,
+    (SELECT sender_id FROM channels_app_message WHERE id = message.reply_to_id)
+FROM channels_app_message message WHERE channel_id = %(channel)s AND position > %(start)s
+AND (%(may_name_her)s OR EXISTS (
+    SELECT FROM channels_app_message WHERE channel_id = %(channel)s AND position > %(start)s AND sender_id + 0 IS NULL
+)) ORDER BY position
+"""
+
 
 class Listener:
-    """For messages that were just stored together. Each is judged by what came before it alone."""
+    """Made before a channel's new messages are stored, and then given each in order."""
 
-    def __init__(self, channel: Channel, messages: Sequence[Message]) -> None:
-        self.channel = channel
-        self.start = (messages[0].position or 0) - WINDOW
+    def __init__(self, channel: Channel, batch: Sequence[Incoming]) -> None:
+        """What came before matters only if she took part in it, or if a text may hold her name."""
+        self.channel, self._talk = channel, sql.Pending[list[tuple[str, Line]]](list)
+        self._her_names = [folded(name) for name in channel.persona.names]
+        if channel.kind == Channel.Kind.GROUP and (texts := [each.text for each in batch if not each.mentions_persona]):
+            where = {"channel": channel.pk, "start": channel.last_position - WINDOW}
+            may_name_her = self._may_name_her(" ".join(texts))
+            self._talk = sql.query(
+                _TALK, lambda rows: [_heard(*row) for row in rows], may_name_her=may_name_her, **where
+            )
 
     def attend(self, message: Message) -> Decision:
+        quoted = (message.reply_to_id, message.reply_to and message.reply_to.sender_id)
+        self._talk.get().append(
+            _heard(message.sender_id, message.sender_name, message.received_at, message.text, *quoted)
+        )
         if self.channel.kind == Channel.Kind.PRIVATE:
             decision = Decision(True, 1.0, ["private chat"])
         elif message.mentions_persona:
             decision = Decision(True, 1.0, ["she was mentioned"])
         else:
-            decision = self._from_the_talk(message.position or 0)
+            decision = self._from_the_talk(message.text)
         is_a_bots_call = decision.wake and message.sender and message.sender.is_bot
         if is_a_bots_call and _turns_since_a_person(message) >= TURNS_WITH_BOTS:
             reason = f"but it is a bot, and she has had {TURNS_WITH_BOTS} turns since a person spoke"
             return replace(decision, wake=False, reasons=[*decision.reasons, reason])
         return decision
 
-    def _from_the_talk(self, position: int) -> Decision:
-        window = [self._talk[at] for at in range(position - WINDOW, position + 1) if at in self._talk]
+    def _from_the_talk(self, text: str) -> Decision:
+        window = self._talk.get()[-WINDOW - 1 if self._has_spoken or self._may_name_her(text) else -1 :]
         names = {name: line.speaker for name, line in window if line.speaker != HER}
         names |= dict.fromkeys(self._her_names, HER)
         *before, latest = (line for _, line in window)
         return decide_for({HER: self._her_names}, before, latest, names, self.channel.dial)[HER]
 
     @cached_property
-    def _her_names(self) -> list[str]:
-        return [folded(name) for name in self.channel.persona.names]
+    def _has_spoken(self) -> bool:
+        return any(line.speaker == HER for _, line in self._talk.get())
 
-    @cached_property
-    def _talk(self) -> dict[int, tuple[str, Line]]:
-        """By position, with each speaker's name. By arrival time, since a platform's clock and ours need not agree."""
-        talk = {}
-        for position, sender, name, received_at, text, quoted, quoted_sender in _since(self.channel.pk, self.start):
-            to, seconds = None if quoted is None else str(quoted_sender or HER), received_at.timestamp()
-            line = Line(HER, seconds, text, answers=to) if sender is None else Line(str(sender), seconds, text, to)
-            talk[position or 0] = folded(name), line
-        return talk
+    def _may_name_her(self, text: str) -> bool:
+        text = folded(text)
+        return any(name in text for name in self._her_names)
 
 
-@prepared
-def _since(
-    channel_id: int, position: int
-) -> QuerySet[Message, tuple[int | None, int | None, str, datetime, str, int | None, int | None]]:
-    rows = Message.objects.filter(channel=channel_id, position__gte=position)
-    return rows.values_list("position", "sender", "sender_name", "received_at", "text", "reply_to", "reply_to__sender")
+def _heard(
+    sender: int | None, name: str, received_at: datetime, text: str, quoted: int | None, quoted_sender: Any
+) -> tuple[str, Line]:
+    """With its speaker's name. By arrival time, since a platform's clock and ours need not agree."""
+    to, seconds = None if quoted is None else str(quoted_sender or HER), received_at.timestamp()
+    return folded(name), Line(HER, seconds, text, answers=to) if sender is None else Line(
+        str(sender), seconds, text, to
+    )
 
 
 def _turns_since_a_person(message: Message) -> int:

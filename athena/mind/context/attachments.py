@@ -3,27 +3,30 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from django.db.models import QuerySet
-
-from athena.core.statements import prepared
+from athena.core import sql
+from athena.core.rows import Columns
 from channels_app.models import Attachment, Message
 
 MESSAGES_LOOKED_AT = 6
 MOST_PICTURES = 3
 
+_ATTACHMENT = Columns(Attachment, without=["content"])
+_ATTACHED = (
+    f"SELECT {_ATTACHMENT} FROM channels_app_attachment attachment WHERE message_id = ANY(%(ids)s) ORDER BY id + 0"
+)
 
-def media_of(messages: Sequence[Message]) -> dict[int, list[Attachment]]:
+
+def ask_media(messages: Sequence[Message]) -> sql.Pending[dict[int, list[Attachment]]]:
     """By message, without their content."""
+
+    def by_message(rows: sql.Rows) -> dict[int, list[Attachment]]:
+        found = defaultdict(list)
+        for attachment in _ATTACHMENT.all(rows):
+            found[attachment.message_id].append(attachment)
+        return found
+
     ids = {pk for message in messages for pk in (message.pk, message.reply_to_id) if pk}
-    found = defaultdict(list)
-    for attachment in _attached_to(list(ids)):
-        found[attachment.message_id].append(attachment)
-    return found
-
-
-@prepared
-def _attached_to(message_ids: list[int]) -> QuerySet[Attachment]:
-    return Attachment.objects.filter(message__any=message_ids).defer("content")
+    return sql.query(_ATTACHED, by_message, ids=list(ids))
 
 
 def pictures_in(

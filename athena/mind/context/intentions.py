@@ -1,40 +1,41 @@
 """Her plans and acquaintances, as far as one audience may know of them."""
 
-from datetime import tzinfo
+from datetime import datetime, tzinfo
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 
+from athena.core import sql
 from athena.core.language import dated
-from athena.core.statements import prepared
+from athena.core.rows import Columns
 from athena.mind.prompt.world import Contact, Intention
 from channels_app.models import Channel, Identity
-from memory.audience import Audience
-from memory.briefing import standings
-from memory.models import Goal, Memory, Timer
+from memory.audience import Audience, may_be_shown
+from memory.briefing import ask_standings
+from memory.models import Memory
 
 CONTACTS_SHOWN = 20
 PLANS_SHOWN = 30
 
-
-def plans(audience: Audience, zone: tzinfo) -> list[tuple[Memory, Intention]]:
-    found: list[tuple[Memory, Intention]] = [
-        (each, Intention(each.pk, each.purpose, each.text, dated(each.due_at.astimezone(zone), "%H:%M"), each.repeat))
-        for each in _timers(audience)
-        if each.due_at
-    ]
-    return found + [(each, Intention(each.pk, each.kind, each.text)) for each in _goals(audience)]
-
-
-@prepared
-def _timers(audience: Audience) -> QuerySet[Timer]:
-    return audience.narrow(Timer.objects.filter(~Q(due_at=None), kind=Memory.Kind.TIMER)).order_by("due_at")[
-        :PLANS_SHOWN
-    ]
+_MEMORY = Columns(Memory)
+_TIMERS_THEN_GOALS = f"""
+(SELECT {_MEMORY}, purpose, due_at, repeat FROM memory_timer JOIN memory_memory memory ON id = memory_ptr_id
+ WHERE due_at IS NOT NULL AND kind = 'timer' AND {may_be_shown("memory")} ORDER BY due_at LIMIT {PLANS_SHOWN})
+UNION ALL
+(SELECT {_MEMORY}, kind, NULL, '' FROM memory_memory memory
+ WHERE kind = 'goal' AND {may_be_shown("memory")} ORDER BY id + 0 DESC LIMIT {PLANS_SHOWN})
+"""
 
 
-@prepared
-def _goals(audience: Audience) -> QuerySet[Goal]:
-    return audience.narrow(Goal.objects.filter(kind=Memory.Kind.GOAL).order_by("-pk"))[:PLANS_SHOWN]
+def ask_plans(audience: Audience, zone: tzinfo) -> sql.Pending[list[tuple[Memory, Intention]]]:
+    def plan(memory: Memory, purpose: str, due_at: datetime | None, repeat: str) -> tuple[Memory, Intention]:
+        when = dated(due_at.astimezone(zone), "%H:%M") if due_at else ""
+        return memory, Intention(memory.pk, purpose, memory.text, when, repeat)
+
+    return sql.query(
+        _TIMERS_THEN_GOALS,
+        lambda rows: [plan(memory, *row[-3:]) for memory, row in zip(_MEMORY.all(rows), rows, strict=True)],
+        **audience.parameters,
+    )
 
 
 def contacts(audience: Audience, zone: tzinfo) -> tuple[Contact, ...]:
@@ -45,7 +46,7 @@ def contacts(audience: Audience, zone: tzinfo) -> tuple[Contact, ...]:
     )
     fields = ("person", "person__name", "platform", "external_id", "memberships__channel__last_message_at")
     rows = list(known.values_list(*fields)[:CONTACTS_SHOWN])
-    bonds = standings(audience, [row[0] for row in rows])
+    bonds = ask_standings(audience, [row[0] for row in rows]).get()
     return tuple(
         Contact(
             name,

@@ -1,14 +1,13 @@
 """What her files give a turn, with their macros filled in."""
 
 import json
-from collections.abc import Iterable, Sequence
 from typing import Any
 
+from athena.core import sql
 from athena.mind.attention.topics import everyday_lines
-from athena.mind.models import Stimulus
+from athena.mind.context.talk import Talk
 from athena.mind.prompt.world import Character
 from athena.mind.registry import Scene
-from channels_app.models import Message
 from memory import lore
 from personas.formats.native import voice_in
 from personas.lore import macros, sections
@@ -31,14 +30,11 @@ def character_of(persona: Persona) -> Character:
     )
 
 
-def lore_for(
-    scene: Scene, messages: Sequence[Message], stimuli: Sequence[Stimulus], notes: Iterable[str]
-) -> tuple[str, ...]:
-    waking = {stimulus.message_id for stimulus in stimuli}
-    read = next((number for number, message in enumerate(messages) if message.pk in waking), len(messages))
-    talk = [*(message.text for message in messages), *filter(None, [*notes, *(each.text for each in stimuli)])]
-    limits: dict[str, Any] = {"unread": len(talk) - read, "tokens": scene.options.lore_tokens}
-    return tuple(_filled(scene.persona, lore.called_for(scene.persona, talk, small_talk=everyday_lines(), **limits)))
+def lore_for(scene: Scene, stock: sql.Rows, talk: Talk) -> tuple[str, ...]:
+    lines = [*(message.text for message in (*talk.earlier, *talk.unread)), *talk.notes]
+    limits: dict[str, Any] = {"unread": len(lines) - len(talk.earlier), "tokens": scene.options.lore_tokens}
+    found = lore.called_for(scene.persona, stock, lines, small_talk=everyday_lines(), **limits)
+    return tuple(_filled(scene.persona, found))
 
 
 def _filled(persona: Persona, value: Any) -> Any:

@@ -9,7 +9,7 @@ from athena.core.database import lock_until_commit
 from athena.core.language import tr
 from athena.mind import stimuli
 from athena.mind.life import naps, stop_requests
-from athena.mind.models import Lease, Stimulus
+from athena.mind.models import LaneLease, Stimulus
 from channels_app import outbox
 from channels_app.models import Channel
 from personas import presence
@@ -60,7 +60,7 @@ def resume(persona_id: int) -> None:
 @transaction.atomic
 def disable(persona_id: int) -> None:
     presence.change(persona_id, is_disabled=True)
-    Lease.objects.filter(persona=persona_id).delete()  # turns in progress can say nothing more
+    LaneLease.objects.filter(persona=persona_id).delete()  # turns in progress can say nothing more
 
 
 def enable(persona_id: int) -> None:

@@ -3,30 +3,45 @@
 from bisect import bisect_right
 from datetime import datetime
 
-from django.db import transaction
-from django.db.models import DateTimeField, Func, Q, QuerySet, Sum, Value
+from django.db.models import DateTimeField, Func, Value
 from django.utils import timezone
 
+from athena.core import sql
 from athena.core.database import lock_until_commit
-from athena.core.statements import first, prepared
-from athena.mind.models import MoodChange, Stimulus, Turn
-from athena.mind.registry import DECIDE, SEND_MESSAGE
+from athena.core.rows import Columns, insert
+from athena.mind.models import MoodChange, Stimulus
+from athena.mind.registry import DECIDE, SEND_MESSAGE, Scene
 from channels_app.models import Role
-from memory.models import Mark
 from personas import mood
 from personas.models import Persona
 from personas.mood import Mood
 
 _HISTORY_STEPS = 200
 
+_CHANGE = Columns(MoodChange)
+_LATEST = f"""
+SELECT {_CHANGE} FROM mind_moodchange moodchange WHERE persona_id = %(persona)s ORDER BY id DESC LIMIT 1
+"""
+_ABOUT_THE_TURN = """
+SELECT EXISTS (SELECT FROM mind_moodchange WHERE turn_id = %(turn)s),
+    EXISTS (SELECT FROM mind_toolcall WHERE turn_id = %(turn)s AND name <> ALL(%(no_duties)s)),
+    coalesce(sum(valence_step), 0), coalesce(sum(arousal_step), 0)
+FROM mind_moodchange change JOIN mind_turn turn ON turn.id = turn_id
+WHERE change.persona_id = %(persona)s AND created_at > %(since)s
+AND (channel_id IS NOT DISTINCT FROM %(channel)s OR requester_id = %(requester)s)
+"""
+_MARK = """
+INSERT INTO memory_mark (message_id, feeling) VALUES (%(message)s, %(feeling)s)
+ON CONFLICT (message_id) DO UPDATE SET feeling = excluded.feeling
+"""
+
 
 def mood_of(persona: Persona, now: datetime | None = None) -> Mood:
-    return _mood_after(first(_latest(persona.pk)), persona, now or timezone.now())
+    return ask_mood(persona, now or timezone.now()).get()
 
 
-@prepared
-def _latest(persona_id: int) -> QuerySet[MoodChange]:
-    return MoodChange.objects.filter(persona=persona_id)[:1]
+def ask_mood(persona: Persona, now: datetime) -> sql.Pending[Mood]:
+    return sql.query(_LATEST, lambda rows: _mood_after(_CHANGE.first(rows), persona, now), persona=persona.pk)
 
 
 def history(persona: Persona, start: datetime, end: datetime) -> list[tuple[datetime, Mood]]:
@@ -52,33 +67,34 @@ def _mood_after(change: MoodChange | None, persona: Persona, now: datetime) -> M
     return mood.drifted(Mood(change.valence, change.arousal), persona.traits, now - change.created_at)
 
 
-@transaction.atomic(savepoint=False)
-def feel(turn: Turn, *, valence: float | None, arousal: float | None) -> None:
+@sql.transaction()
+def feel(scene: Scene, *, valence: float | None, arousal: float | None) -> None:
     """One feeling for a turn, however many of its calls report one."""
     if valence is None and arousal is None:
         return
+    turn, now = scene.turn, timezone.now()
     lock_until_commit(f"mood {turn.persona_id}")
-    if turn.mood_changes.exists():
+    so_far = ask_mood(turn.persona, now)
+    # `moved` is by its chat, and by its sender in other chats.
+    has_felt, used_a_tool, *moved = sql.query(
+        _ABOUT_THE_TURN,
+        sql.first_row,
+        turn=turn.pk,
+        no_duties=[SEND_MESSAGE, DECIDE],
+        persona=turn.persona_id,
+        since=now - mood.SWAY_LASTS,
+        channel=turn.channel_id,
+        requester=turn.requester_id,
+    ).get()
+    if has_felt:
         return
-    before = mood_of(turn.persona)
+    before = so_far.get()
     felt = Mood.bounded(before.valence if valence is None else valence, before.arousal if arousal is None else arousal)
-    was_a_duty = (
-        turn.stimuli.filter(kind=Stimulus.TIMER).exists()
-        or turn.tool_calls.exclude(name__in=[SEND_MESSAGE, DECIDE]).exists()
-    )
+    was_a_duty = used_a_tool or any(each.kind == Stimulus.TIMER for each in scene.stimuli)
     after = mood.after_feeling(before, felt, turn.persona.traits, was_a_duty=was_a_duty)
     if turn.role not in ("", Role.OWNER):
-        after = mood.within_a_chats_reach(before, after, moved=_moved_by(turn))
+        after = mood.within_a_chats_reach(before, after, moved=tuple(moved))
     steps = {"valence_step": after.valence - before.valence, "arousal_step": after.arousal - before.arousal}
-    MoodChange.objects.create(persona=turn.persona, turn=turn, valence=after.valence, arousal=after.arousal, **steps)
-    cause = turn.stimuli.exclude(message=None).last()
-    if cause and mood.is_moving(felt):
-        Mark.objects.update_or_create(message=cause.message, defaults={"feeling": mood.in_words(felt)})
-
-
-def _moved_by(turn: Turn) -> tuple[float, float]:
-    """By its chat, and by its sender in other chats."""
-    theirs = Q(turn__channel=turn.channel_id) | (Q(turn__requester=turn.requester_id) if turn.requester_id else Q())
-    changes = turn.persona.mood_changes.filter(theirs, created_at__gt=timezone.now() - mood.SWAY_LASTS)
-    moved = changes.aggregate(by_valence=Sum("valence_step", default=0), by_arousal=Sum("arousal_step", default=0))
-    return moved["by_valence"], moved["by_arousal"]
+    insert([MoodChange(persona=turn.persona, turn=turn, valence=after.valence, arousal=after.arousal, **steps)])
+    if (causes := [each.message_id for each in scene.stimuli if each.message_id]) and mood.is_moving(felt):
+        sql.execute(_MARK, message=causes[-1], feeling=mood.in_words(felt))

@@ -5,7 +5,6 @@ from datetime import datetime
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from athena.core.statements import prepared
 from athena.mind.models import Nap
 from channels_app.models import Channel
 from memory.consolidation import service
@@ -21,13 +20,8 @@ def of(persona_id: int) -> QuerySet[Nap]:
 
 
 def is_asleep_in(channel: Channel | None) -> bool:
-    return channel is not None and bool(_napping(channel.pk))
+    return channel is not None and Nap.objects.filter(channel=channel.pk).exists()
 
 
 def end_those_due() -> None:
     Nap.objects.filter(until__lte=timezone.now()).delete()
-
-
-@prepared
-def _napping(channel_id: int) -> QuerySet[Nap]:
-    return Nap.objects.filter(channel=channel_id)

@@ -2,9 +2,6 @@
 
 import re
 
-from django.db.models import QuerySet
-
-from athena.core.statements import prepared
 from athena.mind.models import Stimulus, StopRequest
 from athena.safety.rules import normalised
 from channels_app import outbox
@@ -24,15 +21,10 @@ _PLAIN = re.compile(
 _BARE = re.compile(r"(?:please )?(?:stop(?: it)?|unsubscribe|停|别发了|不要发了|别再发了|退订)(?: please)?[.!。]*")
 
 
-def hear(message: Message, person_id: int, *, is_in_a_burst: bool) -> bool:
-    """For a message that woke her. Returns whether it says stop. What follows that in one breath does not undo it."""
-    if _says_stop(message):
-        leave_alone(person_id)
-        return True
-    is_surely_to_her = message.channel.kind == Channel.Kind.PRIVATE or message.mentions_persona
-    if is_surely_to_her and not is_in_a_burst and _requests_of(person_id):
+def lift(message: Message, person_id: int) -> None:
+    """They have written to her again, unless it is only attention's guess that the message is for her."""
+    if message.channel.kind == Channel.Kind.PRIVATE or message.mentions_persona:
         StopRequest.objects.filter(person=person_id).delete()
-    return False
 
 
 def leave_alone(person_id: int) -> None:
@@ -48,7 +40,7 @@ def is_unwanted_in(channel: Channel) -> bool:
     return is_private and StopRequest.objects.filter(person__identities__memberships__channel=channel).exists()
 
 
-def _says_stop(message: Message) -> bool:
+def says_stop(message: Message) -> bool:
     """A bare "stop" counts only as the answer to something that she sent unasked."""
     said = normalised(message.text[:_LONGEST]).replace("’", "'").strip()
     if _PLAIN.search(said):
@@ -57,8 +49,3 @@ def _says_stop(message: Message) -> bool:
         return False
     before = message.channel.messages.filter(position=(message.position or 1) - 1)
     return before.filter(delivery__is_proactive=True).exists()
-
-
-@prepared
-def _requests_of(person_id: int) -> QuerySet[StopRequest]:
-    return StopRequest.objects.filter(person=person_id)

@@ -3,7 +3,7 @@
 from django.db.models import Q
 
 from athena.llm.models import ModelCall
-from athena.mind.models import Lease, PromptPart, PromptText, Step, Stimulus, ToolCall, Turn
+from athena.mind.models import LaneLease, PromptPart, PromptText, Step, Stimulus, ToolCall, Turn
 from athena.safety.models import Confirmation
 from memory.forgetting.erasers import Eraser
 from memory.forgetting.plan import ErasurePlan
@@ -16,7 +16,7 @@ TURNS = "traces"
 class TraceEraser(Eraser):
     def halt(self, persona_id: int) -> None:
         """A turn writes only under its lease, so while these are locked none can take in or say anything more."""
-        list(Lease.objects.filter(persona=persona_id).select_for_update().order_by("pk"))
+        list(LaneLease.objects.filter(persona=persona_id).select_for_update().order_by("pk"))
 
     def extend(self, plan: ErasurePlan) -> None:
         speech = ToolCall.objects.filter(turn__persona=plan.persona_id, deliveries__isnull=False)
@@ -43,7 +43,7 @@ class TraceEraser(Eraser):
         turns = plan.others[TURNS]
         # Those still running lose their lease. One that had no effect yet starts again, without it.
         for turn in Turn.objects.filter(pk__in=turns, state=Turn.State.RUNNING):
-            Lease.objects.filter(persona=turn.persona_id, channel=turn.channel_id).delete()
+            LaneLease.objects.filter(persona=turn.persona_id, channel=turn.channel_id).delete()
         parts = PromptPart.objects.filter(step__turn__in=turns)
         digests = list(parts.values_list("content", flat=True).distinct())
         parts.delete()

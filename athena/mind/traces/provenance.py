@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, fields
+from typing import Any
 
 from django.db import transaction
 
+from athena.core import sql
 from athena.core.language import tr
-from athena.core.statements import run, update
-from athena.mind.leases import LeaseLost
+from athena.core.leases import LeaseLost
+from athena.core.rows import update
 from athena.mind.models import Turn
 from athena.safety.models import Confirmation
 from channels_app.models import Message
@@ -43,17 +45,17 @@ class Seen:
 _NAMES = [each.name for each in fields(Seen)]
 _MUST_BE_THERE = ("seen_messages", "seen_memories", "seen_turns")
 _STILL_THERE = """
-SELECT (SELECT count(*) FROM channels_app_message WHERE id = ANY($1::bigint[]))
-     + (SELECT count(*) FROM memory_memory WHERE id = ANY($2::bigint[]))
-     + (SELECT count(*) FROM mind_turn WHERE id = ANY($3::bigint[]) AND NOT is_scrubbed)
+SELECT FROM channels_app_message WHERE id = ANY(%(seen_messages)s) UNION ALL
+SELECT FROM memory_memory WHERE id = ANY(%(seen_memories)s) UNION ALL
+SELECT FROM mind_turn WHERE id = ANY(%(seen_turns)s) AND NOT is_scrubbed
 """
 
 
 def note(turn: Turn, seen: Seen) -> None:
     """Under the turn's lease. What was forgotten between being read and being noted must go no further."""
-    new = [list(getattr(seen, name).difference(getattr(turn, name))) for name in _MUST_BE_THERE]
-    if any(new) and run(_STILL_THERE, *new)[0][0] < sum(map(len, new)):
-        raise LeaseLost
+    new: dict[str, Any] = {name: list(getattr(seen, name).difference(getattr(turn, name))) for name in _MUST_BE_THERE}
+    if count := sum(map(len, new.values())):
+        sql.require(_STILL_THERE, LeaseLost, at_least=count, **new)
     _add(turn, seen)
 
 

@@ -9,8 +9,8 @@ from django.db import transaction
 from django.db.models import Prefetch, QuerySet
 from django.utils import timezone
 
-from athena.core import logs
-from athena.core.statements import insert, run, update
+from athena.core import logs, sql
+from athena.core.rows import as_json, last_id, update
 from athena.core.text import estimate_tokens
 from athena.llm.models import ModelCall
 from athena.llm.types import Reply
@@ -20,7 +20,19 @@ from channels_app import events
 from channels_app.models import Delivery
 
 HISTORY_LINES_IN_A_PIECE = 10
-_KEEP = "SELECT digest FROM mind_prompttext WHERE digest = ANY($1::text[]) FOR KEY SHARE"
+# The lock keeps retention from deleting a text that this step is about to use.
+_KEEP_TEXTS = "SELECT FROM mind_prompttext WHERE digest = ANY(%(digests)s) FOR KEY SHARE"
+_ADD_STEP = f"""
+WITH step AS (
+    INSERT INTO mind_step (turn_id, call_id, reasoning, text, finish_reason)
+    VALUES (%(turn)s, {last_id(ModelCall)}, '', '', '') RETURNING id
+), texts AS (
+    INSERT INTO mind_prompttext (digest, text) SELECT * FROM json_each_text(%(texts)s) ON CONFLICT DO NOTHING
+), parts AS (
+    INSERT INTO mind_promptpart (step_id, message, section, content_id)
+    SELECT step.id, part->>0, part->>1, part->>2 FROM step, json_array_elements(%(parts)s) part
+) SELECT id FROM step
+"""
 
 
 @dataclass(frozen=True)
@@ -31,22 +43,17 @@ class StoredSection:
     tokens: int  # estimated
 
 
-def record_request(turn: Turn, call: ModelCall, prompt: Prompt) -> Step:
-    step = Step(turn=turn, call=call)
-    insert([step])
-    pieces = [
-        (part, text, hashlib.sha256(text.encode()).hexdigest()) for part in prompt.traced() for text in _cut(part)
-    ]
-    texts = {digest: text for _, text, digest in pieces}
+def record_request(turn: Turn, prompt: Prompt) -> Step:
+    """In the transaction that has just counted its call. The step has its id once that is sent."""
+    step, texts, parts = Step(turn=turn), {}, []
+    for part in prompt.traced():
+        for text in _cut(part):
+            texts[digest := hashlib.sha256(text.encode()).hexdigest()] = text
+            parts.append((part.message, part.section, digest))
+    sql.execute(_KEEP_TEXTS, digests=list(texts))
     # In one order for everyone, so that two turns storing the same new texts cannot deadlock.
-    new = sorted(texts.keys() - {digest for (digest,) in run(_KEEP, list(texts))})
-    insert([PromptText(digest=digest, text=texts[digest]) for digest in new], unless_there=True)
-    insert(
-        [
-            PromptPart(step_id=step.pk, message=part.message, section=part.section, content_id=digest)
-            for part, _, digest in pieces
-        ]
-    )
+    given = {"turn": turn.pk, "texts": as_json(dict(sorted(texts.items()))), "parts": as_json(parts)}
+    sql.execute(_ADD_STEP, lambda rows: setattr(step, "pk", rows[0][0]), **given)
     return step
 
 

@@ -1,18 +1,18 @@
 """Showing a channel's sockets that she is typing, and the part of a reply that is known to be speech."""
 
 import time
-from collections.abc import Collection
 from contextlib import suppress
+from typing import Self
 
 from pydantic_core import from_json
 
 from athena.llm.markup import safe_draft
 from athena.llm.types import Profile, Reply
 from athena.mind.consent.addresses import without_loading_pictures
-from athena.mind.registry import SEND_MESSAGE
+from athena.mind.registry import SEND_MESSAGE, Scene
 from athena.mind.turn.reply_text import spoken_so_far
 from channels_app import live
-from channels_app.models import Channel
+from personas.presence import presence_of
 
 SECONDS_BETWEEN_DRAFTS = 0.04
 
@@ -35,19 +35,27 @@ def sent_so_far(so_far: Reply) -> str:
 
 
 class Drafts:
-    def __init__(self, channel: Channel | None) -> None:
-        self.channel = channel
+    def __init__(self, scene: Scene) -> None:
+        is_hidden = not scene.turn.is_prompted and presence_of(scene.persona.pk).is_muted
+        self.channel, self.speakers = None if is_hidden else scene.channel, scene.speakers()
         self.shown = ""
         self.shown_at = 0.0
 
-    def typing(self, *, on: bool) -> None:
-        self.withdraw()
-        self._show({"type": "typing", "on": on})
+    def __enter__(self) -> Self:
+        return self
 
-    def update(self, so_far: Reply, profile: Profile, speakers: Collection[str]) -> None:
+    def __exit__(self, *error: object) -> None:
+        self.withdraw()
+        self._show({"type": "typing", "on": False})
+
+    def start_typing(self) -> None:
+        self.withdraw()
+        self._show({"type": "typing", "on": True})
+
+    def update(self, so_far: Reply, profile: Profile) -> None:
         if self.channel is None or time.monotonic() - self.shown_at < SECONDS_BETWEEN_DRAFTS:
             return
-        text = spoken_so_far(known_speech(so_far, profile), self.channel.persona.names, speakers)
+        text = spoken_so_far(known_speech(so_far, profile), self.channel.persona.names, self.speakers)
         text = without_loading_pictures(text)
         if text != self.shown:
             self.shown, self.shown_at = text, time.monotonic()

@@ -19,7 +19,7 @@ from athena.mind.prompt.overrides import read_overrides
 from athena.mind.prompt.transcript import LARGEST_RESULT, fit_exchanges
 from athena.mind.registry import DECIDE, SEND_MESSAGE, Scene
 from athena.mind.traces import trace_store
-from athena.mind.turn.loop import speech_in
+from athena.mind.turn.actions import speech_in
 from athena.mind.turn.reply_text import spoken
 from personas.config import options_for
 from personas.errors import Conflict, Invalid

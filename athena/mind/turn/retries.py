@@ -7,16 +7,17 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import F, Min
 from django.utils import timezone
 
+from athena.core.backoff import wait_after
 from athena.llm.types import BudgetSpent, ModelError
 from athena.mind import stimuli
 from athena.mind.models import Stimulus, Turn
 from channels_app.models import Channel
-from personas.errors import AthenaError, Conflict
+from personas.errors import Conflict
 
-SHORTEST_WAIT, LONGEST_WAIT = timedelta(seconds=5), timedelta(minutes=10)
+FIRST_WAIT, LONGEST_WAIT = 5, 600  # seconds
 
 # How long an answer still makes sense, from the first failure.
 IN_PRIVATE = timedelta(hours=1)
@@ -26,17 +27,18 @@ MESSAGES_THAT_MOVE_A_GROUP_ON = 20
 FOR_A_REMINDER = timedelta(days=1)  # and for an event or a task's end, which nobody can send again
 
 
-def plan(turn: Turn, error: AthenaError) -> None:
-    """Each wait is half as long as the trouble has lasted. A request that a model itself refused gets one more try."""
+def plan(turn: Turn, error: Exception) -> None:
+    """Each wait is half as long again as the last. A request that a model itself refused gets one more try."""
     if not isinstance(error, ModelError | BudgetSpent) or has_acted(turn):
         return
     now = timezone.now()
     is_first_failure = turn.stimuli.filter(failed_at=None).update(failed_at=now)
     if not (is_first_failure or isinstance(error, BudgetSpent) or error.is_outage):
         return
-    lasted = now - (turn.stimuli.aggregate(newest=Max("failed_at"))["newest"] or now)
-    asked = timedelta(seconds=min(getattr(error, "retry_after", None) or 0, LONGEST_WAIT.total_seconds()))
-    retry_at = now + min(max(lasted / 2, SHORTEST_WAIT, asked), LONGEST_WAIT)
+    turn.stimuli.update(failures=F("failures") + 1)
+    failures = turn.stimuli.aggregate(fewest=Min("failures", default=1))["fewest"]
+    asked = timedelta(seconds=min(getattr(error, "retry_after", None) or 0, LONGEST_WAIT))
+    retry_at = now + max(wait_after(failures, first=FIRST_WAIT, longest=LONGEST_WAIT, growth=1.5), asked)
     if _worth_answering(turn, retry_at):
         Turn.objects.filter(pk=turn.pk).update(retry_at=retry_at)
 

@@ -3,24 +3,25 @@
 import logging
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 from django.db import Error, transaction
 from pydantic import ValidationError
 
+from athena.core import sql
 from athena.core.database import release_connection
 from athena.core.json_errors import causes_of
 from athena.core.language import speaking, tr
-from athena.core.statements import insert
+from athena.core.leases import Lease, LeaseLost
+from athena.core.rows import insert, last_id
 from athena.core.text import parse_json, quoted, storable
 from athena.llm.written_calls import UNREADABLE_CALL
 from athena.mind import registry, toolbox
 from athena.mind.consent import questions
-from athena.mind.leases import Held
 from athena.mind.models import Step, ToolCall
-from athena.mind.registry import Arguments, Scene, Tool
+from athena.mind.registry import Arguments, Result, Scene, Tool
 from athena.mind.traces import provenance
 from athena.safety import confirmations, policy
 from athena.safety.models import Confirmation
@@ -42,6 +43,11 @@ _OPERATOR_DECIDES = "It was not done yet: it waits for your operator's approval.
 _MAY_HAVE_HAPPENED = "It may have had its effect, so do not simply call it again."
 _ONE_AT_A_TIME = "It was not done: another action is already waiting for a yes. Ask about that one first."
 
+_LINK_DELIVERIES = f"""
+INSERT INTO mind_toolcall_deliveries (toolcall_id, delivery_id)
+SELECT coalesce(%(call)s, {last_id(ToolCall)}), unnest(%(deliveries)s::uuid[]) ON CONFLICT DO NOTHING
+"""
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -53,7 +59,7 @@ class Outcome:
 
 
 class ToolRunner:
-    def __init__(self, scene: Scene, lease: Held) -> None:
+    def __init__(self, scene: Scene, lease: Lease) -> None:
         self.scene = scene
         self.lease = lease
         self.held: Confirmation | None = None
@@ -145,12 +151,15 @@ class ToolRunner:
 
     def _run(self, record: ToolCall, tool: Tool, arguments: Any) -> Outcome:
         record.state, record.has_effect = State.RUNNING, not tool.is_read_only
+        is_one_step = tool.is_transactional and not (tool.prepare and tool.needs_preparing(arguments))
+        if is_one_step and not record.confirmation:
+            return self._complete(record, tool, arguments)
         with self.lease.fence():
             if record.confirmation and not confirmations.use(record.confirmation):
                 return self._store(
                     record, State.INVALID, _failure("INVALID_CALL", tool.name, tr("It has already run."))
                 )
-            if tool.is_transactional and not (tool.prepare and tool.needs_preparing(arguments)):
+            if is_one_step:
                 return self._complete(record, tool, arguments)
             record.save()
         release_connection()
@@ -160,8 +169,7 @@ class ToolRunner:
             prepared = tool.prepare(self.scene, arguments)
         except AthenaError as error:
             return self._fail(record, tool, error)
-        with self.lease.fence():
-            return self._complete(record, tool, prepared)
+        return self._complete(record, tool, prepared)
 
     def _fail(self, record: ToolCall, tool: Tool, error: Exception) -> Outcome:
         if isinstance(error, OutcomeUnknown):
@@ -172,24 +180,25 @@ class ToolRunner:
         return self._store(record, State.FAILED, _failure("FAILED", tool.name, _explain(tool, error)))
 
     def _complete(self, record: ToolCall, tool: Tool, arguments: Arguments) -> Outcome:
-        started = time.monotonic()
+        """A transactional tool's effect commits along with its record. If it fails, it leaves nothing behind."""
+        started, undoable = time.monotonic(), transaction.atomic if self.lease.is_fenced else self.lease.fence
         try:
-            result = (
-                transaction.atomic(tool.run)(self.scene, arguments)
-                if tool.is_transactional
-                else tool.run(self.scene, arguments)
-            )
-        except Error:
+            with undoable() if tool.is_transactional else nullcontext():
+                result = tool.run(self.scene, arguments)
+                record.seconds = time.monotonic() - started
+                return self._succeed(record, result)
+        except (LeaseLost, Error):
             raise
         except Exception as error:
             record.seconds = time.monotonic() - started
             return self._fail(record, tool, error)
-        record.seconds = time.monotonic() - started
+
+    def _succeed(self, record: ToolCall, result: Result) -> Outcome:
         with self.lease.fence():
             provenance.note(self.scene.turn, result.seen)
             outcome = self._store(record, State.DONE, {"success": True, **result.data}, ends_turn=result.ends_turn)
-            link = ToolCall.deliveries.through
-            insert([link(toolcall=record, delivery=each) for each in result.deliveries], unless_there=True)
+            if result.deliveries:
+                sql.execute(_LINK_DELIVERIES, call=record.pk, deliveries=[each.pk for each in result.deliveries])
         return replace(outcome, pictures=result.pictures, is_done=True, is_as_expected=result.is_as_expected)
 
     def _store(self, record: ToolCall, state: str, result: dict[str, Any], *, ends_turn: bool = False) -> Outcome:

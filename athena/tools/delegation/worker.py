@@ -10,6 +10,7 @@ from django.db.models import F, Sum
 from athena.core import logs
 from athena.core.database import release_connection
 from athena.core.language import dated, speaking, tr
+from athena.core.leases import Lease, LeaseLost
 from athena.core.templates import environment
 from athena.core.text import clip, estimate_tokens, quoted
 from athena.llm import completion, routing
@@ -18,13 +19,12 @@ from athena.llm.types import Exchange, Profile, Reply, Request, ToolRequest
 from athena.mind import plugins, toolbox
 from athena.mind.context import plugin_sections
 from athena.mind.context.persona_files import character_of
-from athena.mind.leases import Held, LeaseLost
 from athena.mind.models import Step, Turn
 from athena.mind.prompt.builder import Part, Prompt, fit_tools
 from athena.mind.prompt.transcript import fit_exchanges
 from athena.mind.registry import Scene
 from athena.mind.traces import provenance, trace_store
-from athena.mind.turn.loop import MAX_CALLS_IN_A_REPLY
+from athena.mind.turn.actions import MAX_CALLS_IN_A_REPLY
 from athena.mind.turn.tool_calls import ToolRunner
 from athena.safety import policy
 from athena.safety.models import Confirmation
@@ -41,7 +41,7 @@ POLL_SECONDS = 1
 
 
 def run(task_id: int) -> None:
-    def work(task: DelegatedTask, held: Held) -> dict[str, Any]:
+    def work(task: DelegatedTask, held: Lease) -> dict[str, Any]:
         worker = Worker(task, held)
         until_the_end.enter_context(logs.during_turn(worker.scene.turn.pk))
         with speaking(task.persona.language):
@@ -55,7 +55,7 @@ class Worker(completion.Observer):
     prompt: Prompt
     step: Step
 
-    def __init__(self, task: DelegatedTask, held: Held) -> None:
+    def __init__(self, task: DelegatedTask, held: Lease) -> None:
         self.task, self.held, self.options = task, held, options_for(task.persona_id)
         self.deadline = time.monotonic() + 60 * self.options.task_minutes
         self.exchanges: list[Exchange] = []
@@ -98,9 +98,11 @@ class Worker(completion.Observer):
             del reply.tool_requests[MAX_CALLS_IN_A_REPLY:]
             self.exchanges.append(Exchange(reply, [self._attempt(request) for request in reply.tool_requests]))
 
+    def recording(self) -> AbstractContextManager[None]:
+        return self._fence()
+
     def started(self, call: ModelCall, profile: Profile) -> None:
-        with self._fence():
-            self.step = trace_store.record_request(self.scene.turn, call, self.prompt)
+        self.step = trace_store.record_request(self.scene.turn, self.prompt)
 
     def _compose(self, profile: Profile) -> Request:
         """The last call that the budget allows is told to report."""

@@ -9,7 +9,7 @@ from personas.models import Persona
 
 
 class Service(models.Model):
-    """What does one kind of errand, for every persona that has not switched it off."""
+    """The provider of one kind of service, such as web search. It is for every persona that has not switched it off."""
 
     kind = models.CharField(max_length=16, choices=ServiceKind, primary_key=True)
     provider = models.CharField(max_length=16)

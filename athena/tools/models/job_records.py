@@ -6,6 +6,7 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import Q
 
+from athena.core.leases import Leased
 from athena.llm.models import ServiceKind
 from athena.mind.models import Turn
 from athena.tools.models.equipment import Appearance
@@ -14,7 +15,7 @@ from memory.models import Memory
 from personas.models import Persona
 
 
-class Job(models.Model):
+class Job(Leased):
     KIND: ClassVar[str]  # of its events, and of the stimulus that tells her of its end
 
     class State(models.TextChoices):
@@ -34,8 +35,6 @@ class Job(models.Model):
     state = models.CharField(max_length=12, choices=State, default=State.QUEUED)
     error = models.TextField(blank=True)
     size = models.PositiveBigIntegerField(default=0, help_text="In bytes.")
-    holder = models.UUIDField(null=True)
-    expires_at = models.DateTimeField(null=True)
     created_at = models.DateTimeField(auto_now_add=True)
     finished_at = models.DateTimeField(null=True)
 

@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from athena.core.database import release_connection
 from athena.core.language import tr
-from athena.mind.leases import LeaseLost
+from athena.core.leases import LeaseLost
 from athena.tools.models import Service
 from athena.tools.services.service_client import ServiceFailed, request
 from personas.errors import OutcomeUnknown

@@ -7,8 +7,8 @@ from typing import Any
 
 from athena.core import pictures
 from athena.core.language import tr
+from athena.core.leases import Lease
 from athena.llm.models import ServiceKind
-from athena.mind.leases import Held
 from athena.tools import jobs
 from athena.tools.models import Service, Work
 from athena.tools.pictures import comfyui
@@ -24,7 +24,7 @@ def run(work_id: int) -> None:
     jobs.run(Work, work_id, _make)
 
 
-def _make(work: Work, held: Held) -> dict[str, Any]:
+def _make(work: Work, held: Lease) -> dict[str, Any]:
     service, look = Service.objects.filter(kind=work.kind, is_enabled=True).first(), work.appearance
     if work.ticket and not (service and service.provider == "comfyui"):
         raise OutcomeUnknown(tr("It was ordered from ComfyUI, which is no longer the service."))

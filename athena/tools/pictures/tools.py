@@ -3,11 +3,10 @@
 from dataclasses import replace
 from typing import Any, Literal
 
-from django.db.models import QuerySet
 from pydantic import AliasChoices, Field
 
 from athena.core.language import localised, tr
-from athena.core.statements import first, prepared
+from athena.core.table_cache import cached
 from athena.core.text import clip
 from athena.llm.models import ServiceKind
 from athena.mind.hooks import Section, hook
@@ -99,18 +98,14 @@ def _refine(scene: Scene, wish: MediaWish, call: Call) -> Call:
     return replace(call, minimum_level=Level.CONFIRM) if is_open_to_her else call
 
 
-def _descriptions(scene: Scene) -> list[str]:
-    return scene.once("stickers", lambda: _stickers_named(scene.persona.pk))
+@cached(Sticker)
+def _descriptions(persona_id: int) -> list[str]:
+    return list(Sticker.objects.filter(persona=persona_id).values_list("description", flat=True)[:STICKERS_NAMED])
 
 
-@prepared
-def _stickers_named(persona_id: int) -> QuerySet[Sticker, str]:
-    return Sticker.objects.filter(persona=persona_id).values_list("description", flat=True)[:STICKERS_NAMED]
-
-
-@prepared
-def _looks(persona_id: int) -> QuerySet[Appearance, str]:
-    return Appearance.objects.filter(persona=persona_id).values_list("description", flat=True)[:1]
+@cached(Appearance)
+def _looks(persona_id: int) -> str | None:
+    return Appearance.objects.filter(persona=persona_id).values_list("description", flat=True).first()
 
 
 def _takes_stickers(scene: Scene) -> bool:
@@ -152,7 +147,7 @@ def tools(scene: Scene) -> list[Tool]:
         level=Level.SAFE,
         is_transactional=True,
         prepare=_pick,
-        applies=lambda scene: _takes_stickers(scene) and bool(_descriptions(scene)),
+        applies=lambda scene: _takes_stickers(scene) and bool(_descriptions(scene.persona.pk)),
         refine=lambda scene, wish, call: replace(call, is_only_words=True),
     )
     return [sticker, _media_tool(scene)]
@@ -160,8 +155,8 @@ def tools(scene: Scene) -> list[Tool]:
 
 @hook
 def enrich_world(scene: Scene) -> dict[str, Any]:
-    looks = first(_looks(scene.persona.pk))
-    return {"stickers": _descriptions(scene) if _takes_stickers(scene) else [], "appearance": looks}
+    looks = _looks(scene.persona.pk)
+    return {"stickers": _descriptions(scene.persona.pk) if _takes_stickers(scene) else [], "appearance": looks}
 
 
 @hook

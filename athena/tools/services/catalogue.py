@@ -5,10 +5,9 @@ import re
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
 
 from athena.core.encryption import encrypt
-from athena.core.statements import prepared
+from athena.core.table_cache import cached
 from athena.llm.routing import check_extra_body, check_key
 from athena.mind.registry import Scene
 from athena.tools.models import Service
@@ -17,13 +16,13 @@ from personas.errors import Invalid, NotFound
 
 
 def service_in(scene: Scene, kind: str) -> Service | None:
-    enabled = scene.once("services", lambda: {each.kind: each for each in _enabled()})
+    enabled = scene.once("services", _enabled)
     return enabled[kind] if kind in enabled and scene.is_on(f"service:{kind}") else None
 
 
-@prepared
-def _enabled() -> QuerySet[Service]:
-    return Service.objects.filter(is_enabled=True)
+@cached(Service)
+def _enabled() -> dict[str, Service]:
+    return {each.kind: each for each in Service.objects.filter(is_enabled=True)}
 
 
 def stored(kind: str) -> Service:

@@ -1,4 +1,4 @@
-"""Who can do each errand, and what each must be told."""
+"""The providers of each kind of service, and what each must be told."""
 
 from dataclasses import dataclass
 

@@ -44,7 +44,7 @@ def is_under_way(home: Home) -> bool:
 
 
 def check_possible(home: Home) -> None:
-    if not is_held(home.run / "serve.lock"):
+    if not home.is_served:
         raise Conflict("These processes were started one by one. Stop them all, and use the command instead.")
     if is_under_way(home):
         raise Conflict("Another restore is under way.")

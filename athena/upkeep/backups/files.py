@@ -10,7 +10,7 @@ from athena.core.storage import copies
 from athena.upkeep.backups.archive import Report
 from athena.upkeep.backups.creation import HOME, SERVERS, kept_of
 from personas.errors import AthenaError
-from personas.models import Attachment, Persona
+from personas.models import Persona, PersonaFile
 from personas.services import check_slug
 
 
@@ -47,7 +47,7 @@ def set_aside(name: str, content: bytes, report: Report) -> None:
 
 def check_names() -> None:
     """These rows become paths."""
-    paths = list(Attachment.objects.values_list("path", flat=True))
+    paths = list(PersonaFile.objects.values_list("path", flat=True))
     for slug, texts in Persona.objects.values_list("slug", "files"):
         check_slug(slug)
         paths += texts

@@ -6,7 +6,7 @@ from django.utils import timezone
 from redis import Redis
 
 from athena.mind.life import controls
-from athena.mind.models import Lease, Stimulus, Turn
+from athena.mind.models import LaneLease, Stimulus, Turn
 from athena.mind.traces import trace_store
 from athena.safety.models import Confirmation
 from athena.tools import jobs
@@ -23,7 +23,7 @@ UNCERTAIN = "It was under way when the backup was taken."
 
 @transaction.atomic
 def hold_still() -> None:
-    Lease.objects.all().delete()
+    LaneLease.objects.all().delete()
     Chore.objects.all().delete()
     Stimulus.objects.filter(turn=None).delete()
     Turn.objects.exclude(retry_at=None).update(retry_at=None)

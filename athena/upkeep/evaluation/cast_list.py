@@ -18,7 +18,7 @@ from personas.config import options_for, stored_values
 from personas.errors import NotFound
 from personas.formats import folder
 from personas.formats.folder import Folder
-from personas.models import Persona, Setting
+from personas.models import Persona, StoredOption
 
 UNDERSTUDIES = {"en": "marit", "zh": "qiaoqiao"}  # for the scenes that are not in her language
 AFTERNOON = 15
@@ -60,7 +60,9 @@ def put_on_stage(cast: Cast, language: str) -> Persona:
         fixed["prompt_file"] = "prompt.md"
         (storage.folder() / "prompt.md").write_text(cast.whole_prompt, encoding="utf-8")
     values |= {(key, persona.pk): value for key, value in fixed.items()}
-    Setting.objects.bulk_create(Setting(key=key, persona_id=owner, value=it) for (key, owner), it in values.items())
+    StoredOption.objects.bulk_create(
+        StoredOption(key=key, persona_id=owner, value=it) for (key, owner), it in values.items()
+    )
     Route.objects.bulk_create(Route(task=task, endpoint_id=pk) for task, pk in cast.endpoints.items())
     for plugin in plugins.installed():
         if not plugin.name.startswith(plugins.BUILT_IN):  # what it does could reach beyond the scratch tables

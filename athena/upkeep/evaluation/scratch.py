@@ -32,7 +32,7 @@ def entered() -> Iterator[None]:
     connection.close_pool()  # type: ignore[attr-defined]
     connection.settings_dict["OPTIONS"]["pool"] |= {"max_size": 1, "max_lifetime": _FOR_EVER}
     connection_created.connect(_make_twins)
-    current_app.conf.update(CELERY_BROKER_URL="memory://localhost/")  # the real workers must not be rung
+    current_app.conf.update(CELERY_BROKER_URL="memory://localhost/")  # the real workers must not be given its tasks
     with TemporaryDirectory(prefix="athena-evaluation-") as folder:
         (rules := Path(folder, "safety.yaml")).write_text(_RULES)
         with override_settings(

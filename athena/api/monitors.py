@@ -1,9 +1,20 @@
+"""What monitors ask: /healthz and /metrics."""
+
 from typing import Any
 
-from django.http import HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.views.decorators.http import require_safe
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.views import APIView
+
+from athena.upkeep import health
+
+
+@require_safe
+def healthz(request: HttpRequest) -> JsonResponse:
+    checks = health.checks()
+    return JsonResponse({"ok": all(checks.values()), **checks}, status=200 if all(checks.values()) else 503)
 
 
 @extend_schema(exclude=True)
