@@ -15,7 +15,6 @@ import uuid
 from pathlib import Path
 from typing import Any
 
-from athena.mind import ingest
 from benchmarks.workbench import persona_named, read_conversations, workbench
 
 PAGES = """
@@ -31,6 +30,7 @@ def serve(pipe: Any, texts: list[str], size: int, home: Path | None) -> None:
 
         from athena.console.sign_in import new_link
         from athena.llm.models import Endpoint
+        from athena.mind import ingest
         from athena.mind.turn import runner
         from athena.upkeep import configuration
         from benchmarks import synthetic
@@ -62,9 +62,9 @@ def serve(pipe: Any, texts: list[str], size: int, home: Path | None) -> None:
                 page = page.replace(name, str(pk))
             assert client.get(f"/admin/p/scale/{page.removeprefix('./')}").status_code == 200, page
 
-        while errand := pipe.recv():
+        while job := pipe.recv():
             started = time.perf_counter()
-            (show if len(errand) == 1 else reply)(*errand)
+            (show if len(job) == 1 else reply)(*job)
             pipe.send((time.perf_counter() - started) * 1000)
 
 
@@ -82,11 +82,11 @@ def main() -> None:
         context.Process(target=serve, args=(theirs, texts, size, arguments.home)).start()
         theirs.close()
 
-    errands = {name: [(*chat, question) for question in questions] for name, chat in CHATS.items()}
-    errands |= {f"`{page}`": [(page,)] * 10 for page in PAGES.split()}
+    jobs = {name: [(*chat, question) for question in questions] for name, chat in CHATS.items()}
+    jobs |= {f"`{page}`": [(page,)] * 10 for page in PAGES.split()}
     print("| | " + " | ".join(f"{size:,} messages" for size in arguments.sizes) + " | Ratio |\n|---|---|---|---|")
-    for name, each in errands.items():
-        rounds = [[ours.send(errand) or ours.recv() for ours, _ in pipes] for errand in each][1:]
+    for name, each in jobs.items():
+        rounds = [[ours.send(job) or ours.recv() for ours, _ in pipes] for job in each][1:]
         small, large = map(statistics.median, zip(*rounds, strict=True))
         print(f"| {name} | {small:.0f} ms | {large:.0f} ms | {large / small:.2f} |")
     for ours, _ in pipes:

@@ -1,15 +1,12 @@
-"""Athena and a peer under one OneBot load, one after the other: python -m benchmarks.speed LOAD.py PEER_COMMAND…"""
+"""Athena and a peer under one OneBot load, by turns: python -m benchmarks.speed LOAD.py PEER_COMMAND…"""
 
 import asyncio
 import json
-import os
 import subprocess
 import sys
-import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from pathlib import Path
+from contextlib import suppress
+from statistics import median
 from typing import Any
 
 import click
@@ -17,25 +14,14 @@ import psutil
 from websockets.asyncio.client import connect
 from websockets.exceptions import ConnectionClosed
 
-PORT, MODEL_PORT = 18901, 18900
+from benchmarks.server import PORT, fresh_server
+
+RUNS = 3
 SOCKETS, IDLE_SECONDS = 500, 90
-ATHENA = [sys.executable, str(Path(__file__).parents[1] / "manage.py")]
-OPTIONS = {"burst_seconds": 0, "turns_per_minute": 0, "daily_token_budget": 0}
 
 
 def answer_of(command: list[str]) -> Any:
     return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
-
-
-@contextmanager
-def serving() -> Iterator[psutil.Process]:
-    with subprocess.Popen([*ATHENA, "serve", "--port", str(PORT)], stdout=subprocess.PIPE, text=True) as server:
-        try:
-            if not any("Sign in" in line for line in server.stdout or ()):
-                raise click.ClickException("Athena did not start.")
-            yield psutil.Process(server.pid)
-        finally:
-            server.terminate()
 
 
 def megabytes(server: psutil.Process) -> int:
@@ -58,20 +44,22 @@ async def idle_sockets(token: str) -> int:
     return alive
 
 
-def athena(load: str) -> dict[str, float]:
-    answer_of([*ATHENA, "config", json.dumps(OPTIONS)])
-    bridge = answer_of([*ATHENA, "connect", "onebot11", "--persona", "marit", "--open"])
-    started = time.perf_counter()
-    with serving() as server:
-        figures = {"warm_start_seconds": round(time.perf_counter() - started, 1)}
-        time.sleep(10)  # the embedder loads, and her own memories are embedded
-        figures["idle_mb"] = megabytes(server)
-        address = f"ws://127.0.0.1:{PORT}{bridge['path']}"
-        figures |= answer_of([sys.executable, load, address, f"--token={bridge['token']}"])
-        figures["after_load_mb"] = megabytes(server)
-        token = subprocess.check_output([*ATHENA, "token", "sockets", "--scope=operator"], text=True).split()[-1]
-        figures[f"sockets_alive_of_{SOCKETS}"] = asyncio.run(idle_sockets(token))
-        return figures | {"after_sockets_mb": megabytes(server)}
+def athena(load: str, *, with_sockets: bool) -> dict[str, float]:
+    with fresh_server() as server:
+        bridge = json.loads(server.output("connect", "onebot11", "--persona", "marit", "--open"))
+        started = time.perf_counter()
+        with server.serving() as process:
+            figures = {"warm_start_seconds": round(time.perf_counter() - started, 1)}
+            time.sleep(10)  # the embedder loads, and her own memories are embedded
+            figures["idle_mb"] = megabytes(process)
+            address = f"ws://127.0.0.1:{PORT}{bridge['path']}"
+            figures |= answer_of([sys.executable, load, address, f"--token={bridge['token']}"])
+            figures["after_load_mb"] = megabytes(process)
+            if with_sockets:
+                token = server.output("token", "sockets", "--scope=operator").split()[-1]
+                figures[f"sockets_alive_of_{SOCKETS}"] = asyncio.run(idle_sockets(token))
+                figures["after_sockets_mb"] = megabytes(process)
+            return figures
 
 
 @click.command()
@@ -79,17 +67,14 @@ def athena(load: str) -> dict[str, float]:
 @click.argument("peer", nargs=-1, required=True)
 def main(load: str, peer: tuple[str, ...]) -> None:
     """LOAD plays the bridge and the model. PEER is a command that prints LOAD's figures for another bot."""
-    theirs = answer_of(list(peer))
-    for name in ("DATABASE_URL", "REDIS_URL"):
-        os.environ.pop(name, None)
-    with tempfile.TemporaryDirectory() as home:
-        os.environ.update(
-            ATHENA_HOME=home, OPENAI_BASE_URL=f"http://127.0.0.1:{MODEL_PORT}/v1", ATHENA_MODEL="scripted"
-        )
-        ours = athena(load)
-    for name, figure in ours.items():
-        beside = f"  peer {theirs[name]}  ratio {figure / theirs[name]:.2f}" if name in theirs else ""
-        print(f"{name}: {figure}{beside}")
+    runs = [(answer_of(list(peer)), athena(load, with_sockets=number == RUNS - 1)) for number in range(RUNS)]
+    for name in runs[-1][1]:
+        line = f"{name}: {median(ours[name] for _, ours in runs if name in ours)}"
+        if name in runs[0][0]:
+            ratios = [ours[name] / theirs[name] for theirs, ours in runs]
+            line += f"  peer {median(theirs[name] for theirs, _ in runs)}"
+            line += f"  ratio {median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f})"
+        print(line)
 
 
 if __name__ == "__main__":
