@@ -16,12 +16,12 @@ from pathlib import Path
 
 import time_machine
 
-from athena.mind import ingest
 from benchmarks.workbench import read_conversations, workbench
 
 
 def prompts(messages: list[dict[str, str]], every: int) -> list[str]:
     from athena.llm.models import Endpoint
+    from athena.mind import ingest
     from athena.mind.turn import runner
     from athena.upkeep import configuration
     from channels_app import inbox
