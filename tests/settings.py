@@ -10,6 +10,7 @@ for name in list(os.environ):
     if name.startswith(("ATHENA_", "OPENAI_", "DATABASE_URL", "REDIS_URL")) and name != "ATHENA_CACHE":
         del os.environ[name]
 os.environ["TZ"] = "UTC"
+os.environ["ATHENA_TURN_WORKERS"] = "1"  # tests that kill the turn worker expect one
 os.environ["ATHENA_HOME"] = tempfile.mkdtemp(prefix="athena-tests-")
 Home.from_environment().prepare()
 

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import FrameType
 
+from django.conf import settings
 from django.db import Error, connection
 
 from athena.core.backoff import wait_after
@@ -21,9 +22,7 @@ from athena.launch.embedded import EmbeddedServers
 from athena.launch.installation import report
 from personas.errors import AthenaError
 
-# Python runs one thread of a process at a time, so turns get a worker for each core but the web process's.
-MORE_TURN_WORKERS = range(2, min((len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()) or 1, 5))
-ALWAYS_RUNNING = ("web", "turns", *(f"turns-{number}" for number in MORE_TURN_WORKERS), "background")
+FURTHER_TURNS = "turns-"  # and a number
 GATEWAY, LOCAL_MODEL = "gateway", "local-model"  # each is started when it is first needed
 READY_SECONDS = 180
 STOP_SECONDS = 6
@@ -67,7 +66,8 @@ def serve(*, host: str, port: int, on_ready: Callable[[Home], None]) -> None:
         home = installation.set_up_django()
         with _sole_server(home):
             _check_safety_file()
-            children = [Child(home, name) for name in (*ALWAYS_RUNNING, GATEWAY, LOCAL_MODEL)]
+            further = (f"{FURTHER_TURNS}{number + 1}" for number in range(1, settings.ATHENA_TURN_WORKERS))
+            children = [Child(home, name) for name in ("web", "turns", *further, "background", GATEWAY, LOCAL_MODEL)]
             processes.stop(children, seconds=2)
             with web_address.listen(host, port) as listener, installation.opened() as servers:
                 (home.run / "address").write_text(web_address.address(host, listener))
@@ -129,6 +129,9 @@ def _supervise(
         for child in children:
             if _is_wanted(child):
                 child.keep_running(listener)
+            elif child.child and child.name.startswith(FURTHER_TURNS):
+                processes.stop([child], seconds=STOP_SECONDS)
+                child.child = None
         if deadline and not (missing := health.silent_processes()):
             deadline = None
             on_ready()
@@ -150,8 +153,11 @@ def _stand_aside(children: list[Child], servers: EmbeddedServers, listener: sock
 
 def _is_wanted(child: Child) -> bool:
     from athena.llm import local
+    from athena.tools.mcp import config
     from channels_app.connections import holders
 
+    if child.name.startswith(FURTHER_TURNS):  # an MCP server keeps its state, such as an open page, for one worker
+        return not any(server.is_usable for server in config.read().servers)
     if child.name == GATEWAY and child.child is None:
         try:
             return holders.for_the_gateway().exists()

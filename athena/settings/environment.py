@@ -84,5 +84,12 @@ _endpoint: dict[str, Any] = {
 ATHENA_ENVIRONMENT_ENDPOINT: dict[str, Any] | None = _endpoint if _base_url or _model else None
 ATHENA_LOCAL_MODEL = env("ATHENA_LOCAL_MODEL")
 
+# Python runs one thread of a process at a time, so turns get a worker for each core but the web process's.
+_cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_workers = env("ATHENA_TURN_WORKERS") or str(max(min(_cores - 1, 4), 1))
+if not (_workers.isdecimal() and 1 <= int(_workers) <= 10):
+    raise ValueError("ATHENA_TURN_WORKERS must be a number from 1 to 10.")
+ATHENA_TURN_WORKERS = int(_workers)
+
 SECRET_KEY = env("ATHENA_SECRET_KEY") or home.secret_key()
 installation = hashlib.sha256(f"installation {SECRET_KEY}".encode()).hexdigest()[:8]

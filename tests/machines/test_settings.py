@@ -24,6 +24,7 @@ def test_a_role_names_what_it_lacks(tmp_path):
         ("ATHENA_FILES", "ftp://files", "must be a folder, or s3://"),
         ("ATHENA_FILES", "s3://athena", "needs ATHENA_S3_ENDPOINT and"),
         ("ATHENA_LOG_FORMAT", "xml", "must be plain or json"),
+        ("ATHENA_TURN_WORKERS", "0", "must be a number from 1 to 10"),
         ("ATHENA_TRUSTED_PROXIES", "proxy", "must be addresses or networks"),
         ("ATHENA_PUBLIC_URL", "athena.example", "must be an address"),
         ("ATHENA_HSTS_SECONDS", "long", "must be a number"),

@@ -17,7 +17,7 @@ import pytest
 
 from athena.home import Home
 from athena.launch.embedded import EmbeddedServers
-from athena.launch.processes import is_alive
+from athena.launch.processes import Recorded, is_alive
 from tests.support.installation import ROOT, Installation, WarmInstallation, copy_database, eventually
 from tests.support.scripted_model import says
 
@@ -55,6 +55,23 @@ def test_it_survives_kill_9_of_anything_and_stops_leaving_nothing(tmp_path, migr
         everything = first_life + athena.descendants()
     assert athena.process.returncode == 0
     assert list(filter(is_alive, everything)) == []
+
+
+@pytest.mark.heavy("it starts a server of its own")
+def test_a_second_turn_worker_answers_and_leaves_when_an_mcp_server_is_set_up(tmp_path, migrated, model):
+    chosen = {"OPENAI_BASE_URL": model.url, "ATHENA_MODEL": "scripted", "ATHENA_TURN_WORKERS": "2"}
+    with WarmInstallation(tmp_path, data=migrated, **chosen) as athena:
+        api = athena.start().client()
+        first = Recorded(athena.home / "run", "turns").find()
+        first.suspend()
+        try:
+            for number in range(2):  # the first may have asked Redis for one task already
+                api.say(f"qq:{number}", "Hello")
+            assert "Hello." in api.replies("qq")
+        finally:
+            first.resume()
+        (athena.home / "mcp.json").write_text(json.dumps({"mcpServers": {"notes": {"command": "true"}}}))
+        eventually(lambda: athena.child("roles turns-2") is None)
 
 
 def test_commands_work_with_no_server_running(tmp_path):

@@ -19,6 +19,7 @@ from django.utils import timezone
 from pydantic import AwareDatetime, BaseModel, ValidationError
 
 from athena.core import storage
+from athena.core.encoding import decode
 from athena.safety import policy
 from athena.safety.models import GoodRules
 from athena.upkeep.backups import access, backup_folder, costs, files, forgettings, ledger, restrictions, sequences
@@ -92,7 +93,7 @@ def keep_up() -> None:
 
 def read(file: Path) -> Later:
     try:
-        return Later.model_validate_json(file.read_bytes())
+        return Later.model_validate_json(decode(file.read_bytes(), file=file.name, limit=1 << 30))
     except ValidationError:
         raise InvalidFile("is damaged, or is not a forgettings file of this Athena.", file=file.name) from None
 
