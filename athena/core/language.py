@@ -8,6 +8,8 @@ from datetime import date, timedelta
 from functools import cache
 from pathlib import Path
 
+from athena.core.phrases import phrase
+
 ENGLISH = "en"
 CATALOGUES = Path(__file__).parents[2] / "personas" / "locale"
 PHRASE = re.compile(r"\[\[(.+?)\]\](?!\])", re.S)  # as a template marks it
@@ -38,6 +40,11 @@ def tr(english: str, *values: object) -> str:
     """In the current language, with `values` in place of each `{}`. What the catalogue lacks stays as it is."""
     text = catalogue(current()).get(english, english)
     return text.format(*values) if values else text
+
+
+def tr_phrase(english: str, *values: object) -> str:
+    """For a sentence that she or the operator may be shown, and so is in both catalogues."""
+    return phrase(english, *values) if current() == ENGLISH else tr(english, *values)
 
 
 def localised(template: str) -> str:

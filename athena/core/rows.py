@@ -1,6 +1,6 @@
 """Model instances to and from plain SQL."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cache
 from typing import Any, Generic, TypeVar
 
@@ -9,6 +9,8 @@ from django.db.models import Model
 from pydantic_core import to_json
 
 from athena.core import sql
+from athena.core.fields import PhraseField, PhraseJSONField
+from athena.core.phrases import decoded, encoded
 
 Row = TypeVar("Row", bound=Model)
 
@@ -52,7 +54,8 @@ class Columns(Generic[Row]):
         for path, owner, name, model, names, span, key in self._parts:
             if row[key] is not None:
                 if (path, row[key]) not in made:
-                    made[path, row[key]] = model.from_db(DEFAULT_DB_ALIAS, names, row[span])
+                    made[path, row[key]] = new = model.from_db(DEFAULT_DB_ALIAS, names, row[span])
+                    _convert_phrases(model, vars(new), decoded)
                 found[path] = made[path, row[key]]
                 if path:
                     setattr(found[owner], name, found[path])
@@ -73,7 +76,12 @@ def insert(rows: Sequence[Model], *, unless_there: bool = False) -> None:
     for row in rows:
         row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
     ending = "RETURNING id" if needs_ids else "ON CONFLICT DO NOTHING" if unless_there else ""
-    values = as_json([{each.column: each.pre_save(row, True) for each in fields} for row in rows])
+    values = as_json(
+        [
+            _convert_phrases(type(row), {each.column: each.pre_save(row, True) for each in fields}, encoded)
+            for row in rows
+        ]
+    )
     sql.execute(f"{text} {ending}", note_ids if needs_ids else None, rows=values)
 
 
@@ -83,7 +91,8 @@ def update(row: Model, **changes: Any) -> None:
         setattr(row, name, value)
     table, key, names = row._meta.db_table, row._meta.pk.column, ", ".join(f'"{name}"' for name in changes)
     given = f"SELECT {names} FROM json_populate_record(NULL::{table}, %(changes)s)"
-    sql.execute(f"UPDATE {table} SET ({names}) = ({given}) WHERE {key} = %(id)s", id=row.pk, changes=as_json(changes))
+    values = as_json(_convert_phrases(type(row), changes, encoded))
+    sql.execute(f"UPDATE {table} SET ({names}) = ({given}) WHERE {key} = %(id)s", id=row.pk, changes=values)
 
 
 def ask_new_ids(model: type[Model], count: int) -> sql.Pending[list[int]]:
@@ -98,6 +107,20 @@ def next_id(model: type[Model]) -> str:
 def last_id(model: type[Model]) -> str:
     """SQL for the id of the row that this connection has just inserted."""
     return f"currval(pg_get_serial_sequence('{model._meta.db_table}', 'id'))"
+
+
+def _convert_phrases(model: type[Model], values: dict[str, Any], convert: Callable[[Any], Any]) -> dict[str, Any]:
+    """In place. No other field needs converting, so none is asked to."""
+    for name in _phrase_columns(model):
+        if name in values:
+            values[name] = convert(values[name])
+    return values
+
+
+@cache
+def _phrase_columns(model: type[Model]) -> list[str]:
+    kinds = PhraseField | PhraseJSONField
+    return [each.name for each in model._meta.concrete_fields if isinstance(getattr(each, "base_field", each), kinds)]
 
 
 @cache
