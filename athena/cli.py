@@ -7,6 +7,7 @@ from django.core.management import execute_from_command_line, get_commands
 from django.db import Error as DatabaseError
 
 from athena.commands import access, audit, connections, controls, evaluation, personas, server, upkeep
+from athena.core.phrases import for_output
 from athena.core.text import storable
 from athena.launch import installation
 from personas.errors import AthenaError
@@ -52,7 +53,7 @@ def main() -> None:
     try:
         program(prog_name="athena")
     except AthenaError as error:
-        sys.exit(f"Error: {error}")
+        sys.exit(f"Error: {for_output(str(error))}")
     except DatabaseError as error:
         sys.exit(f"Error: The database failed: {' '.join(str(error).split())}")
     except OSError as error:

@@ -7,6 +7,7 @@ from datetime import timedelta
 from django.db import transaction
 from django.utils import timezone
 
+from athena.core.phrases import phrase
 from channels_app.models import Channel, Identity, LinkCode, Message, Person, Role
 from channels_app.tokens import digest
 from personas.errors import Conflict, Invalid
@@ -37,7 +38,7 @@ def link(kept: Person, other: Person, *, role: str | None = None) -> Person:
 def unlink(identity: Identity) -> Person:
     """The identity becomes a new guest. What was learned in its private chats is again shown only there."""
     if identity.person.identities.count() == 1:
-        raise Conflict(f"{identity} is not linked to another identity.")
+        raise Conflict(phrase("{} is not linked to another identity.", identity))
     said = identity.messages.order_by("-pk").values_list("sender_name", flat=True).first()
     identity.person = Person.objects.create(persona_id=identity.persona_id, name=said or identity.external_id)
     identity.save(update_fields=["person"])

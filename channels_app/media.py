@@ -5,6 +5,7 @@ from datetime import timedelta
 from django.utils import timezone
 
 from athena.core import pictures
+from athena.core.phrases import phrase
 from channels_app.models import Attachment
 from personas.errors import Invalid
 
@@ -38,10 +39,10 @@ _MARKS = [
 
 def sound_type(content: bytes) -> str:
     if b"#!SILK" in content[:10]:
-        raise Invalid("It is in SILK, which Athena cannot read.")
+        raise Invalid(phrase("It is in SILK, which Athena cannot read."))
     if container := _container(content):
         return f"audio/{container}"
-    raise Invalid("It is not a sound that can be read.")
+    raise Invalid(phrase("It is not a sound that can be read."))
 
 
 def video_type(content: bytes) -> str:
@@ -63,7 +64,7 @@ def received(kind: str, content: bytes) -> tuple[bytes, str]:
 
 def to_send(content: bytes, *, note: str) -> Attachment:
     if len(content) > pictures.MAX_BYTES:
-        raise Invalid(f"It is larger than {pictures.MAX_BYTES >> 20} MiB.")
+        raise Invalid(phrase("It is larger than {} MiB.", pictures.MAX_BYTES >> 20))
     if _container(content):
         return Attachment(kind=Attachment.Kind.VOICE, media_type=sound_type(content), content=content, note=note)
     return Attachment(kind=Attachment.Kind.IMAGE, media_type=pictures.type_of(content), content=content, note=note)

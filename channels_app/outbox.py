@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from athena.core import sql
 from athena.core.database import release_connection
+from athena.core.phrases import phrase
 from athena.core.rows import Columns, ask_new_ids, insert, update
 from channels_app import chats, events, live
 from channels_app.keys import MAX_ID
@@ -140,12 +141,12 @@ def mark_shown_on_socket(message_ids: list[int]) -> None:
 
 def cancel_proactive(persona_id: int) -> None:
     queued = Delivery.objects.filter(state=State.WAITING, is_proactive=True, message__channel__persona=persona_id)
-    settle(queued, state=State.CANCELLED, detail="She was muted.")
+    settle(queued, state=State.CANCELLED, detail=phrase("She was muted."))
 
 
 def expire_claims() -> None:
     overdue = Delivery.objects.filter(state=State.CLAIMED, receipt_due_at__lt=timezone.now())
-    settle(overdue, state=State.UNKNOWN, detail="No receipt came in time.")
+    settle(overdue, state=State.UNKNOWN, detail=phrase("No receipt came in time."))
 
 
 @transaction.atomic

@@ -3,6 +3,7 @@ from collections.abc import Iterable, Sequence
 from django.db import IntegrityError, transaction
 
 from athena.core import sql
+from athena.core.phrases import phrase
 from athena.core.rows import Columns, insert
 from athena.core.text import storable
 from channels_app import tombstones
@@ -35,7 +36,7 @@ def find_identity(persona_id: int, key: Key) -> Identity | None:
 def get_identity(persona: Persona, key: Key) -> Identity:
     identity = find_identity(persona.pk, key)
     if identity is None:
-        raise NotFound(f"{persona.slug!r} knows nobody as {str(key)!r}.")
+        raise NotFound(phrase("{!r} knows nobody as {!r}.", persona.slug, str(key)))
     return identity
 
 
@@ -76,7 +77,7 @@ def set_role(*, persona: Persona, key: Key, role: str, name: str = "") -> tuple[
 
 def rename(person: Person, name: str) -> None:
     if not name.strip() or storable(name) != name:
-        raise Invalid("A name cannot be empty, or hold a NUL character.")
+        raise Invalid(phrase("A name cannot be empty, or hold a NUL character."))
     person.name = name.strip()
     person.save(update_fields=["name"])
 

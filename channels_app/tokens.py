@@ -9,6 +9,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from athena.core import sql
+from athena.core.phrases import phrase
 from athena.core.rows import Columns
 from channels_app.keys import CLIENT_PREFIX, CONSOLE, Key, check_platform
 from channels_app.models import Channel, Token, UserToken
@@ -73,18 +74,20 @@ def digest(secret: str) -> str:
 def platform_for(*, name: str, scope: str, platform: str) -> str:
     if scope == Token.Scope.OPERATOR:
         if platform:
-            raise Invalid("An operator token reaches every platform; leave this out.", field="platform")
+            raise Invalid(phrase("An operator token reaches every platform; leave this out."), field="platform")
         return ""
     platform = check_platform(platform or name)
     if platform == CONSOLE or platform.startswith(CLIENT_PREFIX):
-        raise Invalid(f"{platform!r} is reserved. Choose another platform.", field="platform")
+        raise Invalid(phrase("{!r} is reserved. Choose another platform.", platform), field="platform")
     # A client never shares a platform with an adapter, whatever it is called.
     return check_platform(CLIENT_PREFIX + platform) if scope == Token.Scope.CLIENT else platform
 
 
 def check_personal(*, scope: str, is_personal: bool) -> None:
     if is_personal and scope == Token.Scope.ADAPTER:
-        raise Invalid("An adapter's token does not reach /v1, so it cannot be one person's.", field="is_personal")
+        raise Invalid(
+            phrase("An adapter's token does not reach /v1, so it cannot be one person's."), field="is_personal"
+        )
 
 
 def issue(token: Token) -> str:

@@ -6582,7 +6582,6 @@ components:
           minimum: 0
         author:
           type: string
-          maxLength: 200
         reason:
           type: string
         files: {}

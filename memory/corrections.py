@@ -6,6 +6,7 @@ from typing import Any
 from django.db import transaction
 
 from athena.core.database import lock_until_commit
+from athena.core.phrases import phrase
 from channels_app.models import Channel, Identity, Person
 from memory import store
 from memory.audience import same_audience
@@ -43,10 +44,10 @@ def correct(memory: Memory, fields: Mapping[str, Any]) -> None:
     hold_off_forgetting(memory.persona_id)
     lock_until_commit(f"memories {memory.persona_id}")
     if memory.is_authored:
-        raise Invalid("It is written in her files. Change it there.")
+        raise Invalid(phrase("It is written in her files. Change it there."))
     current = store.with_layers(Memory.objects.filter(pk=memory.pk)).first()
     if current is None:
-        raise Conflict("This memory is no longer there.")
+        raise Conflict(phrase("This memory is no longer there."))
     peers: list[int] = []
     if current.channel:
         Channel.objects.select_for_update(no_key=True).get(pk=current.channel.pk)

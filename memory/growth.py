@@ -4,7 +4,8 @@ from collections.abc import Collection
 
 from django.db import transaction
 
-from athena.core.language import tr
+from athena.core.language import tr, tr_phrase
+from athena.core.phrases import phrase
 from memory import store
 from memory.audience import audience_in
 from memory.models import Memory, SoulProposal
@@ -23,7 +24,9 @@ def changed_soul(soul: str, proposal: SoulProposal) -> str:
     if not proposal.old:
         return f"{soul.rstrip()}\n\n{proposal.new}\n"
     if soul.count(proposal.old) != 1:
-        raise Invalid(tr("The passage to replace must stand in the soul exactly once, word for word."), field="old")
+        raise Invalid(
+            tr_phrase("The passage to replace must stand in the soul exactly once, word for word."), field="old"
+        )
     return soul.replace(proposal.old, proposal.new)
 
 
@@ -57,10 +60,10 @@ def is_open(proposal: SoulProposal) -> bool:
 def decide(proposal: SoulProposal, *, approve: bool, by: str) -> None:
     state = State.APPROVED if approve else State.REJECTED
     if not SoulProposal.objects.filter(pk=proposal.pk, state=State.WAITING).update(state=state, decided_by=by):
-        raise Conflict(tr("This proposal has been decided already."))
+        raise Conflict(tr_phrase("This proposal has been decided already."))
     if approve:
         persona = Persona.objects.select_for_update(no_key=True).get(pk=proposal.persona_id)
         files = persona.files | {native.SOUL: changed_soul(persona.soul, proposal)}
-        author = by if by == persona.name else f"{persona.name}, approved by {by}"
-        save_files(persona=persona, files=files, author=author[:200], reason=proposal.reason)
+        author = by if by == persona.name else phrase("{}, approved by {}", persona.name, by)
+        save_files(persona=persona, files=files, author=author, reason=proposal.reason)
     proposal.state, proposal.decided_by = state, by

@@ -1,5 +1,7 @@
 """The errors that every layer raises. The API, the console and the commands each show them their own way."""
 
+from athena.core.phrases import phrase
+
 
 class AthenaError(Exception):
     """A failure whose message is written for the operator and names its cause."""
@@ -11,14 +13,14 @@ class Invalid(AthenaError):
     code = "invalid"
 
     def __init__(self, cause: str, *, field: str = "") -> None:
-        super().__init__(f"{field}: {cause}" if field else cause)
+        super().__init__(phrase("{}: {}", field, cause) if field else cause)
         self.cause = cause
         self.field = field
 
 
 class InvalidFile(Invalid):
     def __init__(self, cause: str, *, file: str, line: int | None = None) -> None:
-        super().__init__(f"{file}, line {line}: {cause}" if line else f"{file}: {cause}")
+        super().__init__(phrase("{}, line {}: {}", file, line, cause) if line else phrase("{}: {}", file, cause))
         self.problem = cause
         self.file = file
         self.line = line

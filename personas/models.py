@@ -1,6 +1,7 @@
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
+from athena.core.fields import PhraseField
 from personas.formats.given_names import given_name
 from personas.formats.native import LORE, MAX_NAME, SOUL
 from personas.mood import Traits
@@ -102,8 +103,8 @@ class SoulRevision(models.Model):
     persona = models.ForeignKey(Persona, models.CASCADE, related_name="revisions")
     number = models.PositiveIntegerField()
     files = models.JSONField()
-    author = models.CharField(max_length=200)
-    reason = models.TextField(blank=True)
+    author = PhraseField()
+    reason = PhraseField(blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -4,6 +4,8 @@ import math
 from dataclasses import dataclass, fields
 from datetime import timedelta
 
+from athena.core.phrases import phrase
+
 HALF_LIFE = timedelta(hours=2)
 GAIN = 0.35  # how far one feeling pulls her mood towards itself
 MOVING = 0.6
@@ -87,11 +89,11 @@ def is_moving(felt: Mood) -> bool:
 
 def in_words(mood: Mood) -> str:
     rows = [
-        ["miserable and drained", "unhappy", "upset and on edge"],
-        ["low and weary", "a little down", "uneasy and restless"],
-        ["calm and quiet", "steady", "alert"],
-        ["content and at ease", "in good spirits", "lively"],
-        ["deeply content", "happy", "elated"],
+        [phrase("miserable and drained"), phrase("unhappy"), phrase("upset and on edge")],
+        [phrase("low and weary"), phrase("a little down"), phrase("uneasy and restless")],
+        [phrase("calm and quiet"), phrase("steady"), phrase("alert")],
+        [phrase("content and at ease"), phrase("in good spirits"), phrase("lively")],
+        [phrase("deeply content"), phrase("happy"), phrase("elated")],
     ]
     row = sum(mood.valence > edge for edge in (-0.55, -0.18, 0.18, 0.55))
     return rows[row][min(math.floor(mood.arousal * 3), 2)]

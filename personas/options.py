@@ -6,6 +6,8 @@ from zoneinfo import ZoneInfo
 from django.conf import settings
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
+from athena.core.phrases import phrase
+
 INSTALLATION_ONLY = ("backup_hours", "backups_kept", "backup_days")
 
 
@@ -20,237 +22,307 @@ class Options(BaseModel):
         1.5,
         ge=0,
         le=60,
-        title="Wait for further typing (seconds)",
-        description="How long she waits for further typing.",
+        title=phrase("Wait for further typing (seconds)"),
+        description=phrase("How long she waits for further typing."),
     )
     turns_per_minute: int = Field(
         20,
         ge=0,
-        title="Turns a minute for one sender",
-        description="Turns that one sender can cause in a minute; more wait their turn. 0 is no limit.",
+        title=phrase("Turns a minute for one sender"),
+        description=phrase("Turns that one sender can cause in a minute; more wait their turn. 0 is no limit."),
     )
     daily_token_budget: int = Field(
         0,
         ge=0,
-        title="Tokens a day",
-        description="Tokens a day for one persona or, set without a persona, for all together. 0 is no limit.",
+        title=phrase("Tokens a day"),
+        description=phrase("Tokens a day for one persona or, set without a persona, for all together. 0 is no limit."),
     )
     daily_cost_budget: float = Field(
-        0, ge=0, title="Cost a day", description="The same in money, for endpoints that have prices."
+        0, ge=0, title=phrase("Cost a day"), description=phrase("The same in money, for endpoints that have prices.")
     )
     chat_share: float = Field(
         0.6,
         gt=0,
         le=1,
-        title="One chat's share",
-        description="The part of a daily budget that one chat may spend. An owner's turns do not count.",
+        title=phrase("One chat's share"),
+        description=phrase("The part of a daily budget that one chat may spend. An owner's turns do not count."),
     )
     guest_share: float = Field(
         0.25,
         gt=0,
         le=1,
-        title="One guest's share",
-        description="The part of a daily budget that one guest may spend, in all chats together.",
+        title=phrase("One guest's share"),
+        description=phrase("The part of a daily budget that one guest may spend, in all chats together."),
     )
     max_bubbles: int = Field(
-        4, ge=1, le=20, title="Bubbles in one reply", description="The most messages that one long reply is cut into."
+        4,
+        ge=1,
+        le=20,
+        title=phrase("Bubbles in one reply"),
+        description=phrase("The most messages that one long reply is cut into."),
     )
     soul_changes: Literal["ask", "open"] = Field(
         "ask",
-        title="Her own changes to her soul",
-        description="With `open`, she applies her own soul proposals if they draw only on open memories.",
+        title=phrase("Her own changes to her soul"),
+        description=phrase("With `open`, she applies her own soul proposals if they draw only on open memories."),
     )
-    max_model_calls: int = Field(8, ge=1, le=50, title="Model calls in a turn", description="Model calls in one turn.")
+    max_model_calls: int = Field(
+        8, ge=1, le=50, title=phrase("Model calls in a turn"), description=phrase("Model calls in one turn.")
+    )
     history_messages: int = Field(
         15,
         ge=1,
         le=500,
-        title="Recent messages in view",
-        description="The least number of recent messages that she sees. Of short ones she sees up to four times that.",
+        title=phrase("Recent messages in view"),
+        description=phrase(
+            "The least number of recent messages that she sees. Of short ones she sees up to four times that."
+        ),
     )
     confirmation_seconds: int = Field(
         600,
         ge=1,
         le=604_800,
-        title="Wait for a yes (seconds)",
-        description="How long a held tool call waits for a yes.",
+        title=phrase("Wait for a yes (seconds)"),
+        description=phrase("How long a held tool call waits for a yes."),
     )
     receipt_seconds: int = Field(
         120,
         ge=1,
         le=86_400,
-        title="Wait for a receipt (seconds)",
-        description="How long a claimed delivery waits for its receipt before it is `unknown`.",
+        title=phrase("Wait for a receipt (seconds)"),
+        description=phrase("How long a claimed delivery waits for its receipt before it is `unknown`."),
     )
     time_zone: str = Field(
         default_factory=machine_time_zone,
-        title="Time zone",
-        description="The clock of chats that have no time zone of their own, and of the daily budgets.",
+        title=phrase("Time zone"),
+        description=phrase("The clock of chats that have no time zone of their own, and of the daily budgets."),
     )
     group_privacy: Literal["members", "open"] = Field(
-        "members", title="Privacy of new groups", description="The privacy that new groups start with."
+        "members", title=phrase("Privacy of new groups"), description=phrase("The privacy that new groups start with.")
     )
     consolidation_mode: Literal["sleep", "on_write"] = Field(
         "sleep",
-        title="When she thinks back",
-        description="When she turns talk into memories: in sleep or a quiet chat, or as soon as enough has come.",
+        title=phrase("When she thinks back"),
+        description=phrase(
+            "When she turns talk into memories: in sleep or a quiet chat, or as soon as enough has come."
+        ),
     )
     quiet_seconds: int = Field(
-        900, ge=1, title="A quiet chat (seconds)", description="How long a chat must be silent to count as quiet."
+        900,
+        ge=1,
+        title=phrase("A quiet chat (seconds)"),
+        description=phrase("How long a chat must be silent to count as quiet."),
     )
     fidelity_pass: bool = Field(
-        False, title="Second opinion", description="A second opinion on each consolidation, for up to two more calls."
+        False,
+        title=phrase("Second opinion"),
+        description=phrase("A second opinion on each consolidation, for up to two more calls."),
     )
     memory_tokens: int = Field(
-        2970, ge=0, le=100_000, title="Memory in a prompt (tokens)", description="Tokens of a prompt for all memory."
+        2970,
+        ge=0,
+        le=100_000,
+        title=phrase("Memory in a prompt (tokens)"),
+        description=phrase("Tokens of a prompt for all memory."),
     )
     lore_tokens: int = Field(
-        2500, ge=0, title="Lore (tokens)", description="Tokens of a prompt for the lore that the talk calls for."
+        2500,
+        ge=0,
+        title=phrase("Lore (tokens)"),
+        description=phrase("Tokens of a prompt for the lore that the talk calls for."),
     )
     deep_tokens: int = Field(
         600,
         ge=0,
         le=100_000,
-        title="Deep memories in a prompt (tokens)",
-        description="Of the tokens for all memory, the most for deep memories.",
+        title=phrase("Deep memories in a prompt (tokens)"),
+        description=phrase("Of the tokens for all memory, the most for deep memories."),
     )
     summary_tokens: int = Field(
-        400, ge=50, le=4000, title="Summary (tokens)", description="The size of a channel's summary."
+        400, ge=50, le=4000, title=phrase("Summary (tokens)"), description=phrase("The size of a channel's summary.")
     )
-    deep_capacity: int = Field(128, ge=0, title="Deep memories", description="Deep memories for each audience.")
+    deep_capacity: int = Field(
+        128, ge=0, title=phrase("Deep memories"), description=phrase("Deep memories for each audience.")
+    )
     deep_characters: int = Field(
-        100_000, ge=0, title="Deep memories (characters)", description="Characters of deep memory for each audience."
+        100_000,
+        ge=0,
+        title=phrase("Deep memories (characters)"),
+        description=phrase("Characters of deep memory for each audience."),
     )
-    episode_capacity: int = Field(1000, ge=0, title="Episodes", description="Episodes for each audience.")
+    episode_capacity: int = Field(
+        1000, ge=0, title=phrase("Episodes"), description=phrase("Episodes for each audience.")
+    )
     fact_capacity: int = Field(
-        2000, ge=0, title="Facts", description="Facts for each audience, superseded ones included."
+        2000, ge=0, title=phrase("Facts"), description=phrase("Facts for each audience, superseded ones included.")
     )
     relationship_capacity: int = Field(
-        1000, ge=0, title="Relationship history", description="Entries of relationship history for each audience."
+        1000,
+        ge=0,
+        title=phrase("Relationship history"),
+        description=phrase("Entries of relationship history for each audience."),
     )
-    tie_capacity: int = Field(500, ge=0, title="Ties", description="Ties between people for each audience.")
-    habit_capacity: int = Field(100, ge=0, title="Habits", description="Habits for each audience.")
-    diary_capacity: int = Field(1000, ge=0, title="Diary entries", description="Diary entries for each audience.")
+    tie_capacity: int = Field(
+        500, ge=0, title=phrase("Ties"), description=phrase("Ties between people for each audience.")
+    )
+    habit_capacity: int = Field(100, ge=0, title=phrase("Habits"), description=phrase("Habits for each audience."))
+    diary_capacity: int = Field(
+        1000, ge=0, title=phrase("Diary entries"), description=phrase("Diary entries for each audience.")
+    )
     interest_capacity: int = Field(
-        30, ge=0, title="Interests", description="Interests for each audience, besides those in her files."
+        30,
+        ge=0,
+        title=phrase("Interests"),
+        description=phrase("Interests for each audience, besides those in her files."),
     )
-    goal_capacity: int = Field(20, ge=0, title="Goals", description="Goals for each channel.")
-    timer_capacity: int = Field(50, ge=0, title="Timers", description="Running timers for each channel.")
+    goal_capacity: int = Field(20, ge=0, title=phrase("Goals"), description=phrase("Goals for each channel."))
+    timer_capacity: int = Field(
+        50, ge=0, title=phrase("Timers"), description=phrase("Running timers for each channel.")
+    )
 
     tool_output_tokens: int = Field(
         4000,
         ge=200,
         le=6000,
-        title="Tool output (tokens)",
-        description="Tokens that she is shown of an MCP or plugin result.",
+        title=phrase("Tool output (tokens)"),
+        description=phrase("Tokens that she is shown of an MCP or plugin result."),
     )
     web_fetch_hosts: str = Field(
         "",
         max_length=2000,
-        title="Private addresses that she may fetch",
-        description="As host:port, with spaces between. No other private address is fetched.",
+        title=phrase("Private addresses that she may fetch"),
+        description=phrase("As host:port, with spaces between. No other private address is fetched."),
     )
-    shell_enabled: bool = Field(False, title="Shell", description="She may run commands, in a sandbox with no network.")
+    shell_enabled: bool = Field(
+        False, title=phrase("Shell"), description=phrase("She may run commands, in a sandbox with no network.")
+    )
     shell_seconds: int = Field(
-        30, ge=1, le=600, title="Longest command (seconds)", description="How long one command may run."
+        30, ge=1, le=600, title=phrase("Longest command (seconds)"), description=phrase("How long one command may run.")
     )
     task_model_calls: int = Field(
-        30, ge=1, le=1000, title="Model calls for a task", description="Model calls in one delegated task."
+        30,
+        ge=1,
+        le=1000,
+        title=phrase("Model calls for a task"),
+        description=phrase("Model calls in one delegated task."),
     )
     task_token_budget: int = Field(
-        300_000, ge=1000, title="Tokens for a task", description="Tokens that one delegated task may spend."
+        300_000,
+        ge=1000,
+        title=phrase("Tokens for a task"),
+        description=phrase("Tokens that one delegated task may spend."),
     )
     task_minutes: int = Field(
-        30, ge=1, le=1440, title="Longest task (minutes)", description="How long one delegated task may run."
+        30,
+        ge=1,
+        le=1440,
+        title=phrase("Longest task (minutes)"),
+        description=phrase("How long one delegated task may run."),
     )
     tasks_at_once: int = Field(
         3,
         ge=0,
         le=20,
-        title="Tasks at once",
-        description="Her tasks that may run together. With 0 she cannot delegate.",
+        title=phrase("Tasks at once"),
+        description=phrase("Her tasks that may run together. With 0 she cannot delegate."),
     )
-    task_capacity: int = Field(4096, ge=0, title="Tasks", description="Tasks in her archive.")
-    task_archive_mib: int = Field(1024, ge=0, title="Task archive (MiB)", description="The size of her task archive.")
+    task_capacity: int = Field(4096, ge=0, title=phrase("Tasks"), description=phrase("Tasks in her archive."))
+    task_archive_mib: int = Field(
+        1024, ge=0, title=phrase("Task archive (MiB)"), description=phrase("The size of her task archive.")
+    )
     task_mib: int = Field(
-        64, ge=1, title="One task (MiB)", description="The size of one task's brief, steps, files and report."
+        64,
+        ge=1,
+        title=phrase("One task (MiB)"),
+        description=phrase("The size of one task's brief, steps, files and report."),
     )
     gallery_mib: int = Field(
-        2048, ge=0, title="Gallery (MiB)", description="The size of the pictures and videos that she keeps."
+        2048,
+        ge=0,
+        title=phrase("Gallery (MiB)"),
+        description=phrase("The size of the pictures and videos that she keeps."),
     )
     works_per_day: int = Field(
-        20, ge=0, title="Pictures and videos a day", description="How many she may have made in a day."
+        20, ge=0, title=phrase("Pictures and videos a day"), description=phrase("How many she may have made in a day.")
     )
-    sticker_capacity: int = Field(500, ge=0, title="Stickers", description="Stickers in her library.")
-    voice: str = Field("", max_length=100, title="Voice", description="Her voice. Empty is the speech service's first.")
-    voice_is_locked: bool = Field(False, title="Lock her voice", description="She cannot choose another voice herself.")
+    sticker_capacity: int = Field(500, ge=0, title=phrase("Stickers"), description=phrase("Stickers in her library."))
+    voice: str = Field(
+        "", max_length=100, title=phrase("Voice"), description=phrase("Her voice. Empty is the speech service's first.")
+    )
+    voice_is_locked: bool = Field(
+        False, title=phrase("Lock her voice"), description=phrase("She cannot choose another voice herself.")
+    )
     appearance_is_locked: bool = Field(
-        True, title="Lock her appearance", description="She cannot change her appearance herself."
+        True, title=phrase("Lock her appearance"), description=phrase("She cannot change her appearance herself.")
     )
 
     trace_days: int = Field(
         30,
         ge=0,
         le=36_500,
-        title="Keep traces (days)",
-        description="How long a turn's prompts, steps and tool calls are kept. 0 is for ever.",
+        title=phrase("Keep traces (days)"),
+        description=phrase("How long a turn's prompts, steps and tool calls are kept. 0 is for ever."),
     )
     attention_days: int = Field(
         30,
         ge=0,
         le=36_500,
-        title="Keep attention records (days)",
-        description="How long the reasons why a message did or did not wake her are kept. 0 is for ever.",
+        title=phrase("Keep attention records (days)"),
+        description=phrase("How long the reasons why a message did or did not wake her are kept. 0 is for ever."),
     )
     failed_trace_days: int = Field(
         90,
         ge=0,
         le=36_500,
-        title="Keep failed traces (days)",
-        description="How long the trace of a failed or unresolved turn is kept. 0 is for ever.",
+        title=phrase("Keep failed traces (days)"),
+        description=phrase("How long the trace of a failed or unresolved turn is kept. 0 is for ever."),
     )
     delivery_days: int = Field(
         90,
         ge=0,
         le=36_500,
-        title="Keep receipts (days)",
-        description="How long the receipt of a message that she sent is kept. 0 is for ever.",
+        title=phrase("Keep receipts (days)"),
+        description=phrase("How long the receipt of a message that she sent is kept. 0 is for ever."),
     )
     mood_days: int = Field(
         90,
         ge=0,
         le=36_500,
-        title="Keep moods (days)",
-        description="How long the history of her mood is kept. 0 is for ever.",
+        title=phrase("Keep moods (days)"),
+        description=phrase("How long the history of her mood is kept. 0 is for ever."),
     )
     usage_days: int = Field(
         400,
         ge=0,
         le=36_500,
-        title="Keep usage (days)",
-        description="How long the tokens and cost of each model call are kept. 0 is for ever.",
+        title=phrase("Keep usage (days)"),
+        description=phrase("How long the tokens and cost of each model call are kept. 0 is for ever."),
     )
     backup_hours: int = Field(
         24,
         ge=0,
         le=8760,
-        title="Back up every (hours)",
-        description="Hours between scheduled backups of the whole installation. With 0 there are none.",
+        title=phrase("Back up every (hours)"),
+        description=phrase("Hours between scheduled backups of the whole installation. With 0 there are none."),
     )
     backups_kept: int = Field(
         7,
         ge=0,
         le=10_000,
-        title="Automatic backups to keep",
-        description="How many of each kind are kept: scheduled, before a restore, before an upgrade. 0 keeps all.",
+        title=phrase("Automatic backups to keep"),
+        description=phrase(
+            "How many of each kind are kept: scheduled, before a restore, before an upgrade. 0 keeps all."
+        ),
     )
 
     backup_days: int = Field(
         30,
         ge=0,
         le=36_500,
-        title="Keep automatic backups (days)",
-        description="How long an automatic backup is kept, since it holds what is forgotten later. 0 is for ever.",
+        title=phrase("Keep automatic backups (days)"),
+        description=phrase(
+            "How long an automatic backup is kept, since it holds what is forgotten later. 0 is for ever."
+        ),
     )
     prompt_sections_off: list[str] = Field([], description="Names of prompt sections to leave out.")
     prompt_sections: dict[str, str] = Field(
@@ -275,5 +347,5 @@ def check_time_zone(name: str) -> str:
     try:
         ZoneInfo(name)
     except (KeyError, ValueError, OSError):
-        raise ValueError(f"{name!r} is not a time zone, such as Asia/Shanghai") from None
+        raise ValueError(phrase("{!r} is not a time zone, such as Asia/Shanghai", name)) from None
     return name

@@ -3,6 +3,7 @@ from typing import TYPE_CHECKING
 import click
 
 from athena.commands import print_json
+from athena.core.phrases import for_output
 from athena.launch import installation
 from personas.errors import NotFound
 
@@ -38,7 +39,7 @@ def evaluate(slug: str | None, endpoint: str | None, count: int | None, part: "P
             result = benchmark.evaluate(
                 persona, scripts, endpoint=endpoint, progress=installation.report, waiting=waiting
             )
-    print_json(result)
+    print_json(for_output(result))
 
 
 COMMANDS = [evaluate]

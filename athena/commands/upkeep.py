@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from athena.commands import agrees, audit
+from athena.core.phrases import for_output, phrase
 from athena.launch import installation, restore_pause
 from personas.errors import AthenaError, Invalid
 
@@ -48,13 +49,14 @@ def restore(file: Path, yes: bool, brought: tuple[Path, ...]) -> None:
 
         named = list(map(later.read, brought))
         manifest = restoration.verify(file)
-        click.echo(f"{file.name} is whole. It was taken on {manifest.created_at:%Y-%m-%d %H:%M} UTC.")
+        whole = phrase("{} is whole. It was taken on {:%Y-%m-%d %H:%M} UTC.", file.name, manifest.created_at)
+        click.echo(for_output(whole))
         if not agrees(f"Replace everything in {restoration.home.path}?", yes):
             raise AthenaError("Nothing was changed.")
         restore_pause.ask(restoration.home)
         audit(file=file.name)  # first, so that it is there however this ends
         restoration.carry_out(file, manifest, named)
-    click.echo("Restored. Timers and proactive contact are paused until `athena resume`.")
+    click.echo(phrase("Restored. Timers and proactive contact are paused until `athena resume`."))
 
 
 @click.command()
@@ -78,10 +80,10 @@ def recover() -> None:
         from athena.upkeep.backups.console_restore import RECOVERED
 
         if restoration.journal_file.exists():
-            click.echo(restoration.finish_or_undo() or RECOVERED)
+            click.echo(for_output(restoration.finish_or_undo() or RECOVERED))
             audit()
         else:
-            click.echo("Nothing to recover: no restore had changed anything.")
+            click.echo(phrase("Nothing to recover: no restore had changed anything."))
 
 
 @click.command()
@@ -99,7 +101,8 @@ def validate() -> None:
 @click.argument("number", type=int)
 def chore(number: int) -> None:
     """What the background worker runs, for a scheduled backup or for a button in the console."""
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit("Error: The server was stopped."))  # so that drafts are removed
+    stopped = phrase("The server was stopped.")
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(f"Error: {stopped}"))  # so that drafts are removed
     with installation.opened() as servers:
         from athena.upkeep import chores
 

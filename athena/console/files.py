@@ -5,6 +5,7 @@ import re
 from django.http import Http404, HttpRequest, HttpResponse
 
 from athena.core import pictures
+from athena.core.phrases import phrase
 from personas.errors import Invalid
 
 
@@ -23,5 +24,5 @@ def served(request: HttpRequest, content: bytes | memoryview | None, media_type:
 def content_of(upload: object) -> bytes:
     content: bytes = upload.read(pictures.MAX_BYTES + 1)  # type: ignore[attr-defined]
     if len(content) > pictures.MAX_BYTES:
-        raise Invalid(f"It is larger than {pictures.MAX_BYTES >> 20} MiB.")
+        raise Invalid(phrase("It is larger than {} MiB.", pictures.MAX_BYTES >> 20))
     return content

@@ -16,7 +16,7 @@ from django_stubs_ext import StrOrPromise
 
 from athena.console import audit
 from athena.console.navigation import choose_persona
-from athena.console.recorded import translated
+from athena.core.phrases import translated
 from personas.errors import AthenaError, Invalid
 from personas.models import Persona
 from personas.services import get_persona

@@ -6,6 +6,7 @@ from typing import Any
 from django.core.cache import cache
 from django.http import HttpRequest
 
+from athena.core.phrases import phrase
 from personas.errors import Conflict, Invalid
 
 KEPT_SECONDS = 1800
@@ -17,10 +18,10 @@ def held(request: HttpRequest) -> tuple[str, list[tuple[str, bytes]]]:
         cache.set(_key(request, token := secrets.token_hex(8)), chosen, KEPT_SECONDS)
         return token, chosen
     if not (token := request.POST.get("upload", "")).isalnum():
-        raise Invalid("Choose a file.")
+        raise Invalid(phrase("Choose a file."))
     files: Any = cache.get(_key(request, token))
     if files is None:
-        raise Conflict("The upload is no longer here. Choose it again.")
+        raise Conflict(phrase("The upload is no longer here. Choose it again."))
     return token, files
 
 

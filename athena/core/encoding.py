@@ -5,6 +5,7 @@ from pathlib import Path
 
 from charset_normalizer import from_bytes
 
+from athena.core.phrases import phrase
 from personas.errors import InvalidFile
 
 MAX_TEXT_BYTES = 512 * 1024
@@ -16,15 +17,15 @@ def read_text(path: Path, label: str) -> str:
         with path.open("rb") as file:
             return decode(file.read(MAX_TEXT_BYTES + 1), file=label)
     except OSError as error:
-        raise InvalidFile(f"cannot be read: {error.strerror}.", file=label) from None
+        raise InvalidFile(phrase("cannot be read: {}.", error.strerror), file=label) from None
 
 
 def decode(data: bytes, *, file: str, limit: int = MAX_TEXT_BYTES) -> str:
     if len(data) > limit:
-        raise InvalidFile(f"is larger than the limit of {limit // 1024:,} KiB.", file=file)
+        raise InvalidFile(phrase("is larger than the limit of {:,} KiB.", limit // 1024), file=file)
     text = _as_text(data)
     if text is None or "\x00" in text:
-        raise InvalidFile("is not a text file. Save it as UTF-8.", file=file)
+        raise InvalidFile(phrase("is not a text file. Save it as UTF-8."), file=file)
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 

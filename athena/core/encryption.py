@@ -8,6 +8,7 @@ from typing import Any
 from cryptography.fernet import Fernet, InvalidToken
 from django.utils.crypto import salted_hmac
 
+from athena.core.phrases import phrase
 from personas.errors import AthenaError
 
 
@@ -23,7 +24,9 @@ def decrypt(stored: str) -> str:
     try:
         return _cipher().decrypt(stored).decode() if stored else ""
     except InvalidToken:
-        raise AthenaError("A stored API key was encrypted under another secret.key. Enter the key again.") from None
+        raise AthenaError(
+            phrase("A stored API key was encrypted under another secret.key. Enter the key again.")
+        ) from None
 
 
 def seal(values: Mapping[str, Any]) -> str:

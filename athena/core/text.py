@@ -8,6 +8,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
+from athena.core.phrases import phrase
 from personas.errors import Invalid
 
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
@@ -77,7 +78,7 @@ def parse_json(text: str | bytes, *, most_values: int | None = None, **options: 
     except RecursionError:
         raise _too_deep() from None
     except ValueError as error:
-        raise Invalid(f"Not valid JSON: {error}") from None
+        raise Invalid(phrase("Not valid JSON: {}", error)) from None
     _check_storable(value, "", 0)
     return value
 

@@ -16,6 +16,7 @@ from athena.core import pictures
 from athena.core.database import in_database
 from athena.core.encryption import seal, unseal
 from athena.core.network import downloads, sessions
+from athena.core.phrases import edited, phrase
 from athena.core.text import storable
 from athena.gateway import arrivals
 from channels_app import account_links
@@ -129,7 +130,7 @@ class GatewayLink:
 
     async def reconnecting(self) -> None:
         self.is_online.clear()
-        await self.report(State.CONNECTING, "The line dropped.")
+        await self.report(State.CONNECTING, phrase("The line dropped."))
 
     async def waiting(self, what_for: str, *, code_to_scan: str = "") -> None:
         await self.report(State.WAITING, what_for, code_to_scan=code_to_scan)
@@ -185,7 +186,10 @@ class GatewayLink:
     def explain(self, error: BaseException) -> str:
         """Fit for the operator and the log. Errors quote addresses, and Telegram's hold the token."""
         text = str(error) if isinstance(error, PlatformError | AthenaError) else f"{type(error).__name__}: {error}"
-        text = "It did not answer in time." if isinstance(error, TimeoutError) else text
+        text = phrase("It did not answer in time.") if isinstance(error, TimeoutError) else text
+        return edited(text, self._without_secrets)
+
+    def _without_secrets(self, text: str) -> str:
         text = re.sub(r"//[^/\s]*@", "//[secret]@", text)  # a proxy's password, however it is spelt
         for secret in sorted(self._hidden, key=len, reverse=True):
             for spelling in (secret, secret.replace(":", "%3A")):

@@ -15,6 +15,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.db import connection
 from redis import Redis, RedisError
 
+from athena.core.phrases import for_output
 from athena.core.storage import copies
 from athena.core.storage.base import StoreFailed
 from athena.home import Home
@@ -33,7 +34,7 @@ def report(line: str) -> None:
     if apps.ready and settings.ATHENA_LOG_FORMAT == "json":
         logger.info("%s", line)
     else:
-        print(line, file=sys.stderr, flush=True)
+        print(for_output(line), file=sys.stderr, flush=True)
 
 
 def set_up_django() -> Home:

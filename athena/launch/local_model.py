@@ -14,6 +14,7 @@ import httpx2
 from django.conf import settings
 
 from athena.core import network
+from athena.core.phrases import phrase
 from athena.launch import model_files, programs
 from athena.launch.installation import report
 from athena.llm import local
@@ -33,7 +34,7 @@ def run() -> None:
         server = programs.install(programs.LLAMA, settings.ATHENA_CACHE, _preparing) / "llama-server"
         _serve(server, model_files.choose(_preparing))
     except (AthenaError, OSError) as error:
-        detail = f"The local model is not available. {error} Add a model endpoint, or wait: it is tried again."
+        detail = phrase("The local model is not available. {} Add a model endpoint, or wait: it is tried again.", error)
         report(detail)
         local.report(Status("failed", detail))
         time.sleep(RETRY_SECONDS)
@@ -46,7 +47,7 @@ def _preparing(detail: str) -> None:
 
 
 def _serve(program: Path, file: model_files.ModelFile) -> None:
-    _preparing(f"Starting {file.name}")
+    _preparing(phrase("Starting {}", file.name))
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     key, log_path = secrets.token_urlsafe(24), Path(settings.ATHENA_HOME, "logs", "llama-server.log")
@@ -60,7 +61,7 @@ def _serve(program: Path, file: model_files.ModelFile) -> None:
             time.sleep(0.2)
         if server.poll() is None:
             report(f"The local model is ready: {file.name}")
-            detail = f"{file.name}, a model on this machine."
+            detail = phrase("{}, a model on this machine.", file.name)
             local.report(Status("ready", detail, file.name, port, key, context_window=SERVER_WINDOW))
         raise AthenaError(f"llama-server ended with status {server.wait()}; see {log_path}.")
     finally:

@@ -7,6 +7,7 @@ from pathlib import Path
 from django.conf import settings
 
 from athena.core.file_locks import locked
+from athena.core.phrases import phrase
 from athena.llm import gguf_conversion, hub
 from personas.errors import AthenaError
 
@@ -39,10 +40,13 @@ def choose(report: Report) -> ModelFile:
 
 
 def needs(name: str, *, download_gb: float, file_gb: float) -> str:
-    return (
-        f"{name} is a download of {download_gb:.1f} GB and needs about {file_gb + WORKING_MEMORY_GB:.1f} GB of memory. "
-        f"On two slow cores it writes about {GB_A_SECOND / file_gb:.1f} tokens a second, "
-        "and a first reply takes minutes."
+    return phrase(
+        "{} is a download of {:.1f} GB and needs about {:.1f} GB of memory. "
+        "On two slow cores it writes about {:.1f} tokens a second, and a first reply takes minutes.",
+        name,
+        download_gb,
+        file_gb + WORKING_MEMORY_GB,
+        GB_A_SECOND / file_gb,
     )
 
 
@@ -80,6 +84,6 @@ def _convert(repository: str, report: Report) -> Path:
             report(needs(repository, download_gb=size, file_gb=size * CONVERTED_SHARE))
         for name in names:
             fetch(name)
-        report(f"Converting {repository} for llama-server")
+        report(phrase("Converting {} for llama-server", repository))
         gguf_conversion.convert(fetch, target.with_suffix(".part"))
         return target.with_suffix(".part").rename(target)

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from django.conf import settings
 
 from athena.core.file_locks import try_lock
+from athena.core.phrases import phrase
 from athena.core.storage import store
 from athena.home import Home
 from personas.errors import AthenaError
@@ -49,7 +50,7 @@ def sole_restore(home: Home) -> Iterator[None]:
 
     with (home.run / "restore.lock").open("a") as lock:
         if not try_lock(lock):
-            raise AthenaError("Another restore is under way.")
+            raise AthenaError(phrase("Another restore is under way."))
         if not is_asked(home):
             _refuse_if_restoring_elsewhere()
         with cluster.with_nobody_running():

@@ -12,6 +12,7 @@ from zoneinfo import ZoneInfo
 from django.utils import timezone
 
 from athena.core import sql
+from athena.core.phrases import phrase
 from athena.core.table_cache import cached
 from athena.llm.types import BudgetSpent
 from personas.config import options_for, stored_values
@@ -153,7 +154,7 @@ def choose_payer(
         shared = [each for each in budget.spendings if each.persona_id == persona_id and not each.is_for_an_owner]
         here = _total(each for each in shared if each.channel == channel)
         if channel and here >= options.chat_share * budget.limit:
-            raise BudgetSpent("This chat has used its share of today's budget. It is set by chat_share.")
+            raise BudgetSpent(phrase("This chat has used its share of today's budget. It is set by chat_share."))
         payers = [
             payer
             for payer in payers
@@ -162,7 +163,7 @@ def choose_payer(
             or _total(each for each in shared if each.payer == payer.person_id) < options.guest_share * budget.limit
         ]
         if not payers:
-            raise BudgetSpent("This guest has used their share of today's budget. It is set by guest_share.")
+            raise BudgetSpent(phrase("This guest has used their share of today's budget. It is set by guest_share."))
     return payers[0]
 
 

@@ -12,6 +12,7 @@ import openai
 
 from athena.core import network
 from athena.core.network.headers import retry_after
+from athena.core.phrases import phrase
 from athena.llm import anthropic, ollama
 from athena.llm.failures import CallFailed
 from athena.llm.quirks import BROKEN_ENDINGS
@@ -47,7 +48,7 @@ def chat(profile: Profile, body: dict[str, Any], assembly: Assembly, on_progress
                 on_progress(assembly.reply)
     ending = assembly.reply.finish_reason
     if ending in BROKEN_ENDINGS or not (is_whole or ending):
-        raise CallFailed("its answer broke off before the end", profile)
+        raise CallFailed(phrase("its answer broke off before the end"), profile)
 
 
 def fetch(profile: Profile, url: str, body: dict[str, Any] | None = None) -> str:
@@ -69,7 +70,7 @@ def embed(profile: Profile, texts: list[str]) -> list[list[float]]:
     try:
         return [item.embedding for item in sorted(answer.data, key=lambda item: item.index or 0)]
     except (AttributeError, TypeError):
-        raise CallFailed("its answer is not a list of embeddings", profile) from None
+        raise CallFailed(phrase("its answer is not a list of embeddings"), profile) from None
 
 
 def list_models(profile: Profile) -> list[str]:
@@ -81,7 +82,7 @@ def list_models(profile: Profile) -> list[str]:
             listed = models.list(timeout=seconds, extra_headers=_headers(profile), extra_query=query)
             return [str(each.id) for each in listed.data or []]
         except (AttributeError, TypeError, ValueError):
-            raise CallFailed("its answer is not an OpenAI list of models", profile) from None
+            raise CallFailed(phrase("its answer is not an OpenAI list of models"), profile) from None
 
 
 def _in_dialect(profile: Profile, body: dict[str, Any]) -> tuple[str, dict[str, Any], Reader]:
@@ -113,10 +114,10 @@ def _add(assembly: Assembly, data: bytes, as_chunk: Reader, profile: Profile) ->
     try:
         chunk = json.loads(data)
         if chunk.get("error"):
-            raise CallFailed(f"it reported {json.dumps(chunk['error'], ensure_ascii=False)}", profile)
+            raise CallFailed(phrase("it reported {}", json.dumps(chunk["error"], ensure_ascii=False)), profile)
         assembly.add(as_chunk(chunk))
     except (ValueError, TypeError, AttributeError, KeyError, RecursionError):
-        raise CallFailed("its answer is not an OpenAI chat completion", profile) from None
+        raise CallFailed(phrase("its answer is not an OpenAI chat completion"), profile) from None
 
 
 def _bounded(blocks: Iterator[bytes], deadline: float) -> Iterator[bytes]:
@@ -133,12 +134,12 @@ def _failures_named(profile: Profile) -> Iterator[None]:
     try:
         yield
     except openai.APIStatusError as error:
-        cause = f"it answered {error.status_code}: {error.response.text}"
+        cause = phrase("it answered {}: {}", error.status_code, error.response.text)
         raise CallFailed(cause, profile, error.status_code, retry_after(error.response.headers)) from None
     except (openai.APITimeoutError, httpx2.TimeoutException):
-        raise CallFailed(f"it did not answer within {profile.timeout_seconds:g} s", profile) from None
+        raise CallFailed(phrase("it did not answer within {:g} s", profile.timeout_seconds), profile) from None
     except openai.APIConnectionError as error:
-        cause = f"{profile.base_url} cannot be reached ({error.__cause__})"
+        cause = phrase("{} cannot be reached ({})", profile.base_url, error.__cause__)
         raise CallFailed(cause, profile, was_reached=False) from None
     except (httpx2.HTTPError, httpx2.InvalidURL, openai.OpenAIError) as error:
-        raise CallFailed(f"the connection failed ({error})", profile) from None
+        raise CallFailed(phrase("the connection failed ({})", error), profile) from None

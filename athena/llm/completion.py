@@ -4,9 +4,11 @@ import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
+from functools import partial
 
 from athena.core import sql
 from athena.core.database import release_connection
+from athena.core.phrases import edited, phrase
 from athena.llm import lessons, servers, usage
 from athena.llm.echoes import without_quotes
 from athena.llm.failures import CallFailed
@@ -58,7 +60,9 @@ def complete(job: ModelJob) -> Reply:
     for profile in job.profiles:
         if not job.is_awaited and usage.is_key_refused(profile):
             failures.append(
-                ModelUnavailable(f"The model endpoint {profile.name!r} refused its API key, so it was not called.")
+                ModelUnavailable(
+                    phrase("The model endpoint {!r} refused its API key, so it was not called.", profile.name)
+                )
             )
             continue
         try:
@@ -83,7 +87,8 @@ def _complete_with(job: ModelJob, configured: Profile) -> Reply:
             reply = _attempt(job, profile, request)
         except CallFailed as failure:
             if len(new) < MAX_LESSONS and (change := failure.lesson(profile, request)):
-                new += lessons.drawn(configured, change, without_quotes(failure.cause, request))
+                words = edited(failure.cause, partial(without_quotes, request=request))
+                new += lessons.drawn(configured, change, words)
             elif failure.may_pass and delays and (failure.retry_after or 0) <= LONGEST_RETRY_AFTER:
                 release_connection()
                 time.sleep(max(delays.pop(0), failure.retry_after or 0))
@@ -101,7 +106,9 @@ def _finished(job: ModelJob, profile: Profile, request: Request, reply: Reply) -
     tries = _second_tries(profile, request)
     while reply.finish_reason == "length" and (_is_document(job, request) or not (reply.text or reply.tool_requests)):
         if not tries:
-            too_long = CallFailed("it used up the longest answer that it may give before it had finished", profile)
+            too_long = CallFailed(
+                phrase("it used up the longest answer that it may give before it had finished"), profile
+            )
             too_long.is_outage = False
             raise too_long
         try:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from redis import RedisError
 
 from athena.core.database import release_connection
+from athena.core.phrases import phrase
 from athena.core.text import clip, estimate_tokens
 from athena.llm import local_embedder, routing, usage
 from athena.llm.failures import CallFailed
@@ -46,14 +47,14 @@ class Embedder:
         elif local_embedder.is_installed():
             rows = [local_embedder.embed(text).tolist() for text in texts]
         else:
-            raise ModelNotReady("The local embedding model has not been fetched yet.")
+            raise ModelNotReady(phrase("The local embedding model has not been fetched yet."))
         try:
             vectors = np.array(rows, dtype=np.float32)[:, :MAX_WIDTH]
         except (ValueError, TypeError, IndexError):
             raise ModelError(f"The embedder {self.name} returned vectors of mixed widths, or not numbers.") from None
         lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
         if len(vectors) != len(texts) or not (np.isfinite(lengths).all() and lengths.all()):
-            raise ModelError(f"The embedder {self.name} did not return one usable vector for each text.")
+            raise ModelError(phrase("The embedder {} did not return one usable vector for each text.", self.name))
         return np.asarray(vectors / lengths)
 
     def mean_of(self, texts: Sequence[str]) -> Vectors:

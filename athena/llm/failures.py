@@ -4,6 +4,7 @@ import re
 from dataclasses import asdict
 from typing import Any
 
+from athena.core.phrases import edited, phrase
 from athena.core.text import storable
 from athena.llm.quirks import ABOUT_THE_KEY, OVERFLOW, STATED_WINDOW, lessons_in
 from athena.llm.types import ModelError, Profile, Request
@@ -26,14 +27,14 @@ class CallFailed(ModelError):
     ) -> None:
         # Providers echo the key in their errors, and this text goes into traces and logs.
         if len(profile.api_key) >= 4:
-            cause = cause.replace(profile.api_key, "[key]")
-        self.cause = storable(_KEY_LIKE.sub("[key]", cause))[:600]
+            cause = edited(cause, lambda text: text.replace(profile.api_key, "[key]"))
+        self.cause = edited(cause, lambda text: storable(_KEY_LIKE.sub("[key]", text))[:600])
         self.status = status
         self.retry_after = retry_after
         self.may_have_cost = was_reached and status is None
         self.is_outage = status is None or status in _OUTAGES or status >= 500 or self.is_about_the_key
-        hint = " Check its API key." if self.is_about_the_key else ""
-        super().__init__(f"The model endpoint {profile.name!r} failed: {self.cause}.{hint}")
+        hint = phrase(" Check its API key.") if self.is_about_the_key else ""
+        super().__init__(phrase("The model endpoint {!r} failed: {}.{}", profile.name, self.cause, hint))
 
     @property
     def is_about_the_key(self) -> bool:

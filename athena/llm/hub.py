@@ -15,6 +15,7 @@ from huggingface_hub.utils._http import hf_request_event_hook
 from tqdm import tqdm
 
 from athena.core import network
+from athena.core.phrases import phrase
 from personas.errors import AthenaError
 
 # Xet transfers have a client and hosts of their own, and would pass by both the proxy rule and HF_ENDPOINT.
@@ -48,7 +49,7 @@ def fetch(repository: str, name: str, report: Callable[[str], None]) -> Path:
         def display(self, msg: str | None = None, pos: int | None = None) -> None:
             if self.total and self.total > 1e6 and (time.monotonic() - self.reported_at > 2 or self.n == self.total):
                 self.reported_at = time.monotonic()
-                report(f"Fetching {repository} ({self.total / 1e6:,.0f} MB): {self.n / self.total:.0%}")
+                report(phrase("Fetching {} ({:,.0f} MB): {:.0%}", repository, self.total / 1e6, self.n / self.total))
 
     with _explained(repository):
         return _cached(repository, name) or Path(
@@ -76,7 +77,11 @@ def _explained(repository: str) -> Iterator[None]:
     except (HfHubHTTPError, httpx2.HTTPError, OSError) as error:
         answer = getattr(error, "response", None) or getattr(error.__cause__, "response", None)
         if answer is not None and answer.status_code in (401, 403, 404):
-            raise HubRefused(f"The model hub refuses {repository} ({answer.status_code}).") from None
+            raise HubRefused(phrase("The model hub refuses {} ({}).", repository, answer.status_code)) from None
         raise AthenaError(
-            f"Could not fetch {repository}: {error.__cause__ or error}. HF_ENDPOINT can name a mirror of the hub."
+            phrase(
+                "Could not fetch {}: {}. HF_ENDPOINT can name a mirror of the hub.",
+                repository,
+                error.__cause__ or error,
+            )
         ) from None

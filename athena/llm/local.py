@@ -7,9 +7,10 @@ from typing import Literal
 
 from django.conf import settings
 
+from athena.core.phrases import decoded, encoded, phrase
 from athena.llm.types import ModelError, ModelNotReady, Profile
 
-_DEFAULT = (
+_DEFAULT = phrase(
     "The local model is fetched when it is first needed. Qwen3 1.7B is a download of 1.8 GB and needs about 3.4 GB of "
     "memory. Where the hub refuses it, SmolLM3 3B is a download of 6.2 GB and needs about 4.9 GB. On two slow cores "
     "they write 1 to 3 tokens a second, and a first reply takes minutes."
@@ -32,16 +33,18 @@ def _file(name: str) -> Path:
 
 def status() -> Status:
     try:
-        return Status(**json.loads(_file("json").read_text()))
+        return Status(**decoded(json.loads(_file("json").read_text())))
     except FileNotFoundError:
         named = settings.ATHENA_LOCAL_MODEL
-        return Status(detail=f"The local model, {named}, is started when it is first needed." if named else _DEFAULT)
+        return Status(
+            detail=phrase("The local model, {}, is started when it is first needed.", named) if named else _DEFAULT
+        )
 
 
 def report(new: Status) -> None:
     draft = _file("draft")
     draft.touch(mode=0o600)
-    draft.write_text(json.dumps(asdict(new)))
+    draft.write_text(json.dumps(encoded(asdict(new))))
     draft.replace(_file("json"))
 
 

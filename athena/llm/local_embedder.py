@@ -12,6 +12,8 @@ import numpy as np
 from django.conf import settings
 from numpy.typing import NDArray
 
+from athena.core.phrases import phrase
+
 REPOSITORY = "ibm-granite/granite-embedding-107m-multilingual"
 MAX_TOKENS = 320
 _VOCABULARY = "sentencepiece.bpe.model"
@@ -36,7 +38,7 @@ def install(report: Callable[[str], None]) -> None:
         if is_installed():
             return
         files = {name: hub.fetch(REPOSITORY, name, report) for name in (_VOCABULARY, *onnx_conversion.SOURCE_FILES)}
-        report("Converting the embedding model")
+        report(phrase("Converting the embedding model"))
         _folder().parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=_folder().parent) as scratch:
             draft = Path(scratch, "model")

@@ -5,6 +5,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from athena.core.fields import PhraseField
 from athena.llm.quirks import PROVIDERS
 
 # These tables were released under that label, so their migrations are in personas/migrations.
@@ -157,7 +158,7 @@ class Lesson(models.Model):
     mark = models.CharField(max_length=64, help_text="Tells one address and model from another.")
     setting = models.CharField(max_length=64)  # a field of Profile or of Quirks
     value = models.JSONField()
-    words = models.TextField(help_text="The provider's own, without the key or anything that it quoted.")
+    words = PhraseField(help_text="The provider's own, without the key or anything that it quoted.")
     learned_at = models.DateTimeField()
 
     class Meta:
@@ -202,7 +203,7 @@ class ModelCall(models.Model):
     key_was_refused = models.BooleanField(default=False)
     seconds = models.FloatField(null=True)
     first_token_seconds = models.FloatField(null=True)
-    error = models.TextField(blank=True)
+    error = PhraseField(blank=True)
     created_at = models.DateTimeField(auto_now_add=True, db_index=True)
 
     class Meta:

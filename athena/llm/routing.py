@@ -10,6 +10,7 @@ from django.db import transaction
 from django.db.models import F, Q
 
 from athena.core.encryption import decrypt, encrypt
+from athena.core.phrases import phrase
 from athena.core.table_cache import cached
 from athena.core.text import parse_json
 from athena.llm import lessons, local
@@ -40,9 +41,9 @@ def expected_profile(task: str, persona_id: int) -> Profile:
 def describe(task: str, persona_id: int | None) -> tuple[str, str]:
     """(state, a sentence for the operator), without starting or calling anything."""
     if stored := _stored_endpoints(task, persona_id):
-        return "configured", f"{stored[0].model} at the endpoint {stored[0].name!r}"
+        return "configured", phrase("{} at the endpoint {!r}", stored[0].model, stored[0].name)
     if chosen := settings.ATHENA_ENVIRONMENT_ENDPOINT:
-        return "configured", f"{chosen['model'] or 'The model'} at the environment's endpoint"
+        return "configured", phrase("{} at the environment's endpoint", chosen["model"] or "The model")
     status = local.status()
     return status.state, status.detail
 
@@ -72,12 +73,12 @@ def profile_of(endpoint: Endpoint) -> Profile:
 def check_key(api_key: str) -> None:
     # An HTTP client would refuse such a header with an error that quotes it.
     if not (api_key.isascii() and api_key.isprintable()):
-        raise Invalid("Holds a line break or a character that is not ASCII.", field="api_key")
+        raise Invalid(phrase("Holds a line break or a character that is not ASCII."), field="api_key")
 
 
 def check_extra_body(value: Any) -> None:
     if not isinstance(value, dict):
-        raise Invalid('Must be a JSON object, such as {"temperature": 0.8}.', field="extra_body")
+        raise Invalid(phrase('Must be a JSON object, such as {"temperature": 0.8}.'), field="extra_body")
     try:
         parse_json(json.dumps(value))
     except Invalid as error:
@@ -86,7 +87,7 @@ def check_extra_body(value: Any) -> None:
 
 def check_fallback(endpoint: Endpoint | None, fallback: Endpoint | None) -> None:
     if fallback and fallback == endpoint:
-        raise Invalid("An endpoint cannot be its own fallback. Choose another, or none.", field="fallback")
+        raise Invalid(phrase("An endpoint cannot be its own fallback. Choose another, or none."), field="fallback")
 
 
 @transaction.atomic

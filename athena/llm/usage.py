@@ -13,6 +13,7 @@ from redis import RedisError
 
 from athena.core import sql
 from athena.core.database import lock_until_commit
+from athena.core.phrases import phrase
 from athena.core.rows import insert, update
 from athena.llm import budgets
 from athena.llm.budgets import Budget, Payer
@@ -106,10 +107,17 @@ def _room_to_write(budget: Budget, payer: Payer, profile: Profile, prompt_tokens
     )
     least, left = prompt + each * min(SHORTEST_ANSWER, profile.output_tokens), budget.open_to(payer) - budget.spent
     if least and least > left:
-        kept = "" if payer.role == "owner" else " Its last tenth is kept for her owners."
+        kept = "" if payer.role == "owner" else phrase(" Its last tenth is kept for her owners.")
         raise BudgetSpent(
-            f"{budget} is {budget.limit:,}: {round(budget.spent, 4):,} is spent, and the next call needs "
-            f"{round(least, 4):,.10g}. She is quiet until midnight, or until it is raised.{kept}"
+            phrase(
+                "{} is {:,}: {:,} is spent, and the next call needs {:,.10g}. "
+                "She is quiet until midnight, or until it is raised.{}",
+                budget,
+                budget.limit,
+                round(budget.spent, 4),
+                round(least, 4),
+                kept,
+            )
         )
     return int((left - prompt) / each) if each else profile.output_tokens
 

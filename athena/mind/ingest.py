@@ -10,6 +10,7 @@ from django.db.models.functions import Greatest, Least
 from django.utils import timezone
 
 from athena.core import sql, table_cache
+from athena.core.phrases import phrase
 from athena.core.rows import insert
 from athena.mind import stimuli
 from athena.mind.attention.decision import Decision
@@ -97,18 +98,18 @@ class _Waker:
         assert message.sender is not None
         person, state = message.sender.person, self.state
         if (first := account_links.redeem_code(message)) and links.ask_both(message, first):
-            return Attention(message=message, wake=True, score=1.0, reasons=["it holds a link code"])
+            return Attention(message=message, wake=True, score=1.0, reasons=[phrase("it holds a link code")])
         if person.pk in state.asked_for_a_yes and (confirmation := confirmations.hear(message)):
             confirmation_answers.raise_answer(confirmation, message=message)
-            return Attention(message=message, wake=True, score=1.0, reasons=["it answers her question"])
+            return Attention(message=message, wake=True, score=1.0, reasons=[phrase("it answers her question")])
         wake, reasons = decision.wake and not state.is_disabled, list(decision.reasons)
         if decision.wake and state.is_disabled:
-            reasons.append("but she is disabled")
+            reasons.append(phrase("but she is disabled"))
         elif wake and (state.is_asleep or (state.is_napping and person.role != Role.OWNER)):
-            reasons.append("it waits until she wakes")
+            reasons.append(phrase("it waits until she wakes"))
         if wake and stop_requests.says_stop(message):
             stop_requests.leave_alone(person.pk)
-            reasons.append("they told her to stop writing first")
+            reasons.append(phrase("they told her to stop writing first"))
         elif wake and person.pk in state.told_her_to_stop and person.pk not in state.in_a_burst:
             stop_requests.lift(message, person.pk)
         self.schedule(message, person, wake=wake)

@@ -2,6 +2,7 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import Q
 
+from athena.core.fields import PhraseField
 from athena.core.leases import Leased
 from athena.llm.models import ModelCall
 from athena.safety.models import Confirmation
@@ -16,7 +17,7 @@ class Attention(models.Model):
     message = models.OneToOneField(Message, models.CASCADE, primary_key=True, related_name="attention")
     wake = models.BooleanField()
     score = models.FloatField()
-    reasons = ArrayField(models.TextField())
+    reasons = ArrayField(PhraseField())
     was_weighed = models.BooleanField(default=False)  # for its topic, after embedding
 
     def __str__(self) -> str:
@@ -54,7 +55,7 @@ class Turn(models.Model):
     is_prompted = models.BooleanField(default=True, help_text="Someone was waiting for her; otherwise it is proactive.")
     is_delegated = models.BooleanField(default=False, help_text="A worker's, on a task. It runs beside her own turns.")
     state = models.CharField(max_length=12, choices=State, default=State.RUNNING)
-    error = models.TextField(blank=True)
+    error = PhraseField(blank=True)
     started_at = models.DateTimeField(auto_now_add=True)
     finished_at = models.DateTimeField(null=True)
     retry_at = models.DateTimeField(null=True, help_text="It failed, and what woke her is put to her again then.")
@@ -193,7 +194,7 @@ class ToolCall(models.Model):
     arguments = models.TextField(blank=True)
     state = models.CharField(max_length=12, choices=State)
     verdict = models.CharField(max_length=20, blank=True)
-    verdict_reason = models.TextField(blank=True)
+    verdict_reason = PhraseField(blank=True)
     has_effect = models.BooleanField(default=False)
     result = models.TextField(blank=True)
     seconds = models.FloatField(null=True)

@@ -6,6 +6,7 @@ from typing import Any
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from athena.core.phrases import phrase
 from athena.safety.answers import plain_answer
 from athena.safety.models import Confirmation
 from channels_app import events
@@ -31,7 +32,7 @@ def hold(
 ) -> Confirmation:
     if requester:
         earlier = Confirmation.objects.filter(channel=channel, requester=requester, state=State.WAITING)
-        earlier.update(state=State.LAPSED, decided_by="a newer call")
+        earlier.update(state=State.LAPSED, decided_by=phrase("a newer call"))
     confirmation = Confirmation.objects.create(
         persona_id=persona_id,
         channel=channel,
@@ -68,8 +69,8 @@ def hear(message: Message) -> Confirmation | None:
 
 
 def decide(confirmation: Confirmation, *, approve: bool, operator: str) -> None:
-    if not _settle(confirmation, State.CONFIRMED if approve else State.DECLINED, by=f"operator {operator}"):
-        raise Conflict("This call is no longer waiting: it was answered, replaced or has expired.")
+    if not _settle(confirmation, State.CONFIRMED if approve else State.DECLINED, by=phrase("operator {}", operator)):
+        raise Conflict(phrase("This call is no longer waiting: it was answered, replaced or has expired."))
 
 
 def use(confirmation: Confirmation) -> bool:

@@ -1,6 +1,7 @@
 from django.db import models
 from django.db.models import Q
 
+from athena.core.fields import PhraseField
 from channels_app.models import Channel, Delivery, Person
 from personas.models import Persona
 
@@ -34,7 +35,7 @@ class Confirmation(models.Model):
     line = models.TextField(blank=True, help_text="What a yes will do, as code wrote it. It ends her question.")
     question = models.ForeignKey(Delivery, models.SET_NULL, null=True, related_name="+")
     state = models.CharField(max_length=12, choices=State, default=State.WAITING)
-    decided_by = models.TextField(blank=True)
+    decided_by = PhraseField(blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
     expires_at = models.DateTimeField()
 

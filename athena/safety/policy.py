@@ -10,6 +10,7 @@ from django.db import transaction
 
 from athena.core import storage
 from athena.core.encoding import MAX_TEXT_BYTES, decode
+from athena.core.phrases import phrase
 from athena.safety import rules
 from athena.safety.models import GoodRules
 from athena.safety.rules import Rules
@@ -36,7 +37,7 @@ def read_file() -> Policy:
         with path.open("rb") as file:
             return _parse(file.read(MAX_TEXT_BYTES + 1), str(path))
     except OSError as error:
-        raise InvalidFile(f"cannot be read: {error.strerror}.", file=str(path)) from None
+        raise InvalidFile(phrase("cannot be read: {}.", error.strerror), file=str(path)) from None
 
 
 class _Seen:

@@ -5,6 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 from enum import IntEnum
 
+from athena.core.phrases import phrase
 from personas.formats import yaml
 from personas.formats.yaml import Node
 
@@ -75,5 +76,5 @@ def _pattern(node: Node) -> Pattern:
     if not normalised(text.text()).strip():
         raise text.error("`pattern` is missing or empty.")
     if action not in _ACTIONS:
-        raise node["action"].error(f"`action` must be confirm or forbid, not {action!r}.")
+        raise node["action"].error(phrase("`action` must be confirm or forbid, not {!r}.", action))
     return Pattern(text.text(), _ACTIONS[action])

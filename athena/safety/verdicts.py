@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
+from athena.core.phrases import phrase
 from athena.safety.rules import Level, Rules, normalised
 from channels_app.models import Role
 
@@ -23,7 +24,7 @@ class Call:
     categories: frozenset[str] = field(default_factory=frozenset)
     default_level: Level | None = None  # built-in tools have one
     minimum_level: Level = Level.SAFE  # what these arguments need, whatever the file says
-    why_minimum: str = "it reaches beyond this channel"
+    why_minimum: str = phrase("it reaches beyond this channel")
     is_read_only_builtin: bool = False
     is_only_words: bool = False  # to be spoken, so patterns are not looked for
     is_speech_here: bool = False
@@ -44,7 +45,7 @@ def judge(rules: Rules, call: Call, *, role: str | None) -> Verdict:
     if level is Level.SAFE:
         return Verdict(Code.ALLOWED, reason)
     if role == Role.GUEST and not (call.is_the_askers_own and _is_allowed_but_for_its_minimum(rules, call)):
-        return Verdict(Code.UNAUTHORIZED, f"{reason}, and a guest cannot confirm")
+        return Verdict(Code.UNAUTHORIZED, phrase("{}, and a guest cannot confirm", reason))
     return Verdict(Code.NEED_CONFIRMATION, reason)
 
 
@@ -54,18 +55,20 @@ def _is_allowed_but_for_its_minimum(rules: Rules, call: Call) -> bool:
 
 def level_of(rules: Rules, call: Call) -> tuple[Level, str]:
     if call.is_speech_here:
-        return Level.SAFE, "speaking in the current channel"
+        return Level.SAFE, phrase("speaking in the current channel")
     names = [name for name in (call.tool.lower(), *sorted(call.categories)) if name in rules.levels]
-    findings = [(rules.levels[name], f"{name} is listed as {rules.levels[name].name.lower()}") for name in names]
+    findings = [
+        (rules.levels[name], phrase("{} is listed as {}", name, rules.levels[name].name.lower())) for name in names
+    ]
     if not findings and call.default_level is None:
-        findings.append((Level.CONFIRM, "it is neither listed nor built in"))
+        findings.append((Level.CONFIRM, phrase("it is neither listed nor built in")))
     if not findings and call.default_level is not None:
-        findings.append((call.default_level, f"its default level is {call.default_level.name.lower()}"))
+        findings.append((call.default_level, phrase("its default level is {}", call.default_level.name.lower())))
     findings.append((call.minimum_level, call.why_minimum))
     if not (call.is_read_only_builtin or call.is_only_words):
         values = [normalised(value) for value in texts_in(call.arguments)]
         found = [pattern for pattern in rules.patterns if any(map(pattern.is_in, values))]
-        findings += [(pattern.level, f"an argument matches the pattern {pattern.text!r}") for pattern in found]
+        findings += [(pattern.level, phrase("an argument matches the pattern {!r}", pattern.text)) for pattern in found]
     return max(findings, key=lambda finding: finding[0])
 
 

@@ -10,8 +10,9 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from athena.core import leases
-from athena.core.language import tr
+from athena.core.language import tr, tr_phrase
 from athena.core.leases import Lease, LeaseLost
+from athena.core.phrases import phrase
 from athena.core.queue import enqueue
 from athena.core.text import storable
 from athena.llm import budgets
@@ -32,7 +33,7 @@ from personas.errors import AthenaError, Conflict, Invalid, OutcomeUnknown
 
 State = Job.State
 AnyJob = TypeVar("AnyJob", DelegatedTask, Work)
-_CUT_OFF = "Its worker stopped before it finished, so it is not repeated."
+_CUT_OFF = phrase("Its worker stopped before it finished, so it is not repeated.")
 logger = logging.getLogger(__name__)
 
 
@@ -90,7 +91,7 @@ def cancel(job: DelegatedTask | Work, *, by: Scene | None = None) -> None:
         raise Conflict(tr("It was asked for by someone else, and this person cannot call it off."))
     row = type(job).objects.filter(pk=job.pk, state__in=Job.OPEN)
     if not _end(job, row, tells_her=by is None, state=State.CANCELLED):
-        raise Conflict(tr("It has already ended."))
+        raise Conflict(tr_phrase("It has already ended."))
 
 
 def _is_theirs(job: DelegatedTask | Work, scene: Scene) -> bool:
@@ -100,7 +101,7 @@ def _is_theirs(job: DelegatedTask | Work, scene: Scene) -> bool:
 @transaction.atomic
 def delete(job: DelegatedTask | Work) -> None:
     if type(job).objects.select_for_update().filter(pk=job.pk, state__in=Job.OPEN).exists():
-        raise Conflict(tr("It has not ended. Cancel it first."))
+        raise Conflict(tr_phrase("It has not ended. Cancel it first."))
     if isinstance(job, DelegatedTask) and job.turn:
         trace_store.delete(Turn.objects.filter(pk=job.turn.pk))
     Stimulus.objects.filter(Stimulus.IS_OWED, memory=job.brief_id).delete()
@@ -146,7 +147,9 @@ def close_trace(task: DelegatedTask, state: str, error: str = "") -> None:
     trace_store.note_cut_off(turn)
     held = Confirmation.objects.filter(tool_calls__turn=turn, state=Confirmation.State.WAITING)
     held.update(state=Confirmation.State.LAPSED, decided_by="the task's end")
-    trace_store.close(turn, *((Turn.State.FAILED, "It was cancelled.") if state == State.CANCELLED else (state, error)))
+    trace_store.close(
+        turn, *((Turn.State.FAILED, phrase("It was cancelled.")) if state == State.CANCELLED else (state, error))
+    )
 
 
 def _announce(job: Job) -> None:

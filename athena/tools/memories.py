@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from pydantic import Field
 
 from athena.core.language import tr
+from athena.core.phrases import phrase
 from athena.core.text import clip
 from athena.mind import stimuli
 from athena.mind.context.recollections import recollection_of
@@ -89,7 +90,7 @@ def memory_forget(scene: Scene, forgetting: Forgetting) -> Result:
 
 def _refine_forgetting(scene: Scene, forgetting: Forgetting, call: Call) -> Call:
     """Otherwise a page or a stranger's line could talk her into wiping out whoever wakes her next."""
-    asks = replace(call, minimum_level=Level.CONFIRM, why_minimum="it cannot be undone", is_the_askers_own=True)
+    asks = replace(call, minimum_level=Level.CONFIRM, why_minimum=phrase("it cannot be undone"), is_the_askers_own=True)
     return asks if forgetting.everything and len(scene.askers()) == 1 else call  # with more, the tool refuses
 
 

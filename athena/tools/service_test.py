@@ -1,5 +1,6 @@
 """A connection test. It makes nothing."""
 
+from athena.core.phrases import phrase
 from athena.tools.models import Service
 from athena.tools.services.service_client import ServiceFailed, request
 from athena.tools.voice import piper, whisper
@@ -13,7 +14,7 @@ def probe(service: Service) -> None:
     elif service.provider == "comfyui":
         known = request(service, "GET", "/object_info", seconds=30).at()
         if missing := sorted({node["class_type"] for node in service.workflow.values()} - set(known)):
-            raise ServiceFailed(f"ComfyUI lacks these nodes of the workflow: {', '.join(missing)}.")
+            raise ServiceFailed(phrase("ComfyUI lacks these nodes of the workflow: {}.", ", ".join(missing)))
     elif service.provider == "piper":
         for voice in service.voices:
             piper.model_of(voice)

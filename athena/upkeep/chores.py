@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from athena.core import leases
 from athena.core.database import release_connection
+from athena.core.phrases import phrase
 from athena.core.queue import enqueue
 from athena.upkeep import program, validation
 from athena.upkeep.backups import backup_folder, creation, later
@@ -31,7 +32,7 @@ def start(chore: Chore) -> Chore:
         with transaction.atomic():
             chore.save()
     except IntegrityError:
-        raise Conflict("One is already under way.") from None
+        raise Conflict(phrase("One is already under way.")) from None
     alike = Chore.objects.filter(kind=chore.kind, is_scheduled=chore.is_scheduled)
     Chore.objects.filter(pk__in=alike.values("pk")[RECEIPTS_KEPT:]).delete()
     transaction.on_commit(lambda: _enqueue(chore.pk))
@@ -49,9 +50,11 @@ def watch(pk: int) -> None:
     release_connection()
     with leases.renewed(lease):
         command = program.command("chore", str(pk))
-        process = subprocess.run(command, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, errors="replace")
+        process = subprocess.run(
+            command, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, errors="replace", env=program.environment()
+        )
         if process.returncode:
-            logger.error("Chore %s failed: %s", pk, process.stderr.strip())
+            logger.error("Chore %s failed: %s", pk, program.in_english(process.stderr).strip())
             _end(_running(pk), State.FAILED, error=program.cause_in(process.stderr, process.returncode))
 
 
@@ -85,7 +88,7 @@ def sweep() -> None:
     for pk in Chore.objects.filter(state=State.QUEUED).values_list("pk", flat=True):
         _enqueue(pk)
     unheld = Chore.objects.filter(leases.is_free(), state=State.RUNNING)
-    _end(unheld, State.FAILED, error="Its worker stopped before it finished.")
+    _end(unheld, State.FAILED, error=phrase("Its worker stopped before it finished."))
 
 
 def _running(pk: int) -> QuerySet[Chore]:

@@ -11,6 +11,7 @@ import psycopg
 from django.conf import settings
 from django.db import connection
 
+from athena.core.phrases import phrase
 from athena.core.storage import store
 from personas.errors import Conflict
 
@@ -63,7 +64,7 @@ def with_nobody_running() -> Iterator[None]:
         if session.execute("SELECT pg_try_advisory_lock(%s, 0)", [_MEMBER]).fetchone() != (True,):
             if found := ", ".join(f"{count} {role}" for role, count in running().items() if count):
                 raise Conflict(f"Stop every `athena run` process first, on every machine. Still running: {found}.")
-            raise Conflict("Another restore is under way.")
+            raise Conflict(phrase("Another restore is under way."))
         yield
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db import transaction
 
+from athena.core.phrases import phrase
 from athena.mind.context.preview import check_overrides
 from athena.upkeep import periodic
 from personas import config
@@ -18,7 +19,7 @@ def configure(persona: Persona | None, changes: Any) -> None:
         raise Invalid('Give a JSON object, such as {"burst_seconds": 2}.')
     for name in INSTALLATION_ONLY:
         if persona and changes.get(name) is not None:
-            raise Invalid("It is for the whole installation. Set it without a persona.", field=name)
+            raise Invalid(phrase("It is for the whole installation. Set it without a persona."), field=name)
     check_overrides(config.check_changes(changes))
     config.store_changes(persona=persona, changes=changes)
     if any(name in changes for name in periodic.OPTIONS):

@@ -3,6 +3,7 @@ import uuid
 from django.db import models
 from django.utils import timezone
 
+from athena.core.fields import PhraseField, PhraseJSONField
 from athena.core.leases import Leased
 from athena.mind.models import ToolCall, Turn
 from channels_app.models import Message
@@ -33,9 +34,9 @@ class Operation(Leased):
     kind = models.CharField(max_length=32)
     state = models.CharField(max_length=8, choices=State, default=State.QUEUED, db_index=True)
     request = models.JSONField(null=True)  # emptied at the end: it holds messages, or says what was forgotten
-    progress = models.TextField(blank=True)
-    result = models.JSONField(default=dict)
-    error = models.TextField(blank=True)
+    progress = PhraseField(blank=True)
+    result = PhraseJSONField(default=dict)
+    error = PhraseField(blank=True)
     attempts = models.PositiveSmallIntegerField(default=0)
     created_at = models.DateTimeField(auto_now_add=True)
     touched_at = models.DateTimeField(auto_now_add=True)
@@ -66,9 +67,9 @@ class Chore(Leased):
     is_scheduled = models.BooleanField(default=False)
     with_secrets = models.BooleanField(default=False)
     state = models.CharField(max_length=8, choices=State, default=State.QUEUED)
-    progress = models.TextField(blank=True)
-    result = models.JSONField(default=dict)
-    error = models.TextField(blank=True)
+    progress = PhraseField(blank=True)
+    result = PhraseJSONField(default=dict)
+    error = PhraseField(blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
     touched_at = models.DateTimeField(auto_now_add=True)
 

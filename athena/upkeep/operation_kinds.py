@@ -10,6 +10,7 @@ from typing import Any
 from django.db.models import Max
 
 from athena.core.database import release_connection
+from athena.core.phrases import decoded, phrase
 from athena.upkeep import program
 from channels_app import chats
 from channels_app.history import Past
@@ -36,20 +37,22 @@ class OperationKind:
 def _import_history(persona: Persona, request: Any, report: Report) -> dict[str, Any]:
     key = parse_key(request["channel"], field="channel")
     past = [Past(**each | {"time": datetime.fromisoformat(each["time"])}) for each in request["messages"]]
-    added = add_history(persona, key, request["kind"], past, lambda done: report(f"Stored {done:,} of {len(past):,}"))
+    added = add_history(
+        persona, key, request["kind"], past, lambda done: report(phrase("Stored {:,} of {:,}", done, len(past)))
+    )
     result: dict[str, Any] = {"added": added, "skipped": len(past) - added}
     channel = chats.find_channel(persona, key)
     waiting = vectors.missing(persona.pk).filter(scope=channel.pk if channel else 0)
     waiting = waiting.filter(pk__lte=waiting.aggregate(last=Max("pk", default=0))["last"])
 
     def report_embedding() -> None:
-        report(f"Searchable by keyword. {waiting.count():,} are still to be embedded")
+        report(phrase("Searchable by keyword. {:,} are still to be embedded", waiting.count()))
 
     while waiting.exists():
         vectors.embed_missing(persona.pk, report_embedding)
         space = VectorSpace.objects.get(pk=persona.pk)
         if space.failures > 1 and not space.is_held:
-            return result | {"warning": f"Searchable by keyword only until the embedder works. {space.error}"}
+            return result | {"warning": phrase("Searchable by keyword only until the embedder works. {}", space.error)}
         if waiting.exists():  # another worker is at it, or the first try failed
             report_embedding()
             release_connection()
@@ -64,7 +67,7 @@ def _forget(persona: Persona, request: Any, report: Report) -> dict[str, Any]:
 def _consolidate(persona: Persona, request: Any, report: Report) -> dict[str, Any]:
     channel, passes = chats.get_channel(persona, parse_key(request["channel"], field="channel")), 0
     while passes < request["passes"] and consolidate_now(channel.pk, history=request.get("history", False)):
-        report(f"{(passes := passes + 1)} passes done")
+        report(phrase("{} passes done", (passes := (passes + 1))))
     return {"passes": passes}
 
 
@@ -72,7 +75,7 @@ def _evaluate(persona: Persona, request: Any, report: Report) -> dict[str, Any]:
     """In a process of its own, since the benchmark swaps the tables under whatever runs it."""
     arguments = [f"--persona={persona.slug}", f"--scenes={request['scenes']}"]
     arguments += [f"--endpoint={request['endpoint']}"] if request["endpoint"] else []
-    result: dict[str, Any] = json.loads(program.output_of(["evaluate", *arguments], report))
+    result: dict[str, Any] = decoded(json.loads(program.output_of(["evaluate", *arguments], report)))
     return result
 
 

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from athena.core import leases
 from athena.core.leases import Lease
+from athena.core.phrases import phrase
 from athena.core.queue import enqueue
 from athena.upkeep.models import Operation
 from athena.upkeep.operation_kinds import KINDS
@@ -53,7 +54,7 @@ def _run(operation: Operation, lease: Lease) -> None:
         ending = {"state": State.FAILED, "error": str(error)}
     except Exception:
         logger.exception("The operation %s failed", operation)
-        ending = {"state": State.FAILED, "error": "An internal error. The server's log has the details."}
+        ending = {"state": State.FAILED, "error": phrase("An internal error. The server's log has the details.")}
     lease.release(request=None, progress="", touched_at=timezone.now(), **ending)
     _announce(operation)
 
@@ -68,7 +69,7 @@ def sweep() -> None:
             if KINDS[operation.kind].is_repeatable and operation.attempts < MAX_ATTEMPTS:
                 row.update(state=State.QUEUED)
             else:
-                row.update(state=State.UNKNOWN, request=None, error="Its worker stopped before it finished.")
+                row.update(state=State.UNKNOWN, request=None, error=phrase("Its worker stopped before it finished."))
             _announce(operation)
 
 

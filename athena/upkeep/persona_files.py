@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from django.db import transaction
 
 from athena.core.database import lock_until_commit
+from athena.core.phrases import phrase
 from memory.authored import replace_authored
 from personas import services
 from personas.errors import Conflict, NotFound
@@ -19,8 +20,8 @@ from personas.models import Persona, SoulRevision
 def create(*, slug: str, files: Mapping[str, str], author: str, reason: str = "", name: str = "") -> Persona:
     lock_until_commit(f"persona {slug}")
     if Persona.objects.filter(slug=services.check_slug(slug)).exists():
-        raise Conflict(f"There is already a persona {slug!r}.")
-    persona, reason = Persona(slug=slug, name=name), reason or "Created"
+        raise Conflict(phrase("There is already a persona {!r}.", slug))
+    persona, reason = Persona(slug=slug, name=name), reason or phrase("Created")
     replace_authored(persona, services.save_files(persona=persona, files=files, author=author, reason=reason))
     return persona
 
@@ -34,7 +35,7 @@ def edit(
     if base is not None:
         seen = revision_of(persona, base).files
         if lost := [path for path, text in changes.items() if before.get(path, "") not in (seen.get(path, ""), text)]:
-            raise Conflict(f"Someone else has changed {', '.join(lost)} since revision {base}.")
+            raise Conflict(phrase("Someone else has changed {} since revision {}.", ", ".join(lost), base))
     parsed = services.save_files(persona=persona, files={**before, **changes}, author=author, reason=reason)
     if any(before.get(path) != persona.files.get(path) for path in native.TEXT_FILES if path != native.SOUL):
         replace_authored(persona, parsed)
@@ -50,7 +51,7 @@ def create_from(folder: Folder, *, slug: str, author: str, reason: str, name: st
 
 @transaction.atomic
 def import_folder(
-    folder: Folder, *, slug: str, author: str, reason: str = "Imported", replace: bool = False, name: str = ""
+    folder: Folder, *, slug: str, author: str, reason: str = phrase("Imported"), replace: bool = False, name: str = ""
 ) -> Persona:
     """Importing her again makes a new revision. Overwriting someone else takes `replace`. `name` is a fallback."""
     name = native.parse(folder.texts, fallback_name=name or slug).name
@@ -77,4 +78,10 @@ def revision_of(persona: Persona, number: int) -> SoulRevision:
 
 def restore(revision: SoulRevision, *, author: str, base: int | None = None) -> None:
     changes = dict.fromkeys(revision.persona.files, "") | revision.files
-    edit(revision.persona, changes=changes, author=author, reason=f"Back to revision {revision.number}", base=base)
+    edit(
+        revision.persona,
+        changes=changes,
+        author=author,
+        reason=phrase("Back to revision {}", revision.number),
+        base=base,
+    )

@@ -9,6 +9,7 @@ from django.core.management import call_command
 from django.db import DatabaseError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 
+from athena.core.phrases import phrase
 from athena.upkeep import persona_files
 from athena.upkeep.models import BundledPersona
 from personas.errors import AthenaError
@@ -25,7 +26,7 @@ def prepare_database(report: Callable[[str], None], before_migrating: Callable[[
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             if before_migrating and executor.loader.applied_migrations:
                 before_migrating()
-            report("Preparing the database")
+            report(phrase("Preparing the database"))
             try:
                 call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
             except DatabaseError as error:
@@ -38,7 +39,9 @@ def install_bundled_personas() -> None:
     for path in sorted(BUNDLED.iterdir()):
         if path.is_dir() and BundledPersona.objects.get_or_create(slug=path.name)[1]:  # noqa: SIM102
             if not Persona.objects.filter(slug=path.name).exists():
-                persona_files.import_folder(folder.read(path), slug=path.name, author="Athena", reason="Bundled")
+                persona_files.import_folder(
+                    folder.read(path), slug=path.name, author="Athena", reason=phrase("Bundled")
+                )
 
 
 @contextmanager

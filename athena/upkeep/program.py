@@ -1,5 +1,7 @@
 """Running one of Athena's own commands in another process."""
 
+import os
+import re
 import subprocess
 import sys
 import time
@@ -8,6 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from athena.core.database import release_connection
+from athena.core.phrases import MARK, PARENT_DECODES, decoded, phrase
 from personas.errors import AthenaError
 
 SECONDS_BETWEEN_REPORTS = 1
@@ -17,15 +20,26 @@ def command(*arguments: str) -> list[str]:
     return [sys.executable, "-P", "-m", "athena", *arguments]
 
 
+def environment() -> dict[str, str]:
+    """For a command whose output is read here. It then prints its phrases encoded."""
+    return os.environ | {PARENT_DECODES: "1"}
+
+
+def in_english(output: str) -> str:
+    return re.sub(f"{MARK}.*", lambda found: decoded(found[0]), output)
+
+
 def output_of(arguments: Sequence[str], report: Callable[[str], None]) -> str:
     """While it runs, its latest line of progress is reported each second."""
     with TemporaryDirectory() as folder:
         output, progress = Path(folder, "output"), Path(folder, "progress")
         with output.open("wb") as stdout, progress.open("wb") as stderr:
-            process = subprocess.Popen(command(*arguments), stdin=subprocess.DEVNULL, stdout=stdout, stderr=stderr)
+            process = subprocess.Popen(
+                command(*arguments), stdin=subprocess.DEVNULL, stdout=stdout, stderr=stderr, env=environment()
+            )
         try:
             while process.poll() is None:
-                report(progress.read_text(errors="replace").strip().rpartition("\n")[2])
+                report(decoded(_last_line(progress.read_text(errors="replace"))))
                 release_connection()
                 time.sleep(SECONDS_BETWEEN_REPORTS)
         finally:
@@ -37,5 +51,10 @@ def output_of(arguments: Sequence[str], report: Callable[[str], None]) -> str:
 
 def cause_in(output: str, status: int) -> str:
     """A command that fails says why in its last line. One that is killed says nothing."""
-    last = output.strip().rpartition("\n")[2]
-    return last.removeprefix("Error: ") if last.startswith("Error: ") else f"Its process ended with status {status}."
+    if (last := _last_line(output)).startswith("Error: "):
+        return str(decoded(last.removeprefix("Error: ")))
+    return phrase("Its process ended with status {}.", status)
+
+
+def _last_line(output: str) -> str:
+    return output.rstrip().rpartition("\n")[2]

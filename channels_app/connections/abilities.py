@@ -8,7 +8,8 @@ from typing import Any
 from django.utils import timezone
 
 from athena.core import sql
-from athena.core.language import tr
+from athena.core.language import tr, tr_phrase
+from athena.core.phrases import phrase
 from athena.core.rows import Columns
 from channels_app.connections.services import plain_settings, state_of
 from channels_app.models import Channel, Connection, ReplyWindow, Transport
@@ -16,7 +17,7 @@ from channels_app.platforms.description import Ability, Platform, Window
 from channels_app.platforms.registry import described
 from personas.presence import presence_of
 
-OFFLINE = "The connection is not online."
+OFFLINE = phrase("The connection is not online.")
 
 _CONNECTION, _WINDOW = Columns(Connection), Columns(ReplyWindow)
 _ROUTE = f"""
@@ -73,7 +74,9 @@ class Reach:
 def abilities_of(connection: Connection) -> dict[Ability, AbilityState]:
     """Of the connection as a whole."""
     window = described(connection.adapter).window(plain_settings(connection), Channel.Kind.PRIVATE)
-    limit = "Only while someone's latest message can still be answered." if window and not window.may_push else ""
+    limit = (
+        phrase("Only while someone's latest message can still be answered.") if window and not window.may_push else ""
+    )
     return _abilities(connection, {Ability.PROACTIVE: limit}, is_muted=presence_of(connection.persona_id).is_muted)
 
 
@@ -83,9 +86,9 @@ def _abilities(connection: Connection, limits: dict[Ability, str], *, is_muted: 
     def standing(ability: Ability) -> AbilityState:
         reasons: list[Any] = [
             platform.lacks.get(ability),
-            ability in connection.withheld and "The operator has not permitted it.",
-            state == Connection.State.OFF and "The connection is switched off.",
-            ability == Ability.PROACTIVE and is_muted and "She is muted.",
+            ability in connection.withheld and phrase("The operator has not permitted it."),
+            state == Connection.State.OFF and phrase("The connection is switched off."),
+            ability == Ability.PROACTIVE and is_muted and phrase("She is muted."),
             connection.lacking.get(ability),
             limits.get(ability),
             state != Connection.State.ONLINE and OFFLINE,
@@ -125,7 +128,7 @@ def _reach(kind: str, rows: sql.Rows) -> Reach | None:
         partial(_abilities, connection, is_muted=is_muted),
     )
     if connection.pk and is_blocked:
-        return Reach(platform, abilities(dict.fromkeys(Ability, "The operator has blocked this chat.")))
+        return Reach(platform, abilities(dict.fromkeys(Ability, phrase("The operator has blocked this chat."))))
     if rule is None:
         return Reach(platform, abilities({}), latest)
     if why := _why_closed(rule, latest, timezone.now()):
@@ -138,9 +141,9 @@ def _reach(kind: str, rows: sql.Rows) -> Reach | None:
 
 def _why_closed(rule: Window, latest: ReplyWindow | None, now: datetime) -> str:
     if latest is None or now >= latest.opened_at + timedelta(minutes=rule.minutes):
-        return tr("The platform allows a reply only within {} minutes of someone's message.", rule.minutes)
+        return tr_phrase("The platform allows a reply only within {} minutes of someone's message.", rule.minutes)
     return (
-        tr("The platform allows only {} replies until someone writes again.", rule.replies)
+        tr_phrase("The platform allows only {} replies until someone writes again.", rule.replies)
         if latest.used >= rule.replies
         else ""
     )

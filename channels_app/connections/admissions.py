@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 from django.db.models import Q
 
 from athena.core import sql
+from athena.core.phrases import phrase
 from athena.core.rows import insert
 from channels_app import events
 from channels_app.connections import subjects
@@ -67,7 +68,7 @@ def decide(connection: Connection, *, kind: str, subject: str, state: str, name:
 def remove(connection: Connection, *, kind: str, subject: str) -> None:
     """They are then as new to her: their next message waits for approval, unless she hears every chat."""
     if not connection.admissions.filter(kind=kind, subject=subject).delete()[0]:
-        raise NotFound("The list has no such row.")
+        raise NotFound(phrase("The list has no such row."))
 
 
 def forget(persona_id: int, *, people: Collection[int], channels: Collection[int]) -> None:

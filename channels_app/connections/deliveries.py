@@ -12,6 +12,7 @@ from django.utils import timezone
 from athena.core import sql
 from athena.core.backoff import wait_after
 from athena.core.encryption import unseal
+from athena.core.phrases import phrase
 from athena.core.rows import Columns
 from channels_app import outbox
 from channels_app.connections.abilities import transport_of
@@ -81,7 +82,9 @@ def claim(connection: Connection, channel_id: int, seconds: float) -> Outgoing |
         return None
     if (delivery.expires_at or now) < now:
         row = Delivery.objects.filter(pk=delivery.pk)
-        outbox.settle(row, state=_given_up(delivery), detail="The time for a reply ran out before it could be sent.")
+        outbox.settle(
+            row, state=_given_up(delivery), detail=phrase("The time for a reply ran out before it could be sent.")
+        )
         return None
     answered_id, attachment_id = rows[0][-2:]
     message, attachment = delivery.message, attachment_id and Attachment.objects.get(pk=attachment_id)
@@ -127,7 +130,7 @@ def recover(connection: Connection) -> None:
     """What is still claimed was cut off while it was being sent."""
     cut_off = f"SELECT delivery.id {_OPEN} AND state = 'claimed' AND tries > 0"
     for delivery_id in sql.query(cut_off, sql.column, **_route(connection)).get():
-        cause = "The connection stopped while it was being sent."
+        cause = phrase("The connection stopped while it was being sent.")
         note_failure(connection, str(delivery_id), Exception(), cause)
 
 
@@ -138,7 +141,7 @@ def give_up_on_stale() -> None:
     stale = waiting.filter(message__received_at__lt=timezone.now() - STALE_AFTER)
     for has_maybe, state in ((False, State.FAILED), (True, State.UNKNOWN)):
         outbox.settle(
-            stale.filter(may_have_arrived=has_maybe), state=state, detail="It could not be sent within an hour."
+            stale.filter(may_have_arrived=has_maybe), state=state, detail=phrase("It could not be sent within an hour.")
         )
 
 

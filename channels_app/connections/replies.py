@@ -1,6 +1,6 @@
 """Fitting what she says into as many messages as the place allows."""
 
-from athena.core.language import tr
+from athena.core.language import tr, tr_phrase
 from athena.core.rows import update
 from channels_app.bubbles import cut_to_length, split_bubbles
 from channels_app.connections.abilities import Reach
@@ -24,9 +24,9 @@ def as_bubbles(
     """Uses up replies of the channel's window. A refusal's message is for her. `text` is what a spoken file says."""
     most = 1 if channel.is_turn_based else most
     if reach and (why := reach.why_not(channel.kind, is_proactive=is_proactive)):
-        raise Conflict(tr("It was not sent. {}", why))
+        raise Conflict(tr_phrase("It was not sent. {}", why))
     if file and (why := why_no_file(channel, reach, file.kind)):
-        raise Conflict(tr("It was not sent. {}", why))
+        raise Conflict(tr_phrase("It was not sent. {}", why))
 
     spoken, text = (text, "") if file and file.is_transcribed else ("", text)
     texts = _fitted(text, most, reach, files=file is not None) if reach else split_bubbles(text, most)
@@ -51,7 +51,7 @@ def as_bubbles(
 def why_no_file(channel: Channel, reach: Reach | None, kind: str) -> str:
     """Empty if a file of that kind can be sent there."""
     if reach is None:
-        return "" if channel.transport == Transport.SOCKET else tr("This chat takes only text.")
+        return "" if channel.transport == Transport.SOCKET else tr_phrase("This chat takes only text.")
     return "" if (standing := reach.abilities[Ability(kind)]).may_queue else tr(standing.reason)
 
 

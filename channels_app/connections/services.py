@@ -11,6 +11,7 @@ from django.db import transaction
 from athena.core.database import lock_until_commit
 from athena.core.encryption import seal, unseal
 from athena.core.network import proxies
+from athena.core.phrases import phrase
 from channels_app import tokens
 from channels_app.models import Connection, Token
 from channels_app.platforms.description import PROXY, Ability, Platform, Setting
@@ -61,8 +62,8 @@ def state_of(connection: Connection) -> tuple[str, str]:
     if connection.is_held or connection.reported == State.FAILED:
         return connection.reported, connection.detail
     if described(connection.adapter).is_dialled:
-        return State.WAITING, "The bridge is not connected."
-    return State.CONNECTING, "No gateway process has taken it up yet."
+        return State.WAITING, phrase("The bridge is not connected.")
+    return State.CONNECTING, phrase("No gateway process has taken it up yet.")
 
 
 @transaction.atomic
@@ -79,7 +80,7 @@ def connect(
         persona=persona, platform=platform, defaults={"adapter": adapter}
     )
     if not is_new and not (may_exist and connection.adapter == adapter):
-        raise Conflict(f"She already has a connection as {platform!r}. Give this one another platform name.")
+        raise Conflict(phrase("She already has a connection as {!r}. Give this one another platform name.", platform))
     return change(connection, **changes)
 
 
@@ -117,7 +118,7 @@ def change(
 
 def give_answer(connection: Connection, answer: str) -> None:
     if not (answer.isascii() and answer.isalnum() and len(answer) <= 32):
-        raise Invalid("Give only its letters and digits.")
+        raise Invalid(phrase("Give only its letters and digits."))
     Connection.objects.filter(pk=connection.pk).update(answer=answer, answer_is_wanted=False)
 
 
@@ -147,7 +148,7 @@ def _settled(platform: Platform, before: Mapping[str, Any], given: Mapping[str, 
             and before[name]
             and name not in given
         ):
-            raise Invalid("Enter it again, since the address has changed.", field=name)
+            raise Invalid(phrase("Enter it again, since the address has changed."), field=name)
     return values
 
 
@@ -164,11 +165,11 @@ def _checked(setting: Setting, value: Any) -> str | int | bool:
             raise Invalid("Must be a whole number.", field=setting.name)
         return int(written)
     if not (written.isascii() and written.isprintable() and len(written) <= 2000):
-        raise Invalid("Holds a line break or a character that is not ASCII.", field=setting.name)
+        raise Invalid(phrase("Holds a line break or a character that is not ASCII."), field=setting.name)
     if setting == PROXY:
         return _checked_proxy(written)
     if setting.is_url and not _URL.fullmatch(written):
-        raise Invalid("Must be an http(s) address.", field=setting.name)
+        raise Invalid(phrase("Must be an http(s) address."), field=setting.name)
     return written.rstrip("/") if setting.is_url and setting.default else written
 
 

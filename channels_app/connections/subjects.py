@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db.models import F, Q, QuerySet
 
+from athena.core.phrases import phrase
 from athena.core.text import storable
 from channels_app.keys import MAX_ID
 from channels_app.models import Admission, Channel, Connection, Identity
@@ -27,7 +28,7 @@ def understood(connection: Connection, written: str, kind: str | None = None) ->
     """With no kind, one whom she has met comes before one whom she has not, and a group before a person."""
     platform = described(connection.adapter)
     if platform.serves_outbox:
-        raise Invalid("This connection only sends. Its adapter decides whom she hears.")
+        raise Invalid(phrase("This connection only sends. Its adapter decides whom she hears."))
     if not 0 < len(written) <= MAX_ID or storable(written) != written:
         raise Invalid(f"Must have 1 to {MAX_ID} characters.", field="subject")
     readings = {each: found for each in (GROUP, PRIVATE) if (found := _reading(connection, written.strip(), each))}
@@ -35,11 +36,15 @@ def understood(connection: Connection, written: str, kind: str | None = None) ->
     if wanted:
         return max(wanted, key=lambda each: each.is_met)
     if readings:
-        cause = "That is a person's id, not a group's." if kind == GROUP else "That is a group's id, not a person's."
+        cause = (
+            phrase("That is a person's id, not a group's.")
+            if kind == GROUP
+            else phrase("That is a group's id, not a person's.")
+        )
     elif examples := " / ".join(form.example for each, form in platform.ids.items() if kind in (None, each)):
-        cause = f"She has met nobody by that id, and it is not written like {examples}."
+        cause = phrase("She has met nobody by that id, and it is not written like {}.", examples)
     else:
-        cause = "She has met nobody by that id. They can be chosen after their first message."
+        cause = phrase("She has met nobody by that id. They can be chosen after their first message.")
     raise Invalid(cause, field="subject")
 
 

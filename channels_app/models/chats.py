@@ -4,6 +4,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
+from athena.core.fields import PhraseField
 from channels_app.keys import MAX_ID, Key
 from personas.models import Persona
 
@@ -162,7 +163,7 @@ class Attachment(models.Model):
     note = models.TextField(blank=True)
     media_type = models.CharField(max_length=100, blank=True)
     content = models.BinaryField(null=True)
-    problem = models.TextField(blank=True, help_text="Why it could not be fetched or transcribed.")
+    problem = PhraseField(blank=True, help_text="Why it could not be fetched or transcribed.")
     is_transcribed = models.BooleanField(default=False, help_text="What it says is in its message's text.")
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -189,7 +190,7 @@ class Delivery(models.Model):
     transport = models.CharField(max_length=12, choices=Transport)
     state = models.CharField(max_length=12, choices=State, default=State.WAITING)
     is_proactive = models.BooleanField(default=False, help_text="Nobody had asked her for it.")
-    detail = models.TextField(blank=True)
+    detail = PhraseField(blank=True)
     receipt_due_at = models.DateTimeField(null=True)
     receipt_at = models.DateTimeField(null=True)
     # For one that a connection sends.

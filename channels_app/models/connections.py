@@ -1,6 +1,7 @@
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
+from athena.core.fields import PhraseField
 from athena.core.leases import Leased
 from channels_app.keys import MAX_ID
 from channels_app.models.chats import Channel
@@ -29,7 +30,7 @@ class Connection(Leased):
 
     # Written by its holder.
     reported = models.CharField(max_length=12, choices=State, default=State.CONNECTING)
-    detail = models.TextField(blank=True)
+    detail = PhraseField(blank=True)
     account = models.TextField(blank=True)
     lacking = models.JSONField(default=dict)  # why an ability is not there just now
     encrypted_cursor = models.TextField(blank=True)  # some platforms' cursors are session tokens

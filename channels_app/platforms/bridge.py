@@ -7,6 +7,7 @@ import uuid
 from collections.abc import Coroutine, Iterable
 from typing import Any
 
+from athena.core.phrases import phrase
 from channels_app.platforms.interface import Adapter, Event, Link, PlatformError, TryLater
 
 ANSWER_SECONDS = 30
@@ -57,7 +58,7 @@ class BridgeAdapter(Adapter):
 
     async def call(self, /, action: str, params: Frame, **envelope: Any) -> Frame:
         if self.socket.is_closed:
-            raise TryLater("The bridge is not connected.")
+            raise TryLater(phrase("The bridge is not connected."))
         echo = uuid.uuid4().hex
         self.calls[echo] = asyncio.get_running_loop().create_future()
         try:
@@ -78,7 +79,7 @@ class BridgeAdapter(Adapter):
         self.link.is_online.clear()
         for call in self.calls.values():
             if not call.done():
-                call.set_exception(PlatformError("The bridge left before it answered."))
+                call.set_exception(PlatformError(phrase("The bridge left before it answered.")))
         events.put_nowait(None)
 
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from typing import Any, NamedTuple
 
+from athena.core.phrases import phrase
+
 
 class Ability(StrEnum):
     GROUP = auto()
@@ -82,10 +84,14 @@ class Platform:
     serves_outbox: bool = False  # it hears nothing, and sends for a REST adapter
 
 
-TOKEN_FOR_BRIDGE = Setting("token", "Access token", is_secret=True, is_generated=True)
-PROXY = Setting("proxy", "Proxy", hint="Only if this server needs one to reach it.", is_secret=True, is_url=True)
+TOKEN_FOR_BRIDGE = Setting("token", phrase("Access token"), is_secret=True, is_generated=True)
+PROXY = Setting(
+    "proxy", phrase("Proxy"), hint=phrase("Only if this server needs one to reach it."), is_secret=True, is_url=True
+)
 MEDIA_HOSTS = Setting(
     "media_hosts",
-    "The bridge's own file server",
-    hint="As host:port, if it serves pictures from a private address. No other private address is fetched from.",
+    phrase("The bridge's own file server"),
+    hint=phrase(
+        "As host:port, if it serves pictures from a private address. No other private address is fetched from."
+    ),
 )

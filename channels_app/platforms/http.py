@@ -9,6 +9,7 @@ import aiohttp
 
 from athena.core.network.downloads import DownloadFailed, read_at_most
 from athena.core.network.headers import retry_after
+from athena.core.phrases import phrase
 from channels_app.platforms.interface import PlatformError, Refused, SignInRefused, TryLater
 
 MAX_ANSWER_BYTES = 16 * 1024 * 1024
@@ -30,7 +31,7 @@ class Answer:
             return {}
 
     def checked(self, cause: str = "", *, seconds: float | None = None) -> "Answer":
-        cause = f"It answered {self.status}: {cause or self.text[:300]}"
+        cause = phrase("It answered {}: {}", self.status, cause or self.text[:300])
         if self.status == 429:
             raise TryLater(cause, seconds or retry_after(self.headers))
         if self.status == 401:
@@ -51,7 +52,7 @@ async def request(
             body = await read_at_most(response, MAX_ANSWER_BYTES)
             return Answer(response.status, response.headers, body.decode(errors="replace"))
     except NEVER_SENT as error:
-        raise TryLater(f"It cannot be reached: {error}") from None
+        raise TryLater(phrase("It cannot be reached: {}", error)) from None
     except DownloadFailed as error:
         raise PlatformError(str(error)) from None
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from django.db.models import Count, Q, Sum
 from django.db.models.functions import Length
 
-from athena.core.language import tr
+from athena.core.language import tr, tr_phrase
 from memory.models import DeepMemory, Memory
 from personas.errors import Conflict
 from personas.options import Options
@@ -46,7 +46,7 @@ def check_room(before: list[Capacity], after: list[Capacity]) -> None:
     for was, now in zip(before, after, strict=True):
         if now.used > max(now.capacity, was.used):
             raise Conflict(
-                tr(
+                tr_phrase(
                     "The store `{}` is full: this would make {} of {}. Merge or let go of something.",
                     now.name,
                     now.used,

@@ -6,6 +6,7 @@ from django.db.models import Case, QuerySet, When
 from django.utils import timezone
 
 from athena.core.language import dated, tr
+from athena.core.phrases import phrase
 from athena.core.text import clip, count_that_fit, estimate_tokens, quoted
 from athena.llm.models import Task
 from athena.llm.types import Profile, Request
@@ -77,7 +78,9 @@ class _Consolidation:
                         raise Invalid(tr("There is no time for more pages. Decide, or defer."))
                     self.page, self.remark = chosen.page, tr("Here is that page. Nothing is stored yet.")
                 elif chosen.next == "defer":
-                    self.work.row().update(note="She put it off.", **{f"{self.name}_after": timezone.now() + DEFERRAL})
+                    self.work.row().update(
+                        note=phrase("She put it off."), **{f"{self.name}_after": timezone.now() + DEFERRAL}
+                    )
                     return
                 elif wants_opinion and (notes := self._second_opinion()):
                     wants_opinion = False

@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from athena.core.backoff import wait_after
 from athena.core.leases import LeaseLost
+from athena.core.phrases import phrase
 from athena.llm.models import ModelCall, Task
 from athena.llm.types import ModelNotReady
 from channels_app.models import Channel
@@ -25,6 +26,7 @@ from personas.errors import AthenaError, Conflict
 from personas.models import Presence
 
 logger = logging.getLogger(__name__)
+_NAMES = {"summary": phrase("summary"), "consolidation": phrase("consolidation"), "diary": phrase("diary")}
 _PASSES = {schedule.SUMMARY: summarise, schedule.CONSOLIDATION: consolidate, schedule.DIARY: write_diary}
 
 
@@ -62,12 +64,12 @@ def consolidate_now(channel_id: int, *, history: bool = False) -> bool:
     """One increment, at an operator's word, whatever the schedule says. Returns whether the cursor moved."""
     with claimed(channel_id) as work:
         if work is None:
-            raise Conflict("This channel is being summarised or consolidated already.")
+            raise Conflict(phrase("This channel is being summarised or consolidated already."))
         work.is_ordered = True
         try:
             (consolidate_history if history else consolidate)(work)
         except LeaseLost:
-            raise Conflict("Something was forgotten meanwhile, so nothing was stored. Ask again.") from None
+            raise Conflict(phrase("Something was forgotten meanwhile, so nothing was stored. Ask again.")) from None
         moved = Q(consolidated__gt=work.cursor.consolidated) | Q(
             history_consolidated__gt=work.cursor.history_consolidated
         )
@@ -93,7 +95,7 @@ def _attempt(work: Pass, name: str) -> None:
     except AthenaError as error:
         logger.warning("The %s of channel %s failed, and is tried again later.", name, work.channel.pk)
         wait = wait_after(work.cursor.failures + 1, first=15, longest=6 * 3600)
-        changes = {f"{name}_after": timezone.now() + wait, "note": f"The {name} failed: {error}"}
+        changes = {f"{name}_after": timezone.now() + wait, "note": phrase("The {} failed: {}", _NAMES[name], error)}
         work.row().update(failures=F("failures") + 1, **changes)
 
 

@@ -1,5 +1,6 @@
 """A channel's rolling summary."""
 
+from athena.core.phrases import phrase
 from athena.core.text import clip, count_that_fit, estimate_tokens
 from athena.llm.models import Task
 from athena.llm.types import ModelError, Profile, Request
@@ -34,7 +35,7 @@ def summarise(work: Pass) -> None:
 
     text = work.ask(Task.SUMMARY, compose).text
     if not text:
-        raise ModelError("The model gave an empty summary.")
+        raise ModelError(phrase("The model gave an empty summary."))
     upto = messages[-1].position or 0
     with work.committing(summarised=upto, summary_after=None):
         store.discard(work.persona.pk, [each.pk for each in earlier])

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db import transaction
 
+from athena.core.phrases import phrase
 from athena.llm.models import ModelCall, Task
 from channels_app import events, live, tombstones
 from channels_app.connections import admissions
@@ -117,6 +118,6 @@ def _erase_messages_and_memories(plan: ErasurePlan) -> set[int]:
 def _clear_usage(channel: Channel, *, is_gone: bool) -> None:
     """What a call cost stays. A provider's refusal can quote the prompt, so that goes."""
     calls = ModelCall.objects.filter(persona=channel.persona_id, channel=str(channel.key))
-    calls.exclude(task=Task.REPLY).exclude(error="").update(error="Erased.")
+    calls.exclude(task=Task.REPLY).exclude(error="").update(error=phrase("Erased."))
     if is_gone:
         calls.update(channel="")

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from athena.core.phrases import phrase
 from channels_app import chats, people, tombstones
 from channels_app.keys import parse_key
 from channels_app.models import Channel, Message
@@ -80,6 +81,6 @@ def _add_memories(plan: ErasurePlan, persona: Persona, ids: Sequence[int]) -> No
         if each not in found and not tombstones.laid(persona.pk, [stone]):
             raise NotFound(f"{persona.slug!r} has no memory {each}.")
         if found.get(each):
-            raise Invalid(f"Memory {each} is written in her files. Remove it there.", field="memories")
+            raise Invalid(phrase("Memory {} is written in her files. Remove it there.", each), field="memories")
         plan.tombstones.add(stone)
     plan.asked_memories.update(found)

@@ -6,6 +6,7 @@ from django.db import models
 from django.db.models import Q
 from pgvector.django import HalfVectorField
 
+from athena.core.fields import PhraseField
 from athena.core.leases import Leased
 from channels_app.models import Channel, Message
 from memory.models.layers import Memory
@@ -73,8 +74,8 @@ class VectorSpace(Leased):
     persona = models.OneToOneField(Persona, models.CASCADE, primary_key=True, related_name="vector_space")
     embedder = models.TextField(blank=True)
     width = models.PositiveIntegerField(default=0)
-    note = models.TextField(blank=True)
-    error = models.TextField(blank=True)
+    note = PhraseField(blank=True)
+    error = PhraseField(blank=True)
     failures = models.PositiveIntegerField(default=0)
     retry_at = models.DateTimeField(null=True)
 

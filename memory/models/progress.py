@@ -1,5 +1,6 @@
 from django.db import models
 
+from athena.core.fields import PhraseField
 from athena.core.leases import Leased
 from channels_app.models import Channel
 
@@ -21,7 +22,7 @@ class Cursor(Leased):
     consolidation_after = models.DateTimeField(null=True)
     diary_after = models.DateTimeField(null=True)
     failures = models.PositiveIntegerField(default=0)
-    note = models.TextField(blank=True)
+    note = PhraseField(blank=True)
 
     def __str__(self) -> str:
         return f"Cursor of {self.channel_id}"

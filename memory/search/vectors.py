@@ -15,6 +15,7 @@ from athena.core import leases, sql
 from athena.core.backoff import wait_after
 from athena.core.database import lock_until_commit
 from athena.core.leases import Lease
+from athena.core.phrases import phrase
 from athena.core.rows import Columns
 from athena.llm import local_embedder, routing
 from athena.llm.embedders import Embedder, Vectors, embedder_for
@@ -190,7 +191,9 @@ def _embed_batch(persona_id: int, note: Callable[..., None]) -> int:
         is_rebuild = _move_to(embedder, vectors.shape[1])
         store([row[0] for row in batch], vectors)
     if is_rebuild:  # pausing here keeps an endpoint whose width flaps from being called in a tight loop
-        raise AthenaError(f"The embedder's width changed to {vectors.shape[1]}, so all vectors are being made again.")
+        raise AthenaError(
+            phrase("The embedder's width changed to {}, so all vectors are being made again.", vectors.shape[1])
+        )
     embedded.send_robust(Vector, persona_id=persona_id, entry_ids=[row[0] for row in batch])
     return len(batch)
 
@@ -210,7 +213,9 @@ def _move_to(embedder: Embedder, width: int) -> bool:
         create_index(width)
     dropped = Vector.objects.filter(persona=space.pk, embedding__isnull=False).update(embedding=None)
     if dropped:
-        space.note = f"Vectors from {space.embedder} ({space.width} wide) were replaced on {timezone.now():%Y-%m-%d}."
+        space.note = phrase(
+            "Vectors from {} ({} wide) were replaced on {:%Y-%m-%d}.", space.embedder, space.width, timezone.now()
+        )
     space.embedder, space.width = embedder.name, width
     space.save(update_fields=["embedder", "width", "note"])
     return bool(dropped)

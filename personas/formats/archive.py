@@ -6,6 +6,7 @@ import zlib
 from functools import partial
 from pathlib import PurePosixPath
 
+from athena.core.phrases import phrase
 from personas.errors import InvalidFile
 from personas.formats import folder
 from personas.formats.folder import Folder, UnreadFile
@@ -28,16 +29,16 @@ def entries_of(content: bytes, *, name: str) -> list[UnreadFile]:
     try:
         archive = zipfile.ZipFile(io.BytesIO(content))
     except _DAMAGE as error:
-        raise InvalidFile(f"is not a zip that can be read ({error}).", file=name) from None
+        raise InvalidFile(phrase("is not a zip that can be read ({}).", error), file=name) from None
     found = []
     for member in archive.infolist():
         path = PurePosixPath(_name_of(member).replace("\\", "/"))
         if path.is_absolute() or ".." in path.parts or (path.parts[:1] and path.parts[0].endswith(":")):
-            raise InvalidFile(f"holds {path}, which leads out of its folder.", file=name)
+            raise InvalidFile(phrase("holds {}, which leads out of its folder.", path), file=name)
         if member.flag_bits & 1:
-            raise InvalidFile("has a password. Zip it again without one.", file=name)
+            raise InvalidFile(phrase("has a password. Zip it again without one."), file=name)
         if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # the others unpack unbounded
-            raise InvalidFile("uses an unusual compression. Zip it again with the default one.", file=name)
+            raise InvalidFile(phrase("uses an unusual compression. Zip it again with the default one."), file=name)
         if path.parts and not member.filename.endswith(("/", "\\")) and all(map(folder.is_wanted, path.parts)):
             found.append(UnreadFile(str(path), member.file_size, partial(_unpack, archive, member, name)))
     return found
@@ -58,7 +59,7 @@ def _unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo, name: str) -> byt
         with archive.open(member) as file:
             return file.read(member.file_size + 1)  # a size is asked for, since the stated one may be a lie
     except _DAMAGE as error:
-        raise InvalidFile(f"is not a zip that can be read ({error}).", file=name) from None
+        raise InvalidFile(phrase("is not a zip that can be read ({}).", error), file=name) from None
 
 
 def _name_of(member: zipfile.ZipInfo) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from athena.core.encoding import decode
+from athena.core.phrases import phrase
 from athena.core.text import is_mostly_cjk
 from personas.errors import InvalidFile
 from personas.formats import archive, folder, json_files, lorebooks, native, png
@@ -18,7 +19,7 @@ from personas.formats.json_files import Loose
 from personas.formats.logs import readers as logs
 
 MAX_FILE_BYTES = 200 << 20  # of a CHARX, whose other assets are not unpacked
-OURS, LOREBOOK = "Athena folder", "Lorebook"
+OURS, LOREBOOK = phrase("Athena folder"), phrase("Lorebook")
 LEARNED = "memories/learned.json"
 KNOWN = "a character card (PNG, JSON or CHARX), a lorebook, an elizaOS character, a soul, or a zip of her folder"
 _TOPS = {native.SOUL, cards.CARD, *legacy.MARKS}
@@ -30,7 +31,8 @@ _NO_SOUL = {*_IN_SUBFOLDERS, *openclaw.MARKS, "speech.yaml", "lore.yaml", "skill
 class IsHistory(InvalidFile):
     def __init__(self, file: str) -> None:
         super().__init__(
-            "is a chat history. Import it into a persona, under Memory → Import or with `history import`.", file=file
+            phrase("is a chat history. Import it into a persona, under Memory → Import or with `history import`."),
+            file=file,
         )
 
 
@@ -49,7 +51,7 @@ def read_upload(files: Sequence[tuple[str, bytes]]) -> Converted:
         UnreadFile(_IN_SUBFOLDERS.get(folder.usual_path(name), name), len(content), partial(bytes, content))
         for name, content in files
     ]
-    return _checked(_from_many(entries, "The upload"))
+    return _checked(_from_many(entries, phrase("The upload")))
 
 
 def preview(found: Converted) -> dict[str, Any]:
@@ -84,7 +86,7 @@ def _from_one(file: str, content: bytes, parent: str = "") -> Converted:
         return found
     if content.startswith(png.SIGNATURE):
         raise InvalidFile(
-            "is a picture with no character card in it. Chat apps strip the card: send it as a file.", file=file
+            phrase("is a picture with no character card in it. Chat apps strip the card: send it as a file."), file=file
         )
     if usual in _NO_SOUL:
         raise InvalidFile(
@@ -129,7 +131,7 @@ def _from_many(entries: list[UnreadFile], name: str, *, shown_as: str = "") -> C
         return _from_loose_files(entries, shown_as)
     top = min(tops, key=lambda each: len(each.parts))
     if not all(other.is_relative_to(top) for other in tops):
-        raise InvalidFile("holds more than one persona. Import one at a time.", file=shown_as)
+        raise InvalidFile(phrase("holds more than one persona. Import one at a time."), file=shown_as)
     inside = [each for each in entries if PurePosixPath(each.path).is_relative_to(top)]
     found = _from_top(
         [replace(each, path=str(PurePosixPath(each.path).relative_to(top))) for each in inside],
@@ -144,7 +146,7 @@ def _from_top(entries: list[UnreadFile], name: str, shown_as: str) -> Converted:
     files: dict[str, UnreadFile] = {}
     for each in entries:
         if (twin := files.setdefault(usual := folder.usual_path(each.path), each)) is not each:
-            raise InvalidFile(f"and {twin.path} could both be {usual}. Remove one.", file=each.path)
+            raise InvalidFile(phrase("and {} could both be {}. Remove one.", twin.path, usual), file=each.path)
     if native.SOUL not in files and cards.CARD in files:
         root = _json(cards.CARD, files[cards.CARD].read())
         return cards.convert(
@@ -158,7 +160,7 @@ def _from_top(entries: list[UnreadFile], name: str, shown_as: str) -> Converted:
         return openclaw.convert(files, name=name)
     ours = folder.assemble([each for path, each in files.items() if path != LEARNED], name=shown_as)
     used = {*ours.texts, *folder.books_in(ours.others), *(path for path in ours.others if folder.is_avatar(path))}
-    idle = [f"{path} (kept, for export)" for path in sorted(set(ours.others) - used)]
+    idle = [phrase("{} (kept, for export)", path) for path in sorted(set(ours.others) - used)]
     idle += [f"{LEARNED}, whose memories could not keep their audience"] * (LEARNED in files)
     return Converted(OURS, ours, name, [(path, path) for path in sorted(used)], idle)
 
@@ -176,7 +178,7 @@ def _from_loose_files(entries: list[UnreadFile], name: str) -> Converted:
     characters = [each for each in read.values() if each and each.format != LOREBOOK] or books[:1]
     if len(characters) != 1:
         cause = (
-            "holds more than one persona. Import one at a time."
+            phrase("holds more than one persona. Import one at a time.")
             if characters
             else f"has no {native.SOUL}, core.yaml or character card."
         )

@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from athena.core.encoding import decode
+from athena.core.phrases import phrase
 from athena.core.text import storable
 from personas.errors import Invalid, InvalidFile
 from personas.formats.native import TEXT_FILES
@@ -59,7 +60,9 @@ def read_file(path: Path, limit: int) -> bytes:
 
 def check_size(entries: Sequence[UnreadFile], *, name: str) -> None:
     if len(entries) > MAX_FILES or sum(each.size for each in entries) > MAX_FOLDER_BYTES:
-        raise InvalidFile(f"is over the limit of {MAX_FILES} files or {MAX_FOLDER_BYTES >> 20} MiB.", file=name)
+        raise InvalidFile(
+            phrase("is over the limit of {} files or {} MiB.", MAX_FILES, MAX_FOLDER_BYTES >> 20), file=name
+        )
 
 
 def assemble(entries: Sequence[UnreadFile], *, name: str) -> Folder:
@@ -70,7 +73,7 @@ def assemble(entries: Sequence[UnreadFile], *, name: str) -> Folder:
         if usual not in TEXT_FILES:
             folder.others[entry.path] = entry.read()
         elif usual in found_as:
-            raise InvalidFile(f"and {found_as[usual]} could both be {usual}. Remove one.", file=entry.path)
+            raise InvalidFile(phrase("and {} could both be {}. Remove one.", found_as[usual], usual), file=entry.path)
         else:
             found_as[usual], folder.texts[usual] = entry.path, decode(entry.read(), file=entry.path)
     return folder

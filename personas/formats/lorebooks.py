@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from athena.core.phrases import phrase
 from personas.formats.json_files import Loose
 from personas.lore import macros
 from personas.lore.entries import BookEntry, Logic, pattern_problem
@@ -41,7 +42,7 @@ def read(root: Loose) -> Book:
     for each in listed:
         entry, content = _entry(each, root), each["content"].text()
         if each["disable"].flag() or not each["enabled"].flag(True) or "@@dont_activate" in content:
-            unused.append("entries that are switched off")
+            unused.append(phrase("entries that are switched off"))
         elif entry.content:
             entries.append(entry)
             unused += [f"`{name}` of entries" for name in _NOT_FOLLOWED if _setting(each, name).value]

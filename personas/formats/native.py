@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from athena.core import language
+from athena.core.phrases import phrase
 from athena.core.text import is_mostly_cjk, storable
 from personas.errors import InvalidFile
 from personas.formats import yaml
@@ -71,10 +72,10 @@ def parse(files: Mapping[str, str], *, fallback_name: str) -> ParsedPersona:
         _check_text(path, text)
     soul = files.get(SOUL, "")
     if not soul.strip():
-        raise InvalidFile("is missing or empty. A persona needs a soul.", file=SOUL)
+        raise InvalidFile(phrase("is missing or empty. A persona needs a soul."), file=SOUL)
     manner = yaml.load(files.get(MANNER, ""), file=MANNER)
     name = _name(manner["name"]) or find_name(soul)
-    guessed = f"No name was found, so she is called {fallback_name!r}. Add `name:` to {MANNER}."
+    guessed = phrase("No name was found, so she is called {!r}. Add `name:` to {}.", fallback_name, MANNER)
     return ParsedPersona(
         name=name or fallback_name[:MAX_NAME],
         aliases=[alias for item in manner["aliases"].items() if (alias := _name(item))],
@@ -124,7 +125,7 @@ def _check_text(path: str, text: str) -> None:
         raise InvalidFile(f"is not one of a persona's files: {', '.join(TEXT_FILES)}.", file=path)
     limit = MAX_SOUL_CHARACTERS if path == SOUL else MAX_FILE_CHARACTERS
     if len(text) > limit:
-        raise InvalidFile(f"has {len(text):,} characters; the limit is {limit:,}.", file=path)
+        raise InvalidFile(phrase("has {:,} characters; the limit is {:,}.", len(text), limit), file=path)
     if storable(text) != text:
         raise InvalidFile("holds a NUL character or half of a surrogate pair.", file=path)
 
@@ -132,7 +133,7 @@ def _check_text(path: str, text: str) -> None:
 def _name(node: Node) -> str:
     name = " ".join(node.text().split())
     if len(name) > MAX_NAME:
-        raise node.error(f"{node.name} is longer than {MAX_NAME} characters.")
+        raise node.error(phrase("{} is longer than {} characters.", node.name, MAX_NAME))
     return name
 
 
@@ -166,7 +167,7 @@ def _flat(value: Any) -> str:
 def _under(root: Node, key: str) -> Node:
     """The file's one section. Without this check a misspelt heading would read as an empty file."""
     if root.mapping() and key not in map(str.lower, root.mapping()):
-        raise root.error(f"expected `{key}:` at the top, found `{next(iter(root.mapping()))}:`.")
+        raise root.error(phrase("expected `{}:` at the top, found `{}:`.", key, next(iter(root.mapping()))))
     return root[key]
 
 
@@ -174,7 +175,7 @@ def _episodes(root: Node) -> list[AuthoredEpisode]:
     episodes = []
     for node in (root if isinstance(root.value, list) else _under(root, "episodes")).items():
         if not (node["summary"].text() or node["details"].text()):
-            raise node.error("an episode needs a `summary` or `details`.")
+            raise node.error(phrase("an episode needs a `summary` or `details`."))
         episodes.append(
             AuthoredEpisode(
                 id=node["id"].text(),

@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Iterator, Mapping
 
 from athena.core import pictures
+from athena.core.phrases import phrase
 from personas.errors import Invalid, InvalidFile
 from personas.formats.folder import MAX_FOLDER_BYTES
 
@@ -75,4 +76,4 @@ def _chunks(content: bytes, file: str) -> Iterator[tuple[bytes, int, int]]:
         if kind == b"IEND":
             return
         start = end
-    raise InvalidFile("is a PNG that is cut short or damaged. Download it again.", file=file)
+    raise InvalidFile(phrase("is a PNG that is cut short or damaged. Download it again."), file=file)

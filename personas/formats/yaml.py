@@ -13,16 +13,17 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.reader import ReaderError
 from ruamel.yaml.representer import SafeRepresenter
 
+from athena.core.phrases import phrase
 from athena.core.text import MAX_NESTING, storable
 from personas.errors import InvalidFile
 
 MAX_EXPANDED_CHARACTERS = 1_000_000
 _NULLS = {"", "~", "null", "Null", "NULL"}
 _HARD_TO_SEE = {
-    "\t": "Indent with spaces, not tabs",
-    "\xa0": "There is a no-break space here or just above; type an ordinary one",
-    "：": "After a key, use : and a space, not the full-width ：",
-    "```": "Remove the ``` lines around it",
+    "\t": phrase("Indent with spaces, not tabs"),
+    "\xa0": phrase("There is a no-break space here or just above; type an ordinary one"),
+    "：": phrase("After a key, use : and a space, not the full-width ："),
+    "```": phrase("Remove the ``` lines around it"),
 }
 
 
@@ -31,7 +32,7 @@ class Node:
     file: str
     line: int
     value: "str | list[Node] | dict[str, Node] | None"
-    name: str = "the file"
+    name: str = phrase("the file")
     size: int = field(default=1, repr=False)  # in characters, with aliases expanded
 
     def error(self, cause: str) -> InvalidFile:
@@ -39,7 +40,7 @@ class Node:
 
     def text(self) -> str:
         if isinstance(self.value, list | dict):
-            raise self.error(f"{self.name} must be text. If it holds a colon or brackets, put it in quotes.")
+            raise self.error(phrase("{} must be text. If it holds a colon or brackets, put it in quotes.", self.name))
         return (self.value or "").strip()
 
     def items(self) -> list["Node"]:
@@ -52,7 +53,7 @@ class Node:
 
     def mapping(self) -> dict[str, "Node"]:
         if isinstance(self.value, str | list):
-            raise self.error(f"{self.name} must be a set of `key: value` lines.")
+            raise self.error(phrase("{} must be a set of `key: value` lines.", self.name))
         return self.value or {}
 
     def __getitem__(self, key: str) -> "Node":
@@ -68,12 +69,12 @@ class Node:
                 return number
         except ValueError:
             pass
-        raise self.error(f"{self.name} must be a number from {low:g} to {high:g}, not {self.text()!r}.")
+        raise self.error(phrase("{} must be a number from {:g} to {:g}, not {!r}.", self.name, low, high, self.text()))
 
     def allow_only(self, *keys: str) -> None:
         for name, node in self.mapping().items():
             if name.lower() not in keys:
-                raise node.error(f"unknown key `{name}`. The keys here are: {', '.join(keys)}.")
+                raise node.error(phrase("unknown key `{}`. The keys here are: {}.", name, ", ".join(keys)))
 
     def plain(self) -> Any:
         if isinstance(self.value, list):
@@ -88,17 +89,18 @@ def load(text: str, *, file: str) -> Node:
         return _Reader(file, YAML(typ="safe", pure=True).parse(text)).document()
     except MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
-        cause = f"not valid YAML: {error.problem}"
+        cause = phrase("not valid YAML: {}", error.problem)
         if error.context and error.context_mark:
-            cause += f" ({error.context} that starts on line {error.context_mark.line + 1})"
+            cause = phrase("{} ({} that starts on line {})", cause, error.context, error.context_mark.line + 1)
         nearby = "".join(text.split("\n")[max(mark.line - 1, 0) : mark.line + 1]) if mark else ""
-        cause += "".join(f". {advice}" for sign, advice in _HARD_TO_SEE.items() if sign in nearby)
+        for sign, advice in _HARD_TO_SEE.items():
+            cause = phrase("{}. {}", cause, advice) if sign in nearby else cause
         raise InvalidFile(cause, file=file, line=mark.line + 1 if mark else None) from None
     except ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
-        raise InvalidFile("holds a control character that YAML does not allow.", file=file, line=line) from None
+        raise InvalidFile(phrase("holds a control character that YAML does not allow."), file=file, line=line) from None
     except (YAMLError, AssertionError, ValueError) as error:
-        raise InvalidFile(f"not valid YAML: {error}", file=file) from None
+        raise InvalidFile(phrase("not valid YAML: {}", error), file=file) from None
 
 
 def dump(value: dict[str, Any]) -> str:
@@ -131,9 +133,9 @@ class _Reader:
 
     def document(self) -> Node:
         starts = (event for event in self.stream if isinstance(event, events.NodeEvent))
-        found = [node for event in starts if (node := self.node(event, "the file", 0)).value is not None]
+        found = [node for event in starts if (node := self.node(event, phrase("the file"), 0)).value is not None]
         if len(found) > 1:
-            raise found[1].error("a second YAML document starts here. Remove the `---` above it.")
+            raise found[1].error(phrase("a second YAML document starts here. Remove the `---` above it."))
         return found[0] if found else Node(self.file, 1, None)
 
     def node(self, event: Any, name: str, depth: int, line: int | None = None) -> Node:
@@ -141,7 +143,7 @@ class _Reader:
         here = Node(self.file, line, None, name)
         outer_deepest, self.deepest = self.deepest, depth
         if depth > MAX_NESTING:
-            raise here.error(f"is nested more than {MAX_NESTING} levels deep.")
+            raise here.error(phrase("is nested more than {} levels deep.", MAX_NESTING))
         value, size = self.content(event, here, depth)
         if size > MAX_EXPANDED_CHARACTERS:
             raise here.error(f"its aliases expand to more than {MAX_EXPANDED_CHARACTERS:,} characters.")
@@ -154,19 +156,19 @@ class _Reader:
     def content(self, event: Any, here: Node, depth: int) -> tuple[Any, int]:
         if isinstance(event, events.AliasEvent):
             if event.anchor not in self.anchors:
-                raise here.error(f"`*{event.anchor}` is read as an alias. If it is text, put it in quotes.")
+                raise here.error(phrase("`*{}` is read as an alias. If it is text, put it in quotes.", event.anchor))
             target, height = self.anchors[event.anchor]
             self.deepest = depth + height
             if self.deepest > MAX_NESTING:
-                raise here.error(f"is nested more than {MAX_NESTING} levels deep.")
+                raise here.error(phrase("is nested more than {} levels deep.", MAX_NESTING))
             return target.value, target.size
         if event.ctag is not None and not str(event.tag).startswith("tag:yaml.org,2002:"):
-            raise here.error("a value that starts with `!` is read as a tag. Put it in quotes.")
+            raise here.error(phrase("a value that starts with `!` is read as a tag. Put it in quotes."))
         if isinstance(event, events.ScalarEvent):
             is_null = event.style is None and event.value in _NULLS
             return None if is_null else storable(event.value), len(event.value) + 1
         if isinstance(event, events.SequenceStartEvent):
-            items = [self.node(inner, f"each item of {here.name}", depth + 1) for inner in self.children()]
+            items = [self.node(inner, phrase("each item of {}", here.name), depth + 1) for inner in self.children()]
             return items, 1 + sum(item.size for item in items)
         pairs = self.pairs(depth + 1)
         return pairs, 1 + sum(len(key) + item.size for key, item in pairs.items())
@@ -181,7 +183,7 @@ class _Reader:
                 for source in reversed(value.items()):
                     merged |= source.mapping()
             elif key.text() in own:
-                raise key.error(f"`{key.text()}` is already set on line {own[key.text()].line}.")
+                raise key.error(phrase("`{}` is already set on line {}.", key.text(), own[key.text()].line))
             else:
                 own[key.text()] = value
         return merged | own

@@ -36,7 +36,9 @@ def _written_in(file):
             yield from language.PHRASE.findall(node.value)
         if not isinstance(node, ast.Call):
             continue
-        shown = {"tr": node.args[:1], "Tool": node.args[1:2]}.get(ast.unparse(node.func), [])
+        shown = {"tr": node.args[:1], "tr_phrase": node.args[:1], "Tool": node.args[1:2]}.get(
+            ast.unparse(node.func), []
+        )
         if is_a_tool and ast.unparse(node.func) == "Field":
             shown = [each.value for each in node.keywords if each.arg == "description"]
         for each in (constants.get(ast.unparse(each), each) for each in shown):

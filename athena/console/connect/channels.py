@@ -11,7 +11,7 @@ from django.utils.translation import gettext_noop
 
 from athena.console.forms import SharedForm, Suggesting, time_zones
 from athena.console.pages import attempt, go, page, paged, persona_page, submitted
-from athena.console.recorded import translated
+from athena.core.phrases import phrase, translated
 from channels_app import chats
 from channels_app.models import Channel
 from personas.config import options_for
@@ -39,7 +39,7 @@ class ChannelForm(SharedForm):
         try:
             return str(self.cleaned_data["time_zone"] and check_time_zone(self.cleaned_data["time_zone"]))
         except ValueError as error:
-            raise forms.ValidationError(translated(f"{error}.")) from None
+            raise forms.ValidationError(translated(phrase("{}.", error))) from None
 
 
 @persona_page

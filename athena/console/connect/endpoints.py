@@ -12,8 +12,8 @@ from unfold.widgets import UnfoldAdminPasswordWidget, UnfoldAdminSelectWidget, U
 
 from athena.console.connect.lessons import explained
 from athena.console.forms import Form, KeepsSecrets
-from athena.console.recorded import translated
 from athena.console.tables import Table
+from athena.core.phrases import translated
 from athena.llm import lessons, routing
 from athena.llm.models import Endpoint, Route
 from athena.llm.presets import PRESETS

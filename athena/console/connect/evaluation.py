@@ -9,6 +9,7 @@ from django.utils.translation import gettext_noop
 
 from athena.console.forms import Form
 from athena.console.pages import attempt, go, page, persona_page, submitted
+from athena.core.phrases import phrase
 from athena.llm.models import Endpoint
 from athena.upkeep import operation_kinds, operations
 from athena.upkeep.evaluation.scenes import every_script
@@ -61,7 +62,7 @@ def evaluation(request: HttpRequest, persona: Persona) -> HttpResponse:
 
     def start() -> None:
         if runs.filter(state__in=[Operation.State.QUEUED, Operation.State.RUNNING]).exists():
-            raise Conflict("An evaluation is running already.")
+            raise Conflict(phrase("An evaluation is running already."))
         endpoint, scenes = form.cleaned_data["endpoint"], form.cleaned_data["scenes"]
         operations.start(persona, operation_kinds.EVALUATE, {"endpoint": endpoint and endpoint.name, "scenes": scenes})
 

@@ -14,7 +14,7 @@ from django.views.decorators.http import require_POST
 
 from athena.console.forms import SharedForm
 from athena.console.pages import attempt, go, page, persona_page, submitted
-from athena.console.recorded import translated
+from athena.core.phrases import translated
 from channels_app.connections import services
 from channels_app.connections.abilities import abilities_of
 from channels_app.models import Admission, Connection

@@ -13,7 +13,7 @@ from django.utils.translation import gettext_lazy as _
 from athena.console.connect.switch_forms import flipped, switchboard
 from athena.console.forms import Form, text_area
 from athena.console.pages import attempt, go, page, persona_page, submitted
-from athena.console.recorded import translated
+from athena.core.phrases import translated
 from athena.tools import service_test
 from athena.tools.models import Service
 from athena.tools.services import catalogue

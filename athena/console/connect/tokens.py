@@ -8,8 +8,8 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from athena.console.pages import page
-from athena.console.recorded import translated
 from athena.console.tables import Table
+from athena.core.phrases import translated
 from athena.upkeep.backups import access
 from channels_app import tokens
 from channels_app.models import Token

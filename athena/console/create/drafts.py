@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from athena.console.forms import Form, Text, text_area
-from athena.console.recorded import translated
+from athena.core.phrases import translated
 from athena.core.text import estimate_tokens
 from athena.mind.context.preview import character_from, system_sections
 from athena.upkeep.persona_files import revision_of

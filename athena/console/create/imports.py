@@ -13,7 +13,7 @@ from athena.console.create.revisions import differences
 from athena.console.files import content_of, served
 from athena.console.navigation import personas_of
 from athena.console.pages import attempt, go, number_in, operator_page, page, persona_page
-from athena.console.recorded import translated
+from athena.core.phrases import translated
 from athena.upkeep import persona_files, persona_transfer, soul_rewrite
 from personas import services
 from personas.errors import AthenaError

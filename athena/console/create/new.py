@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from athena.console.forms import Form, Text, text_area
 from athena.console.pages import attempt, go, operator_page, page, persona_page, submitted
+from athena.core.phrases import phrase
 from athena.upkeep import persona_deletion, persona_files
 from personas import services, starters
 from personas.formats import native
@@ -45,7 +46,7 @@ def create_from_starter(request: HttpRequest, form: StarterForm) -> Persona | No
         slug, author = services.free_slug(form.cleaned_data["name"]), request.user.get_username()
         made.append(
             persona_files.create_from(
-                starters.fill(**form.cleaned_data), slug=slug, author=author, reason="From a template"
+                starters.fill(**form.cleaned_data), slug=slug, author=author, reason=phrase("From a template")
             )
         )
         return made[0]

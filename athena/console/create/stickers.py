@@ -8,6 +8,7 @@ from django.utils.translation import gettext_noop
 
 from athena.console.files import content_of, served
 from athena.console.pages import attempt, number_in, page, paged, persona_page
+from athena.core.phrases import phrase
 from athena.core.text import storable
 from athena.tools.pictures import stickers
 from personas.errors import AthenaError
@@ -34,7 +35,7 @@ def _add(persona: Persona, upload: object, description: str) -> None:
     try:
         stickers.add(persona, content_of(upload), description or PurePath(name).stem.replace("_", " "))
     except AthenaError as error:
-        raise AthenaError(f"{name}: {error}") from None
+        raise AthenaError(phrase("{}: {}", name, error)) from None
 
 
 @persona_page

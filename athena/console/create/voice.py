@@ -8,8 +8,8 @@ from django.utils.translation import gettext_lazy as _
 
 from athena.console.forms import Form
 from athena.console.pages import go, page, persona_page, submitted
-from athena.console.recorded import translated
 from athena.console.settings.options import save
+from athena.core.phrases import translated
 from athena.llm.models import ServiceKind
 from athena.tools.services.catalogue import stored
 from athena.tools.voice import synthesis

@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import gettext_noop
 
 from athena.console.pages import attempt, go, page, persona_page, refusal
-from athena.console.recorded import translated
+from athena.core.phrases import translated
 from athena.upkeep import operation_kinds, operations
 from channels_app.models import Message
 from memory.forgetting import service

@@ -11,7 +11,7 @@ from django.utils.translation import gettext_noop
 
 from athena.console import uploads
 from athena.console.pages import attempt, go, page, persona_page
-from athena.console.recorded import translated
+from athena.core.phrases import translated
 from athena.upkeep import histories, operation_kinds, operations
 from channels_app.keys import CONSOLE
 from channels_app.models import Identity, Message

@@ -20,8 +20,8 @@ from django.views.decorators.http import require_POST
 
 from athena.console import audit
 from athena.console.pages import attempt, number_in, operator_page, page, submitted
-from athena.console.recorded import translated
 from athena.console.settings.options import SCHEDULE, OptionsForm, save
+from athena.core.phrases import phrase, translated
 from athena.home import Home
 from athena.upkeep import backup_schedule, chores
 from athena.upkeep.backups import archive, backup_folder, console_restore, creation, restoration
@@ -94,7 +94,7 @@ def upload(request: HttpRequest) -> HttpResponse:
     name, is_scripted = str(piece.name if piece else ""), upload is not None
     try:
         if piece is None:
-            raise Invalid("Choose a file.")
+            raise Invalid(phrase("Choose a file."))
         backup_folder.add_piece(upload := upload or secrets.token_hex(8), number_in(request, "offset"), piece.chunks())
     except AthenaError as error:
         messages.error(request, translated(str(error)))

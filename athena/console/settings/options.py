@@ -12,7 +12,7 @@ from django_stubs_ext import StrOrPromise
 
 from athena.console.forms import Form, SharedForm, Suggesting, time_zones
 from athena.console.pages import attempt, page, persona_page, submitted
-from athena.console.recorded import translated
+from athena.core.phrases import translated
 from athena.llm.budgets import MONEY, TOKENS, budgets_for
 from athena.tools.shell import sandbox
 from athena.upkeep import configuration

@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from athena.console.forms import Form, Suggesting, text_area
 from athena.console.pages import page, persona_page
-from athena.console.recorded import translated
+from athena.core.phrases import translated
 from athena.core.text import parse_json
 from athena.mind import toolbox
 from athena.mind.context.preview import imagined_scene

@@ -7,8 +7,8 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from athena.console.names import SECTION_NAMES, STIMULUS_NAMES
-from athena.console.recorded import translated
 from athena.console.states import look_of
+from athena.core.phrases import Phrase, phrase, translated
 from athena.core.text import parse_json
 from athena.llm.usage import failing_endpoints
 from personas.errors import Invalid
@@ -40,7 +40,9 @@ def said(sentence: object) -> str:
 
 @register.filter
 def section_name(name: str) -> object:
-    return SECTION_NAMES.get(name) or translated(name)
+    if name.startswith("round "):  # the key of each exchange with her tools
+        return translated(phrase("round {}", name.removeprefix("round ")))
+    return SECTION_NAMES.get(name, name)
 
 
 @register.filter
@@ -86,8 +88,9 @@ def money(amount: float) -> str:
 @register.simple_tag
 def progress_of(report: str) -> str:
     """A bar for a report such as "Stored 500 of 1,000", and one with no end for any other."""
-    if counts := re.search(r"(\d+) of (\d+)", report.replace(",", "")):
-        return format_html('<progress value="{}" max="{}"></progress>', *counts.groups())
+    if isinstance(report, Phrase) and "} of {" in report.template:
+        done, total = (each.replace(",", "") for each in report.values[:2])
+        return format_html('<progress value="{}" max="{}"></progress>', done, total)
     return format_html("<progress>{}</progress>", report)
 
 

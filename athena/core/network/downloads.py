@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import aiohttp
 from yarl import URL
 
+from athena.core.phrases import phrase
 from personas.errors import AthenaError
 
 MOST_REDIRECTS = 4
@@ -41,7 +42,7 @@ async def download(
     if url.startswith(("data:", "base64://")):
         written = url.removeprefix("base64://").rpartition(",")[2]
         if len(written) > limit * 4 // 3 + 4:
-            raise DownloadFailed(f"It is larger than {limit >> 20} MiB.")
+            raise DownloadFailed(phrase("It is larger than {} MiB.", limit >> 20))
         return Download(base64.b64decode(written))
     for _ in range(MOST_REDIRECTS + 1):
         if URL(url).scheme not in ("http", "https"):
@@ -61,5 +62,5 @@ async def read_at_most(response: aiohttp.ClientResponse, limit: int) -> bytes:
     async for block in response.content.iter_chunked(65536):
         body += block
         if len(body) > limit:
-            raise DownloadFailed(f"It is larger than {limit >> 20} MiB.")
+            raise DownloadFailed(phrase("It is larger than {} MiB.", limit >> 20))
     return bytes(body)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from athena.core.phrases import phrase
 from athena.mind.attention import model
 from athena.mind.attention.features import NAMES, WINDOW, View
 from athena.mind.attention.lines import Line, is_named
@@ -43,11 +44,11 @@ def decide_for(
     last_spoke = {line.speaker: line.seconds for line in before[-WINDOW:]}
     for her, her_names in personas.items():
         if message.quotes == her:
-            decisions[her] = Decision(True, 1.0, ["it quotes her"])
+            decisions[her] = Decision(True, 1.0, [phrase("it quotes her")])
         elif any(is_named(name, text, names) for name in her_names):
-            decisions[her] = Decision(True, 1.0, ["her name was used"])
+            decisions[her] = Decision(True, 1.0, [phrase("her name was used")])
         elif message.seconds - last_spoke.get(her, -np.inf) > PRESENT_SECONDS:
-            decisions[her] = Decision(False, 0.0, ["not addressed to her, and she has not been in this talk"])
+            decisions[her] = Decision(False, 0.0, [phrase("not addressed to her, and she has not been in this talk")])
         else:
             present.append(her)
     if present:
@@ -56,8 +57,15 @@ def decide_for(
         rows = np.array([shared + view.of_the_pair(her) for her in present], dtype=float)
         for her, row, chance in zip(present, rows.tolist(), model.shipped().chances(rows).tolist(), strict=True):
             needed = DIALS[dial].directed_from
-            bar = "her dial needs a mention, a quote or her name" if needed == NEVER else f"she wakes from {needed:.0%}"
-            reasons = [f"{chance:.0%} likely to be meant for her; {bar}", *_signs(dict(zip(NAMES, row, strict=True)))]
+            bar = (
+                phrase("her dial needs a mention, a quote or her name")
+                if needed == NEVER
+                else phrase("she wakes from {:.0%}", needed)
+            )
+            reasons = [
+                phrase("{:.0%} likely to be meant for her; {}", chance, bar),
+                *_signs(dict(zip(NAMES, row, strict=True))),
+            ]
             decisions[her] = Decision(chance >= needed, round(chance, 4), reasons)
     return decisions
 
@@ -65,14 +73,15 @@ def decide_for(
 def _signs(row: dict[str, float]) -> list[str]:
     """The things that weigh most with the model, in words."""
     signs = {
-        "it is addressed to someone else": row["names_another"],
-        "it seems to be for everyone": row["to_everyone"],
-        "it opens with something like her name": row["almost_her_name"],
-        "she spoke last": row["since_her"] == 1,
-        "she was last talking to this person": row["since_she_addressed_speaker"] < row["since_she_addressed_another"],
-        "this person was last talking to her": row["since_speaker_addressed_her"]
+        phrase("it is addressed to someone else"): row["names_another"],
+        phrase("it seems to be for everyone"): row["to_everyone"],
+        phrase("it opens with something like her name"): row["almost_her_name"],
+        phrase("she spoke last"): row["since_her"] == 1,
+        phrase("she was last talking to this person"): row["since_she_addressed_speaker"]
+        < row["since_she_addressed_another"],
+        phrase("this person was last talking to her"): row["since_speaker_addressed_her"]
         < row["since_speaker_addressed_another"],
-        "it shares words with what she said": row["like_her_recent"] > 0.3,
-        f"the talk has moved {row['since_her']:.0f} messages on since she spoke": row["since_her"] > 8,
+        phrase("it shares words with what she said"): row["like_her_recent"] > 0.3,
+        phrase("the talk has moved {:.0f} messages on since she spoke", row["since_her"]): row["since_her"] > 8,
     }
     return [sign for sign, is_there in signs.items() if is_there]

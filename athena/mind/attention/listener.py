@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from athena.core import sql
+from athena.core.phrases import phrase
 from athena.mind.attention.decision import Decision, decide_for
 from athena.mind.attention.features import WINDOW
 from athena.mind.attention.lines import Line
@@ -48,14 +49,14 @@ class Listener:
             _heard(message.sender_id, message.sender_name, message.received_at, message.text, *quoted)
         )
         if self.channel.kind == Channel.Kind.PRIVATE:
-            decision = Decision(True, 1.0, ["private chat"])
+            decision = Decision(True, 1.0, [phrase("private chat")])
         elif message.mentions_persona:
-            decision = Decision(True, 1.0, ["she was mentioned"])
+            decision = Decision(True, 1.0, [phrase("she was mentioned")])
         else:
             decision = self._from_the_talk(message.text)
         is_a_bots_call = decision.wake and message.sender and message.sender.is_bot
         if is_a_bots_call and _turns_since_a_person(message) >= TURNS_WITH_BOTS:
-            reason = f"but it is a bot, and she has had {TURNS_WITH_BOTS} turns since a person spoke"
+            reason = phrase("but it is a bot, and she has had {} turns since a person spoke", TURNS_WITH_BOTS)
             return replace(decision, wake=False, reasons=[*decision.reasons, reason])
         return decision
 

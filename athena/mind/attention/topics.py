@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from athena.core.phrases import phrase
 from athena.llm.embedders import Vectors
 from athena.mind.attention.decision import DIALS, Decision
 from personas.mood import Mood, Traits
@@ -51,15 +52,17 @@ def weigh(moment: Moment, dial: str) -> Decision:
     reach = _UNRELATED - 0.03 * moment.traits.openness
     interest = min((moment.closeness - reach) / (_SQUARELY_ON_TOPIC - _UNRELATED), 1)
     if interest <= 0:
-        return Decision(False, 0, ["the talk is not near any of her interests"])
+        return Decision(False, 0, [phrase("the talk is not near any of her interests")])
     pulls = {
-        f"the talk is near her interest “{moment.interest[:60]}”": interest,
-        "she is close to the speaker": 0.02 * moment.bond,
-        "her mood": 0.15 * moment.mood.valence + 0.2 * (moment.mood.arousal - 0.5),
-        "her extraversion": 0.15 * moment.traits.extraversion,
-        "she has spoken lately": -0.1 * moment.her_recent_messages,
-        "her last attempt led nowhere": -0.5 * moment.ignored_attempts,
+        phrase("the talk is near her interest “{}”", moment.interest[:60]): interest,
+        phrase("she is close to the speaker"): 0.02 * moment.bond,
+        phrase("her mood"): 0.15 * moment.mood.valence + 0.2 * (moment.mood.arousal - 0.5),
+        phrase("her extraversion"): 0.15 * moment.traits.extraversion,
+        phrase("she has spoken lately"): -0.1 * moment.her_recent_messages,
+        phrase("her last attempt led nowhere"): -0.5 * moment.ignored_attempts,
     }
     urge, needed = sum(pulls.values()), DIALS[dial].joins_from
-    reasons = [f"{reason} ({pull:+.2f})" for reason, pull in pulls.items() if abs(pull) >= 0.005]
-    return Decision(urge >= needed, urge, [*reasons, f"her urge to join in is {urge:.2f}; she does from {needed:.2f}"])
+    reasons = [phrase("{} ({:+.2f})", reason, pull) for reason, pull in pulls.items() if abs(pull) >= 0.005]
+    return Decision(
+        urge >= needed, urge, [*reasons, phrase("her urge to join in is {:.2f}; she does from {:.2f}", urge, needed)]
+    )

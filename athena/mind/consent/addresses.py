@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from athena.core.phrases import phrase
 from athena.mind.models import Stimulus, ToolCall, Turn
 from athena.mind.registry import Scene
 from athena.safety.rules import Level
@@ -37,7 +38,7 @@ def guarded(scene: Scene, call: Call) -> Call:
 
 def needing_a_yes(call: Call) -> Call:
     level = max(call.minimum_level, Level.CONFIRM)
-    return replace(call, minimum_level=level, why_minimum="the model composed its address")
+    return replace(call, minimum_level=level, why_minimum=phrase("the model composed its address"))
 
 
 def was_given(scene: Scene, url: str) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 
+from athena.core.phrases import phrase
 from athena.mind.models import Stimulus, StopRequest
 from athena.safety.rules import normalised
 from channels_app import outbox
@@ -32,7 +33,7 @@ def leave_alone(person_id: int) -> None:
     theirs = Channel.objects.filter(kind=Channel.Kind.PRIVATE, memberships__identity__person=person_id)
     Stimulus.objects.filter(Stimulus.IS_OWED, channel__in=theirs, kind__in=Stimulus.HER_OWN_IDEAS).delete()
     queued = Delivery.objects.filter(state=Delivery.State.WAITING, is_proactive=True, message__channel__in=theirs)
-    outbox.settle(queued, state=Delivery.State.CANCELLED, detail="They told her to stop.")
+    outbox.settle(queued, state=Delivery.State.CANCELLED, detail=phrase("They told her to stop."))
 
 
 def is_unwanted_in(channel: Channel) -> bool:

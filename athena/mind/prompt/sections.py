@@ -9,6 +9,7 @@ from django.conf import settings
 from jinja2 import Environment, Template
 
 from athena.core.language import localised
+from athena.core.phrases import phrase
 from athena.core.templates import environment
 from personas.errors import Invalid
 
@@ -50,7 +51,7 @@ def render(name: str, overrides: Overrides, context: Mapping[str, Any]) -> str:
         return compiled(overrides.replacements[name]).render(context).strip()
     except Exception as error:  # an operator's template can fail in any way that Python can
         line = f", line {error.lineno}" if hasattr(error, "lineno") else ""
-        raise Invalid(f"The section `{name}`{line}: {error}", field="prompt_sections") from None
+        raise Invalid(phrase("The section `{}`{}: {}", name, line, error), field="prompt_sections") from None
 
 
 def built_in_source(name: str) -> str:

@@ -2,6 +2,7 @@
 
 from django.db.models import Q
 
+from athena.core.phrases import phrase
 from athena.llm.models import ModelCall
 from athena.mind.models import LaneLease, PromptPart, PromptText, Step, Stimulus, ToolCall, Turn
 from athena.safety.models import Confirmation
@@ -52,8 +53,8 @@ class TraceEraser(Eraser):
         steps = Step.objects.filter(turn__in=turns)
         steps.update(text="", reasoning="")
         # A provider's refusal can quote the prompt.
-        ModelCall.objects.filter(pk__in=steps.values("call")).exclude(error="").update(error="Erased.")
-        Turn.objects.filter(pk__in=turns).exclude(error="").update(error="Erased.")
+        ModelCall.objects.filter(pk__in=steps.values("call")).exclude(error="").update(error=phrase("Erased."))
+        Turn.objects.filter(pk__in=turns).exclude(error="").update(error=phrase("Erased."))
         Confirmation.objects.filter(tool_calls__turn__in=turns).delete()
         ToolCall.objects.filter(turn__in=turns).update(arguments="", result="")
         Turn.objects.filter(pk__in=turns).update(is_scrubbed=True)

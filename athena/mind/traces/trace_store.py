@@ -10,6 +10,7 @@ from django.db.models import Prefetch, QuerySet
 from django.utils import timezone
 
 from athena.core import logs, sql
+from athena.core.phrases import phrase
 from athena.core.rows import as_json, last_id, update
 from athena.core.text import estimate_tokens
 from athena.llm.models import ModelCall
@@ -74,7 +75,7 @@ def close(turn: Turn, state: str, error: str = "") -> None:
 def note_cut_off(turn: Turn) -> None:
     turn.tool_calls.filter(state=ToolCall.State.RUNNING).update(state=ToolCall.State.UNKNOWN)
     open_calls = ModelCall.objects.filter(pk__in=turn.steps.values("call"), state=ModelCall.State.RUNNING)
-    open_calls.update(state=ModelCall.State.FAILED, error="Its worker stopped.")
+    open_calls.update(state=ModelCall.State.FAILED, error=phrase("Its worker stopped."))
 
 
 @transaction.atomic

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from athena.core.phrases import phrase
 from athena.core.text import quoted
 from athena.llm.types import ModelError, Reply, ToolRequest
 from athena.mind.models import Step
@@ -37,11 +38,13 @@ def _speak(reply: Reply, step: Step, tools: ToolRunner) -> None:
     """Plain text is one `send_message`. With no channel to say it in, it stays a thought."""
     scene = tools.scene
     if not reply.text and scene.turn.is_prompted and not scene.turn.tool_calls.filter(has_effect=True).exists():
-        raise ModelError(f"The model gave neither text nor a tool call (finish_reason: {reply.finish_reason}).")
+        raise ModelError(
+            phrase("The model gave neither text nor a tool call (finish_reason: {}).", reply.finish_reason)
+        )
     if scene.channel and (words := speech_in(reply.text, scene)):
         outcome = tools.attempt(step, SEND_MESSAGE, quoted({"text": words}))
         if not outcome.ends_turn:
-            raise AthenaError(f"Her reply could not be sent: {outcome.result}")
+            raise AthenaError(phrase("Her reply could not be sent: {}", outcome.result))
 
 
 def _run(requests: Sequence[ToolRequest], step: Step, tools: ToolRunner) -> list[Outcome]:

@@ -4,6 +4,7 @@ import logging
 
 from django.db.models import F, Q
 
+from athena.core.phrases import phrase
 from athena.mind import plugins
 from athena.mind.models import Turn
 from athena.mind.registry import Scene
@@ -23,7 +24,7 @@ def finish(lane: Lane, scene: Scene, error: Exception | None = None) -> None:
         logger.warning("Turn %s failed: %s", turn.pk, error)
     elif error:
         logger.error("Turn %s failed", turn.pk, exc_info=error)
-        error = AthenaError(f"An internal error ({type(error).__name__}). The server's log has the details.")
+        error = AthenaError(phrase("An internal error ({}). The server's log has the details.", type(error).__name__))
     with lane.lease.fence():
         trace_store.close(turn, Turn.State.FAILED if error else Turn.State.DONE, str(error or ""))
         if error:
@@ -53,9 +54,11 @@ def settle_earlier_turns(lane: Lane) -> None:
 def _close_cut_off(turn: Turn) -> None:
     trace_store.note_cut_off(turn)
     if turn.tool_calls.filter(has_effect=True).exists():
-        trace_store.close(turn, Turn.State.UNKNOWN, "It was cut off after it had begun to act, so it is not repeated.")
+        trace_store.close(
+            turn, Turn.State.UNKNOWN, phrase("It was cut off after it had begun to act, so it is not repeated.")
+        )
     elif turn.stimuli.filter(interruptions__gte=MAX_INTERRUPTIONS - 1).exists():
-        trace_store.close(turn, Turn.State.FAILED, f"It was cut off {MAX_INTERRUPTIONS} times.")
+        trace_store.close(turn, Turn.State.FAILED, phrase("It was cut off {} times.", MAX_INTERRUPTIONS))
     else:
         turn.stimuli.update(turn=None, interruptions=F("interruptions") + 1)
-        trace_store.close(turn, Turn.State.INTERRUPTED, "It was cut off before any effect, and is run again.")
+        trace_store.close(turn, Turn.State.INTERRUPTED, phrase("It was cut off before any effect, and is run again."))

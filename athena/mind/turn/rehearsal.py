@@ -7,6 +7,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
+from athena.core.phrases import phrase
 from athena.core.text import parse_json
 from athena.llm import completion, routing
 from athena.llm.models import Task, Trial
@@ -47,7 +48,7 @@ def rehearse(persona: Persona, turn_id: int, files: Mapping[str, str]) -> Rehear
     her, overrides = character_from(persona, files), read_overrides(options_for(persona.pk))
     turn = trace_store.whole(rehearsable(persona)).filter(pk=turn_id).first()
     if turn is None:
-        raise Conflict("This turn cannot be rehearsed: its prompt was erased, or it has not finished.")
+        raise Conflict(phrase("This turn cannot be rehearsed: its prompt was erased, or it has not finished."))
     sections = trace_store.sections_of(list(turn.steps.all())[-1])
     world = "\n\n".join(each.text for each in sections if each.message == "user" and each.section != "pictures")
     tools: list[dict[str, Any]] = next((json.loads(each.text) for each in sections if each.message == "tools"), [])

@@ -11,6 +11,7 @@ from django.db.models import F, Min
 from django.utils import timezone
 
 from athena.core.backoff import wait_after
+from athena.core.phrases import phrase
 from athena.llm.types import BudgetSpent, ModelError
 from athena.mind import stimuli
 from athena.mind.models import Stimulus, Turn
@@ -69,10 +70,10 @@ def bring_forward(**_: Any) -> None:
 def retry_now(turn: Turn) -> None:
     """At an operator's word, however late."""
     if turn.state != Turn.State.FAILED or has_acted(turn):
-        raise Conflict("Only a failed turn that had no effect can be tried again.")
+        raise Conflict(phrase("Only a failed turn that had no effect can be tried again."))
     Turn.objects.filter(pk=turn.pk).update(retry_at=None)
     if not turn.stimuli.update(turn=None, interruptions=0):
-        raise Conflict("This turn was already tried again.")
+        raise Conflict(phrase("This turn was already tried again."))
     transaction.on_commit(lambda: stimuli.enqueue_lane(turn.persona_id, turn.channel_id))
 
 

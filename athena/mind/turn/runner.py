@@ -8,6 +8,7 @@ from django.utils import timezone
 from athena.core import logs, table_cache
 from athena.core.language import speaking
 from athena.core.leases import LeaseLost
+from athena.core.phrases import phrase
 from athena.llm import budgets, routing
 from athena.llm.models import Task
 from athena.llm.types import ModelNotReady, ModelUnavailable, Profile
@@ -43,7 +44,7 @@ def run_turn(lane: Lane, profiles: list[Profile]) -> None:
                         break
                     table_cache.check_again()
                 else:
-                    raise AthenaError(f"She was still using tools after {most_calls} model calls.")
+                    raise AthenaError(phrase("She was still using tools after {} model calls.", most_calls))
         except (LeaseLost, Error):
             raise  # the next holder of the lease decides whether it is safe to run again
         except Exception as error:

@@ -15,6 +15,7 @@ from athena.core.database import release_connection
 from athena.core.json_errors import causes_of
 from athena.core.language import speaking, tr
 from athena.core.leases import Lease, LeaseLost
+from athena.core.phrases import phrase
 from athena.core.rows import insert, last_id
 from athena.core.text import parse_json, quoted, storable
 from athena.llm.written_calls import UNREADABLE_CALL
@@ -112,7 +113,7 @@ class ToolRunner:
         verdict = judge(policy.in_force().rules, tool.refine(self.scene, arguments, tool.as_call(raw)), role=role)
         if verdict.code in (Code.FORBIDDEN, Code.UNAUTHORIZED):
             return self._refuse(record, verdict, _REFUSALS[verdict.code])
-        record.verdict, record.verdict_reason = Code.ALLOWED, f"confirmed by {confirmation.decided_by}"
+        record.verdict, record.verdict_reason = Code.ALLOWED, phrase("confirmed by {}", confirmation.decided_by)
         return self._run(record, tool, arguments)
 
     def _judge(self, call: Call) -> Verdict:

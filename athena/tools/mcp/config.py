@@ -16,6 +16,7 @@ from pydantic import BaseModel, Field, ValidationError, field_validator
 
 from athena.core import storage
 from athena.core.encoding import read_text
+from athena.core.phrases import phrase
 from athena.tools.mcp.environment import inherited_addresses
 from personas.errors import Invalid, InvalidFile
 from personas.formats import json_files
@@ -119,7 +120,7 @@ def _server(name: str, written: Any) -> McpServer:
         first = error.errors()[0]
         return McpServer(name, problem=f"{FILE}: {'.'.join(map(str, [name, *first['loc']]))}: {first['msg']}.")
     except Invalid as error:
-        return McpServer(name, problem=f"{FILE}: {name}: {error}")
+        return McpServer(name, problem=phrase("{}: {}", f"{FILE}: {name}", error))
 
 
 def _lowered(value: Any) -> Any:

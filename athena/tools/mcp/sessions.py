@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 from django.conf import settings
 
 from athena.core import network
+from athena.core.phrases import edited, phrase
 from athena.core.text import storable
 from athena.tools.mcp.config import McpServer
 from athena.tools.mcp.environment import environment_with
@@ -100,15 +101,20 @@ async def _ask(server: McpServer, scope: object, ask: Callable[["Client"], Await
         # A slow call must not cost the others their session, and a dead server must be started afresh.
         if not await session.is_alive():
             session.close()
-        cause = f"it did not answer in {seconds:g} seconds" if isinstance(error, TimeoutError) else _cause_of(error)
-        raise kind(storable(server.without_secrets(f"The MCP server failed: {cause}.")[:600])) from None
+        cause = (
+            phrase("it did not answer in {:g} seconds", seconds)
+            if isinstance(error, TimeoutError)
+            else _cause_of(error)
+        )
+        failure = phrase("The MCP server failed: {}.", cause)
+        raise kind(edited(failure, lambda text: storable(server.without_secrets(text)[:600]))) from None
 
 
 def _cause_of(error: BaseException) -> str:
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
     if isinstance(error, OSError) and error.strerror:  # its own text would give away the server's paths
-        return f"it could not be started or reached ({error.strerror})"
+        return phrase("it could not be started or reached ({})", error.strerror)
     return str(error).rstrip(".") or type(error).__name__
 
 

@@ -3,6 +3,7 @@
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
+from athena.core.fields import PhraseField
 from athena.llm.models import ServiceKind
 from athena.mind.models import Turn
 from personas.models import Persona
@@ -32,7 +33,7 @@ class McpCatalogue(models.Model):
     server = models.TextField(primary_key=True)
     fingerprint = models.CharField(max_length=64)  # of its entry in mcp.json
     tools = models.JSONField(default=list)
-    problem = models.TextField(blank=True)
+    problem = PhraseField(blank=True)
     checked_at = models.DateTimeField(null=True)  # None: it is to be asked again
 
     def __str__(self) -> str:

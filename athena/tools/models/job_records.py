@@ -6,6 +6,7 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import Q
 
+from athena.core.fields import PhraseField
 from athena.core.leases import Leased
 from athena.llm.models import ServiceKind
 from athena.mind.models import Turn
@@ -33,7 +34,7 @@ class Job(Leased):
     role = models.CharField(max_length=8, choices=Role, blank=True, help_text="That of the turn that asked for it.")
     asker = models.ForeignKey(Person, models.CASCADE, null=True, related_name="+")
     state = models.CharField(max_length=12, choices=State, default=State.QUEUED)
-    error = models.TextField(blank=True)
+    error = PhraseField(blank=True)
     size = models.PositiveBigIntegerField(default=0, help_text="In bytes.")
     created_at = models.DateTimeField(auto_now_add=True)
     finished_at = models.DateTimeField(null=True)

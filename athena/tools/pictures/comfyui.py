@@ -10,8 +10,9 @@ from typing import Any
 from urllib.parse import quote
 
 from athena.core.database import release_connection
-from athena.core.language import tr
+from athena.core.language import tr, tr_phrase
 from athena.core.leases import LeaseLost
+from athena.core.phrases import phrase
 from athena.tools.models import Service
 from athena.tools.services.service_client import ServiceFailed, request
 from personas.errors import OutcomeUnknown
@@ -65,10 +66,10 @@ def wait_for(service: Service, ticket: str, *, wants_video: bool, is_wanted: Cal
         else:
             heard_at = time.monotonic()
             if entry:
-                raise ServiceFailed(f"ComfyUI made nothing. {_complaint_in(entry)}")
+                raise ServiceFailed(phrase("ComfyUI made nothing. {}", _complaint_in(entry)))
             if not is_queued or heard_at - started > LONGEST_SECONDS:
                 raise OutcomeUnknown(
-                    tr("ComfyUI took too long.") if is_queued else tr("ComfyUI no longer knows of it.")
+                    tr("ComfyUI took too long.") if is_queued else tr_phrase("ComfyUI no longer knows of it.")
                 )
         time.sleep(POLL_SECONDS)
     with suppress(

@@ -4,7 +4,7 @@ from django.db import transaction
 from django.db.models import Sum
 
 from athena.core.database import lock_until_commit
-from athena.core.language import tr
+from athena.core.language import tr, tr_phrase
 from athena.core.text import clip
 from athena.llm.budgets import start_of_today
 from athena.mind import outgoing
@@ -35,7 +35,7 @@ def size_of(persona_id: int) -> int:
 def order(scene: Scene, *, kind: str, prompt: str, shows_her: bool, is_ordered: bool = False) -> Work:
     """Asking again for one that is under way, or whose outcome is unknown, returns that one."""
     if service_in(scene, kind) is None:
-        raise Conflict(tr("The {} service is off.", kind))
+        raise Conflict(tr_phrase("The {} service is off.", kind))
     if not 0 < len(prompt := prompt.strip()) <= LONGEST_PROMPT:
         raise Invalid(tr("Must have 1 to {} characters.", LONGEST_PROMPT), field="prompt")
     lock_until_commit(f"gallery {scene.persona.pk}")
@@ -50,7 +50,7 @@ def order(scene: Scene, *, kind: str, prompt: str, shows_her: bool, is_ordered: 
         raise Conflict(tr("This person has had their share of today's pictures and videos."))
     if size_of(scene.persona.pk) >= scene.options.gallery_mib << 20:
         raise Conflict(
-            tr("The gallery is full: it holds {} MiB. An operator must make room.", scene.options.gallery_mib)
+            tr_phrase("The gallery is full: it holds {} MiB. An operator must make room.", scene.options.gallery_mib)
         )
     work = Work(kind=kind, shows_her=shows_her, is_ordered=is_ordered)
     work.appearance = scene.persona.appearances.first() if shows_her else None
@@ -75,7 +75,7 @@ def as_attachment(work: Work) -> Attachment:
 @transaction.atomic
 def send_as_operator(work: Work, channel: Channel) -> list[Delivery]:
     if not audience_in(work.persona_id, channel).narrow(Memory.objects.filter(pk=work.brief_id)).exists():
-        raise Conflict(tr("It draws on a chat that this one may not hear of."))
+        raise Conflict(tr_phrase("It draws on a chat that this one may not hear of."))
     deliveries = outgoing.send(channel, "", most_bubbles=1, answers=None, is_proactive=True, file=as_attachment(work))
     work.deliveries.add(*deliveries)
     return deliveries

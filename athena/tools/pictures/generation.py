@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from athena.core import pictures
-from athena.core.language import tr
+from athena.core.language import tr, tr_phrase
 from athena.core.leases import Lease
 from athena.llm.models import ServiceKind
 from athena.tools import jobs
@@ -29,7 +29,7 @@ def _make(work: Work, held: Lease) -> dict[str, Any]:
     if work.ticket and not (service and service.provider == "comfyui"):
         raise OutcomeUnknown(tr("It was ordered from ComfyUI, which is no longer the service."))
     if service is None:
-        raise Conflict(tr("The {} service is off.", work.kind))
+        raise Conflict(tr_phrase("The {} service is off.", work.kind))
     prompt = f"{work.brief.text}\n\nShe looks like this: {look.description}" if look else work.brief.text
     reference = bytes(look.reference) if look and look.reference else None
     if service.provider == "comfyui":

@@ -8,7 +8,7 @@ from django.db import transaction
 
 from athena.core import pictures
 from athena.core.database import lock_until_commit
-from athena.core.language import tr
+from athena.core.language import tr, tr_phrase
 from athena.llm.embedders import embedder_for
 from athena.mind.attention.topics import everyday_lines
 from athena.tools.models import Sticker
@@ -23,14 +23,14 @@ MAX_BYTES = 2 << 20
 @transaction.atomic
 def add(persona: Persona, content: bytes, description: str) -> Sticker:
     if len(content) > MAX_BYTES:
-        raise Invalid(tr("It is larger than {} MiB.", MAX_BYTES >> 20))
+        raise Invalid(tr_phrase("It is larger than {} MiB.", MAX_BYTES >> 20))
     sticker = Sticker(persona=persona, content=content, media_type=pictures.type_of(content))
     sticker.sha256 = hashlib.sha256(content).hexdigest()
     lock_until_commit(f"stickers {persona.pk}")
     if twin := persona.stickers.filter(sha256=sticker.sha256).first():
-        raise Conflict(tr("She already has this picture, as {!r}.", twin.description))
+        raise Conflict(tr_phrase("She already has this picture, as {!r}.", twin.description))
     if persona.stickers.count() >= (most := options_for(persona.pk).sticker_capacity):
-        raise Conflict(tr("Her library is full: it holds {} stickers.", most))
+        raise Conflict(tr_phrase("Her library is full: it holds {} stickers.", most))
     return describe(sticker, description)
 
 

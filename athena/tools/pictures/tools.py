@@ -6,6 +6,7 @@ from typing import Any, Literal
 from pydantic import AliasChoices, Field
 
 from athena.core.language import localised, tr
+from athena.core.phrases import phrase
 from athena.core.table_cache import cached
 from athena.core.text import clip
 from athena.llm.models import ServiceKind
@@ -66,7 +67,7 @@ def persona_media(scene: Scene, wish: MediaWish) -> Result:
         return Result(
             {
                 "version": appearance.revise(
-                    scene.persona, description=wish.prompt, author="herself", turn=scene.turn
+                    scene.persona, description=wish.prompt, author=phrase("herself"), turn=scene.turn
                 ).number
             }
         )

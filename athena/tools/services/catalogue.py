@@ -7,6 +7,7 @@ from typing import Any
 from django.db import transaction
 
 from athena.core.encryption import encrypt
+from athena.core.phrases import phrase
 from athena.core.table_cache import cached
 from athena.llm.routing import check_extra_body, check_key
 from athena.mind.registry import Scene
@@ -47,7 +48,7 @@ def save(kind: str, *, provider: str | None = None, api_key: str | None = None, 
     if "base_url" in changes:
         changes["base_url"] = changes["base_url"].rstrip("/")
         if service.encrypted_key and api_key is None and changes["base_url"] != service.base_url:
-            raise Invalid("Enter it again, since the address has changed.", field="api_key")
+            raise Invalid(phrase("Enter it again, since the address has changed."), field="api_key")
     vars(service).update(changes)
     if api_key is not None:
         check_key(api_key)
@@ -61,13 +62,13 @@ def _check(service: Service) -> None:
     fields = PROVIDERS[service.kind][service.provider].fields
     check_extra_body(service.extra_body)
     if "base_url" in fields and not re.fullmatch(r"https?://[^\s/@?#]+(/[^\s?#]*)?", service.base_url):
-        raise Invalid("Must be an http(s) address.", field="base_url")
+        raise Invalid(phrase("Must be an http(s) address."), field="base_url")
     for name in {"model", "voices"} & set(fields):
         if not getattr(service, name):
             raise Invalid("This is required.", field=name)
     if "workflow" in fields and (service.is_enabled or service.workflow):
         nodes = service.workflow.values() if isinstance(service.workflow, dict) else []
         if not nodes or not all(isinstance(node, dict) and isinstance(node.get("class_type"), str) for node in nodes):
-            raise Invalid("Paste a workflow that ComfyUI saved with Export (API).", field="workflow")
+            raise Invalid(phrase("Paste a workflow that ComfyUI saved with Export (API)."), field="workflow")
         if "{{prompt}}" not in json.dumps(service.workflow):
             raise Invalid("Write {{prompt}} where her description should go.", field="workflow")

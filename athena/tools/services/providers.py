@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from athena.core.phrases import phrase
 from athena.llm.models import ServiceKind
 
 
@@ -27,15 +28,17 @@ PROVIDERS: dict[str, dict[str, ServiceProvider]] = {
         ),
     },
     ServiceKind.SPEECH: {
-        "openai": ServiceProvider("OpenAI-compatible", (*_REMOTE, "voices"), _OPENAI, "gpt-4o-mini-tts", _VOICES),
-        "piper": ServiceProvider("Piper, on this machine", ("voices",), voices=("en_US-ljspeech-medium",)),
+        "openai": ServiceProvider(
+            phrase("OpenAI-compatible"), (*_REMOTE, "voices"), _OPENAI, "gpt-4o-mini-tts", _VOICES
+        ),
+        "piper": ServiceProvider(phrase("Piper, on this machine"), ("voices",), voices=("en_US-ljspeech-medium",)),
     },
     ServiceKind.TRANSCRIPTION: {
-        "openai": ServiceProvider("OpenAI-compatible", _REMOTE, _OPENAI, "whisper-1"),
-        "whisper": ServiceProvider("Whisper, on this machine", ("model",), model="openai/whisper-small"),
+        "openai": ServiceProvider(phrase("OpenAI-compatible"), _REMOTE, _OPENAI, "whisper-1"),
+        "whisper": ServiceProvider(phrase("Whisper, on this machine"), ("model",), model="openai/whisper-small"),
     },
     ServiceKind.IMAGE: {
-        "openai": ServiceProvider("OpenAI-compatible", _REMOTE, _OPENAI, "gpt-image-2"),
+        "openai": ServiceProvider(phrase("OpenAI-compatible"), _REMOTE, _OPENAI, "gpt-image-2"),
         "comfyui": _COMFYUI,
     },
     ServiceKind.VIDEO: {"comfyui": _COMFYUI},

@@ -12,7 +12,8 @@ import httpx2
 from athena.core import network
 from athena.core.database import release_connection
 from athena.core.encryption import decrypt
-from athena.core.language import tr
+from athena.core.language import tr, tr_phrase
+from athena.core.phrases import phrase
 from athena.core.text import parse_json
 from athena.llm import usage
 from athena.llm.failures import CallFailed
@@ -95,12 +96,14 @@ def request(
                         tr("The service's answer took over {:g} seconds or {} MiB.", seconds, most >> 20)
                     )
     except (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.InvalidURL, httpx2.ProxyError) as error:
-        raise ServiceFailed(f"The service cannot be reached: {CallFailed(str(error), profile).cause}") from None
+        raise ServiceFailed(
+            phrase("The service cannot be reached: {}", CallFailed(str(error), profile).cause)
+        ) from None
     except httpx2.HTTPError as error:
-        raise OutcomeUnknown(tr("The service gave no whole answer ({}).", type(error).__name__)) from None
+        raise OutcomeUnknown(tr_phrase("The service gave no whole answer ({}).", type(error).__name__)) from None
     if not response.is_success:
         cause = CallFailed(body[:2000].decode(errors="replace"), profile).cause  # with the key taken out
         refusal = NoSuchRoute if response.status_code in (404, 405) else ServiceFailed
         kind = OutcomeUnknown if response.is_server_error else refusal
-        raise kind(f"The service answered {response.status_code}: {cause}")
+        raise kind(phrase("The service answered {}: {}", response.status_code, cause))
     return ServiceAnswer(bytes(body))

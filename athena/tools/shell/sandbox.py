@@ -17,7 +17,8 @@ import psutil
 from django.conf import settings
 
 from athena.core import storage
-from athena.core.language import tr
+from athena.core.language import tr, tr_phrase
+from athena.core.phrases import phrase
 from personas.errors import AthenaError
 
 MEMORY_BYTES, TMP_BYTES, OUTPUT_BYTES, PROCESSES = 1 << 30, 64 << 20, 1 << 20, 64
@@ -55,7 +56,7 @@ def run(command: str, files: IO[bytes], *, seconds: float, room: int) -> Ran:
             process.kill()
     _, has_started, text = output.partition(_STARTED)
     if not (has_started or stopped):
-        raise AthenaError(tr("The sandbox could not start: {}", output[:300].decode(errors="replace").strip()))
+        raise AthenaError(tr_phrase("The sandbox could not start: {}", output[:300].decode(errors="replace").strip()))
     said = text.decode(errors="replace")
     return Ran(said, stopped=stopped) if stopped else Ran(said, process.returncode, packed)
 
@@ -68,7 +69,7 @@ def is_installed() -> bool:
 def problem() -> str:
     """Why no command can run here; empty if one can."""
     if not is_installed():
-        return "bubblewrap is not installed. Install the package bubblewrap, and restart Athena."
+        return phrase("bubblewrap is not installed. Install the package bubblewrap, and restart Athena.")
     with tempfile.TemporaryFile() as nothing:
         nothing.write(bytes(10240))
         nothing.seek(0)

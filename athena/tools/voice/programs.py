@@ -5,6 +5,7 @@ import sys
 import threading
 from importlib.util import find_spec
 
+from athena.core.phrases import phrase
 from athena.tools.services.service_client import ServiceFailed
 
 SECONDS = 120
@@ -14,7 +15,7 @@ _running = threading.Semaphore(2)
 def require(module: str) -> None:
     if find_spec(module) is None:
         raise ServiceFailed(
-            "The local voice engines are not installed. Run: .venv/bin/pip install -r requirements-voice.txt"
+            phrase("The local voice engines are not installed. Run: .venv/bin/pip install -r requirements-voice.txt")
         )
 
 

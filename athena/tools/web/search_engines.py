@@ -1,6 +1,7 @@
 import html
 import re
 
+from athena.core.phrases import phrase
 from athena.core.text import clip
 from athena.tools.models import Service
 from athena.tools.services.service_client import ServiceFailed, request
@@ -16,8 +17,9 @@ def search(service: Service, query: str) -> list[dict[str, str]]:
         try:
             found = request(service, "GET", "/search", params={"q": query, "format": "json"}, seconds=20).at("results")
         except ServiceFailed as error:
-            hint = " Add json to search.formats in SearXNG's settings.yml." * ("answered 403" in str(error))
-            raise ServiceFailed(f"{error}{hint}") from None
+            if "answered 403" not in str(error):
+                raise
+            raise ServiceFailed(phrase("{} Add json to search.formats in SearXNG's settings.yml.", error)) from None
     return [
         {
             "title": _plain(each.get("title"), 60),

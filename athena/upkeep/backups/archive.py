@@ -14,6 +14,7 @@ from typing import IO
 
 from pydantic import AwareDatetime, BaseModel, ValidationError
 
+from athena.core.phrases import phrase
 from personas.errors import InvalidFile
 
 FORMAT = 1
@@ -61,7 +62,7 @@ def write(target: Path, manifest: Manifest, sources: Mapping[str, Path], report:
     def advance(size: int) -> None:
         nonlocal done
         done += size
-        report(f"Packed {done >> 20:,} of {(total >> 20) + 1:,} MiB")
+        report(phrase("Packed {:,} of {:,} MiB", done >> 20, (total >> 20) + 1))
 
     with tempfile.TemporaryDirectory(dir=target.parent, prefix=SCRATCH) as folder:
         draft = Path(folder, "draft")
@@ -88,7 +89,9 @@ def unpack(file: Path, into: Path) -> Manifest:
             raise ValueError(f"{min(strangers)} is not in its manifest")
         needed, free = sum(each.size for each in manifest.files.values()), shutil.disk_usage(into.parent).free
         if needed > free:
-            raise InvalidFile(f"needs {needed >> 20:,} MiB to unpack, and {free >> 20:,} are free.", file=file.name)
+            raise InvalidFile(
+                phrase("needs {:,} MiB to unpack, and {:,} are free.", needed >> 20, free >> 20), file=file.name
+            )
         for name in manifest.folders:
             _place(into, name).mkdir(exist_ok=True)
         for name, stored in manifest.files.items():
@@ -105,12 +108,14 @@ def _opened(file: Path) -> Iterator[tuple[zipfile.ZipFile, Manifest]]:
             with archive.open(MANIFEST) as member:
                 manifest = Manifest.model_validate_json(member.read(LARGEST_MANIFEST))
             if manifest.format > FORMAT:
-                raise InvalidFile(f"was made by a newer Athena ({manifest.athena}). Upgrade first.", file=file.name)
+                raise InvalidFile(
+                    phrase("was made by a newer Athena ({}). Upgrade first.", manifest.athena), file=file.name
+                )
             yield archive, manifest
     except ValidationError:
-        raise InvalidFile("is not a backup of Athena: its manifest cannot be read.", file=file.name) from None
+        raise InvalidFile(phrase("is not a backup of Athena: its manifest cannot be read."), file=file.name) from None
     except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, EOFError, RuntimeError) as error:
-        raise InvalidFile(f"is damaged, or is not a backup of Athena: {error}.", file=file.name) from None
+        raise InvalidFile(phrase("is damaged, or is not a backup of Athena: {}.", error), file=file.name) from None
 
 
 def _walk(name: str, path: Path) -> Iterator[tuple[str, Path, int]]:
@@ -139,7 +144,7 @@ def _extract(archive: zipfile.ZipFile, name: str, stored: Stored, path: Path) ->
     path.touch(mode=0o700 if stored.is_program else 0o600)
     with archive.open(name) as member, path.open("wb") as copy:
         if archive.getinfo(name).file_size != stored.size or _copy(member, copy) != stored.sha256:
-            raise ValueError(f"{name} does not match its SHA-256")
+            raise ValueError(phrase("{} does not match its SHA-256", name))
 
 
 def _copy(source: IO[bytes], target: IO[bytes], advance: Callable[[int], None] = lambda size: None) -> str:

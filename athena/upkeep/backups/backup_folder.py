@@ -12,6 +12,7 @@ from pathlib import Path
 from django.conf import settings
 from django.utils import timezone
 
+from athena.core.phrases import phrase
 from athena.upkeep.backups import archive
 from personas.config import options_for
 from personas.errors import Conflict, Invalid, InvalidFile, NotFound
@@ -90,7 +91,7 @@ def add_piece(upload: str, offset: int, content: Iterable[bytes]) -> None:
     """An upload comes in pieces, since a backup is far larger than a request may be. A piece may come twice."""
     draft = _draft_of(upload)
     if offset > (draft.stat().st_size if draft.exists() else 0):
-        raise Conflict("A part of the upload is missing. Choose the file again.")
+        raise Conflict(phrase("A part of the upload is missing. Choose the file again."))
     try:
         draft.parent.mkdir(mode=0o700, exist_ok=True)
         draft.touch(mode=0o600)
@@ -100,7 +101,7 @@ def add_piece(upload: str, offset: int, content: Iterable[bytes]) -> None:
             file.truncate()
     except OSError as error:
         shutil.rmtree(draft.parent, ignore_errors=True)
-        raise Conflict(f"The upload could not be stored: {error.strerror}.") from None
+        raise Conflict(phrase("The upload could not be stored: {}.", error.strerror)) from None
 
 
 def finish_upload(upload: str, name: str) -> Path:
@@ -117,5 +118,5 @@ def finish_upload(upload: str, name: str) -> Path:
 
 def _draft_of(upload: str) -> Path:
     if not re.fullmatch(r"[0-9a-f]{16,32}", upload):
-        raise Invalid("Choose a file.")
+        raise Invalid(phrase("Choose a file."))
     return folder() / f"{archive.SCRATCH}{upload}" / "upload"

@@ -4,20 +4,22 @@ The note is a file, since the database is being replaced. The process holds a lo
 """
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 from django.utils import timezone
-from pydantic import AwareDatetime, BaseModel, ValidationError
+from pydantic import AfterValidator, AwareDatetime, BaseModel, PlainSerializer, ValidationError
 
 from athena.core.file_locks import is_held, lock_soon
+from athena.core.phrases import decoded, encoded, phrase
 from athena.home import Home
 from athena.upkeep import program
 from personas.errors import Conflict
 
-RECOVERED = "The restore is finished. `athena resume` starts her timers."
+RECOVERED = phrase("The restore is finished. `athena resume` starts her timers.")
 
 
 class Attempt(BaseModel):
@@ -25,7 +27,7 @@ class Attempt(BaseModel):
     operator: str
     started_at: AwareDatetime
     state: Literal["running", "done", "failed", "unknown"] = "running"
-    lines: list[str] = []
+    lines: Annotated[list[str], AfterValidator(decoded), PlainSerializer(encoded)] = []
 
 
 def last(home: Home) -> Attempt | None:
@@ -45,15 +47,15 @@ def is_under_way(home: Home) -> bool:
 
 def check_possible(home: Home) -> None:
     if not home.is_served:
-        raise Conflict("These processes were started one by one. Stop them all, and use the command instead.")
+        raise Conflict(phrase("These processes were started one by one. Stop them all, and use the command instead."))
     if is_under_way(home):
-        raise Conflict("Another restore is under way.")
+        raise Conflict(phrase("Another restore is under way."))
 
 
 def begin(home: Home, *, operator: str, file: Path | None) -> None:
     with _lock_file(home).open("a") as lock:
         if not lock_soon(lock):
-            raise Conflict("Another restore is under way.")
+            raise Conflict(phrase("Another restore is under way."))
         _write(home, Attempt(file=file.name if file else "", operator=operator, started_at=timezone.now()))
         nowhere = subprocess.DEVNULL
         subprocess.run(
@@ -78,12 +80,16 @@ def _attend(home: Home, file: str = "") -> None:
 
 def _run(*arguments: str) -> tuple[Literal["done", "failed"], list[str]]:
     ran = subprocess.run(
-        program.command(*arguments), stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace"
+        program.command(*arguments),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        errors="replace",
+        env=program.environment(),
     )
     if ran.returncode:
-        print(ran.stdout, file=sys.stderr)  # the server's log
+        print(program.in_english(ran.stdout), file=sys.stderr)  # the server's log
         return "failed", [program.cause_in(ran.stdout, ran.returncode)]
-    return "done", ran.stdout.splitlines()
+    return "done", decoded(re.findall(".+", ran.stdout))  # `splitlines` would split at the mark
 
 
 def _write(home: Home, attempt: Attempt) -> None:

@@ -12,6 +12,7 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
 from athena.core import storage
+from athena.core.phrases import phrase
 from athena.core.storage import copies
 from athena.upkeep.backups import archive, backup_folder
 from athena.upkeep.backups.database import Database
@@ -45,7 +46,7 @@ def check_room() -> None:
         cursor.execute("SELECT sum(pg_table_size(relid))::bigint FROM pg_stat_user_tables")
         needed, free = 3 * cursor.fetchone()[0] + SPARE_BYTES, shutil.disk_usage(backup_folder.folder()).free
     if free < needed:
-        raise Conflict(f"A backup may need {needed >> 20:,} MiB, and the disk has {free >> 20:,} free.")
+        raise Conflict(phrase("A backup may need {:,} MiB, and the disk has {:,} free.", needed >> 20, free >> 20))
 
 
 def back_up(

@@ -15,6 +15,7 @@ from django.db.migrations.loader import MigrationLoader
 from psycopg.conninfo import make_conninfo
 from psycopg.pq import Conninfo
 
+from athena.core.phrases import phrase
 from personas.errors import AthenaError
 
 SESSIONS = "django_session"
@@ -32,7 +33,7 @@ class Database:
         file.touch(mode=0o600)
 
         def report_size() -> None:
-            report(f"Reading the database: {file.stat().st_size >> 20:,} MiB")
+            report(phrase("Reading the database: {:,} MiB", file.stat().st_size >> 20))
 
         self._run("pg_dump", *flags, *tables, f"--file={file}", meanwhile=report_size)
         with file.open("r+b") as sql:

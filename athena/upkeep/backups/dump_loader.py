@@ -14,6 +14,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.recorder import MigrationRecorder
 from psycopg import sql
 
+from athena.core.phrases import phrase
 from athena.upkeep.backups.archive import Report
 from athena.upkeep.backups.database import SESSIONS, our_tables
 from personas.errors import AthenaError
@@ -46,7 +47,7 @@ def load(dump: Path, migrations: Collection[str], report: Report) -> None:
             adding = sql.SQL("ALTER TABLE {} ADD CONSTRAINT {} ").format(*map(sql.Identifier, (table, name)))
             cursor.execute(adding + sql.SQL(definition))
         if {".".join(key) for key in MigrationRecorder(connection).applied_migrations()} != set(migrations):
-            raise AthenaError("Its database is not of the version that its manifest names.")
+            raise AthenaError(phrase("Its database is not of the version that its manifest names."))
         for table in tables:
             _number_on(cursor, table, numbers)
         cursor.execute(sql.SQL("ANALYZE {}").format(_listed(tables)))
@@ -69,24 +70,26 @@ def _fill(cursor: psycopg.Cursor[Any], file: IO[bytes], tables: list[str], repor
             unfilled.remove(found[1])
             _copy(cursor, found[1], [name.strip('"') for name in found[2].split(", ")], _rows(file))
         elif found:
-            report(f"Left out, since it is not a table of Athena's: {found[1]!r}.")
+            report(phrase("Left out, since it is not a table of Athena's: {!r}.", found[1]))
             for _ in _rows(file):
                 pass
     if unfilled:
-        raise AthenaError(f"Its database lacks the table {min(unfilled)}.")
+        raise AthenaError(phrase("Its database lacks the table {}.", min(unfilled)))
     return numbers
 
 
 def _copy(cursor: psycopg.Cursor[Any], table: str, columns: list[str], rows: Iterator[bytes]) -> None:
     described = cursor.execute(sql.SQL("SELECT * FROM {} LIMIT 0").format(sql.Identifier(table))).description
     if sorted(columns) != sorted(each.name for each in described or ()):
-        raise AthenaError(f"Its table {table} does not have the columns that Athena's has.")
+        raise AthenaError(phrase("Its table {} does not have the columns that Athena's has.", table))
     try:
         with cursor.copy(sql.SQL("COPY {} ({}) FROM STDIN").format(sql.Identifier(table), _listed(columns))) as copy:
             for piece in rows:
                 copy.write(piece)
     except (psycopg.DataError, psycopg.IntegrityError) as error:  # its own words would quote the row
-        raise AthenaError(f"Its table {table} holds a row that does not fit ({type(error).__name__}).") from None
+        raise AthenaError(
+            phrase("Its table {} holds a row that does not fit ({}).", table, type(error).__name__)
+        ) from None
 
 
 def _rows(file: IO[bytes]) -> Iterator[bytes]:
@@ -96,7 +99,7 @@ def _rows(file: IO[bytes]) -> Iterator[bytes]:
             return
         is_new_line = piece.endswith(b"\n")
         yield piece
-    raise AthenaError("Its database is cut short.")
+    raise AthenaError(phrase("Its database is cut short."))
 
 
 def _number_on(cursor: psycopg.Cursor[Any], table: str, numbers: dict[str, int]) -> None:

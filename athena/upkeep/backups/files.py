@@ -6,6 +6,7 @@ from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
 from athena.core import storage
+from athena.core.phrases import phrase
 from athena.core.storage import copies
 from athena.upkeep.backups.archive import Report
 from athena.upkeep.backups.creation import HOME, SERVERS, kept_of
@@ -23,7 +24,7 @@ def drop_stray_links(unpacked: Path, report: Report) -> None:
             is_there_now = len(place.parts) > 2 and present.is_symlink() and present.readlink() == target
             if not (is_there_now or _stays_inside(place, target)):
                 link.unlink()
-                report(f"Left out, since it is a link that leads out of its folder: {str(place)!r}.")
+                report(phrase("Left out, since it is a link that leads out of its folder: {!r}.", str(place)))
 
 
 def put_in_place(unpacked: Path) -> None:
@@ -42,7 +43,7 @@ def set_aside(name: str, content: bytes, report: Report) -> None:
     store, aside = storage.store(), name.replace(".", ".restored.")
     if not store.exists(name) or store.read(name) != content:
         store.write(aside, content)
-        report(f"The backup's {name} is not in force. To use it, read {aside} and rename it.")
+        report(phrase("The backup's {} is not in force. To use it, read {} and rename it.", name, aside))
 
 
 def check_names() -> None:
@@ -53,7 +54,7 @@ def check_names() -> None:
         paths += texts
     for path in map(PurePosixPath, paths):
         if path.is_absolute() or ".." in path.parts:
-            raise AthenaError(f"A persona's file, {str(path)!r}, lies outside her folder.")
+            raise AthenaError(phrase("A persona's file, {!r}, lies outside her folder.", str(path)))
 
 
 def _stays_inside(place: Path, target: Path) -> bool:

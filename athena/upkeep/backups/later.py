@@ -20,6 +20,7 @@ from pydantic import AwareDatetime, BaseModel, ValidationError
 
 from athena.core import storage
 from athena.core.encoding import decode
+from athena.core.phrases import phrase
 from athena.safety import policy
 from athena.safety.models import GoodRules
 from athena.upkeep.backups import access, backup_folder, costs, files, forgettings, ledger, restrictions, sequences
@@ -120,7 +121,7 @@ def carry_over(present: Later, *, named: list[Later], found: list[Later], taken_
     forgettings.carry_over(forgettings.of_those_here(absent), has_same_ids=bool(later))
     for source in sources:
         if source is not present:
-            report(f"Took along what was forgotten and narrowed until {source.at:%Y-%m-%d %H:%M} UTC.")
+            report(phrase("Took along what was forgotten and narrowed until {:%Y-%m-%d %H:%M} UTC.", source.at))
         _apply(source, taken_at, report)
 
     if later:
@@ -162,8 +163,10 @@ def _keep_safety(text: str | None, report: Report) -> None:
 
 def _warn(taken_at: datetime, report: Report) -> None:
     report(
-        "Nothing here says what was forgotten or narrowed after this backup. "
-        "If you have its forgettings file, restore again with --forgettings."
+        phrase(
+            "Nothing here says what was forgotten or narrowed after this backup. "
+            "If you have its forgettings file, restore again with --forgettings."
+        )
     )
     if due := Timer.objects.filter(due_at__range=(taken_at, timezone.now())).count():
-        report(f"Timers that have come due since, and may have fired in the old home: {due}.")
+        report(phrase("Timers that have come due since, and may have fired in the old home: {}.", due))

@@ -14,6 +14,7 @@ from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 from pydantic import BaseModel
 
+from athena.core.phrases import edited, phrase
 from athena.home import Home
 from athena.upkeep.backups import (
     access,
@@ -59,9 +60,9 @@ def access_before(home: Home) -> access.Credentials:
 
 def check_restorable(manifest: archive.Manifest, name: str) -> None:
     if SQL not in manifest.files:
-        raise InvalidFile("holds no database.", file=name)
+        raise InvalidFile(phrase("holds no database."), file=name)
     if set(manifest.migrations) - _known_migrations():
-        raise InvalidFile(f"was made by a newer Athena ({manifest.athena}). Upgrade first.", file=name)
+        raise InvalidFile(phrase("was made by a newer Athena ({}). Upgrade first.", manifest.athena), file=name)
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,7 @@ class Restoration:
         """After `verify`, and with the server's processes stopped."""
         forgettings.keep_promises()
         previous = keep_the_present("restore", self.database)
-        self.report(f"The previous state is kept in {previous}")
+        self.report(phrase("The previous state is kept in {}", previous))
         self._write(
             Journal(
                 previous=previous,
@@ -107,19 +108,20 @@ class Restoration:
     def finish_or_undo(self) -> str:
         """Returns why it had to be undone, if it had."""
         journal = Journal.model_validate_json(self.journal_file.read_bytes())
-        cause = "It was being undone."
+        cause = phrase("It was being undone.")
         if not journal.is_undoing:
             try:
                 self._finish(journal)
             except Exception as error:  # whatever it was, `recover` would only meet it again
-                cause, journal.is_undoing = " ".join(str(error).split()) or type(error).__name__, True
+                cause = edited(str(error), lambda text: " ".join(text.split())) or type(error).__name__
+                journal.is_undoing = True
                 self._write(journal)
         if journal.is_undoing:
             self._put_in_place(self._unpack(journal.previous))
             access.carry_over(journal.doors, has_same_ids=True)
         os.sync()
         self.journal_file.unlink()
-        return f"The restore failed, and the previous state is back. {cause}" if journal.is_undoing else ""
+        return phrase("The restore failed, and the previous state is back. {}", cause) if journal.is_undoing else ""
 
     def clear_up(self) -> None:
         if not self.journal_file.exists():
@@ -141,7 +143,9 @@ class Restoration:
             connections.carry_over(journal.connections)
         secret = self.unpacked / HOME / KEY
         if dropped := keys.adopt(secret.read_text().strip() if secret.exists() else ""):
-            self.report(f"Stored keys that this secret.key cannot read: {dropped}. Enter them again in the console.")
+            self.report(
+                phrase("Stored keys that this secret.key cannot read: {}. Enter them again in the console.", dropped)
+            )
         access.carry_over(journal.doors, has_same_ids=has_same_ids)
         later.carry_over(
             journal.present, named=journal.named, found=journal.found, taken_at=taken_at, report=self.report

@@ -11,6 +11,7 @@ from typing import Any
 from django.contrib.auth.hashers import is_password_usable
 from django.contrib.auth.models import User
 
+from athena.core.phrases import phrase
 from athena.mind import switches
 from athena.mind.life import stop_requests
 from athena.mind.models import StopRequest, Switch
@@ -97,7 +98,7 @@ def narrow(facts: Facts, *, is_later: bool) -> list[str]:
         for persona in Persona.objects.all():
             for step in (_presence, _links, _roles, _stops, _groups, _connections, _timers):
                 done += step(persona, facts)
-    return [sentence.format(count) for sentence, count in Counter(done).items()]
+    return [phrase(sentence, count) for sentence, count in Counter(done).items()]
 
 
 def _key(kind: str, *names: object) -> str:
@@ -136,7 +137,7 @@ def _block(facts: Facts) -> Kept:
             admission = connection.admissions.get_or_create(kind=kind, subject=subject)[0]
             if admission.state != Admission.State.BLOCKED:
                 connection.admissions.filter(pk=admission.pk).update(state=Admission.State.BLOCKED)
-                yield "People and groups that stay blocked: {}."
+                yield phrase("People and groups that stay blocked: {}.")
 
 
 def _operators(facts: Facts) -> Kept:
@@ -149,14 +150,14 @@ def _operators(facts: Facts) -> Kept:
                 user.set_unusable_password()
             if before != (user.is_active, user.is_superuser, user.password):
                 user.save()
-                yield "Operators whose old rights or password do not come back: {}."
+                yield phrase("Operators whose old rights or password do not come back: {}.")
 
 
 def _services(facts: Facts) -> Kept:
     for service in Service.objects.filter(is_enabled=True):
         if not facts.get(_key("service", service.kind)):
             Service.objects.filter(pk=service.pk).update(is_enabled=False)
-            yield "Services, skills, plugins and MCP servers that stay off: {}."
+            yield phrase("Services, skills, plugins and MCP servers that stay off: {}.")
 
 
 def _options(facts: Facts) -> Kept:
@@ -169,7 +170,7 @@ def _options(facts: Facts) -> Kept:
                 wanted = narrower(getattr(in_backup[pk], name), now)
                 if wanted != getattr(inherited, name):
                     config.store_changes(persona=persona, changes={name: wanted})
-                    yield "Limits and retention options that stay as they were last set: {}."
+                    yield phrase("Limits and retention options that stay as they were last set: {}.")
 
 
 def _switches(facts: Facts) -> Kept:
@@ -192,13 +193,13 @@ def _switches(facts: Facts) -> Kept:
             result[place] = wanted
             switches.flip(subject, persona=persona, channel=channel, is_on=wanted)
             if not wanted:
-                yield "Services, skills, plugins and MCP servers that stay off: {}."
+                yield phrase("Services, skills, plugins and MCP servers that stay off: {}.")
 
 
 def _presence(persona: Persona, facts: Facts) -> Kept:
     if facts.get(_key("disabled", persona.slug), True) and not presence.presence_of(persona.pk).is_disabled:
         presence.change(persona.pk, is_disabled=True)
-        yield "Personas who were switched off or deleted, and are off: {}."
+        yield phrase("Personas who were switched off or deleted, and are off: {}.")
 
 
 def _links(persona: Persona, facts: Facts) -> Kept:
@@ -209,7 +210,7 @@ def _links(persona: Persona, facts: Facts) -> Kept:
         for identity, pk in now.items():
             if pk not in (stays, None):
                 account_links.unlink(Identity.objects.get(pk=identity.pk))
-                yield "Accounts that stay unlinked: {}."
+                yield phrase("Accounts that stay unlinked: {}.")
 
 
 def _roles(persona: Persona, facts: Facts) -> Kept:
@@ -217,7 +218,7 @@ def _roles(persona: Persona, facts: Facts) -> Kept:
         roles = [facts.get(_key("role", persona.slug, each.key)) or Role.GUEST for each in person.identities.all()]
         if (lowest := min([person.role, *roles], key=lambda role: Role(role).rank)) != person.role:
             Person.objects.filter(pk=person.pk).update(role=lowest)
-            yield "Roles that stay lowered: {}."
+            yield phrase("Roles that stay lowered: {}.")
 
 
 def _stops(persona: Persona, facts: Facts) -> Kept:
@@ -225,14 +226,14 @@ def _stops(persona: Persona, facts: Facts) -> Kept:
         has_said_stop = facts.get(_key("stop", persona.slug, identity.key))
         if has_said_stop and not StopRequest.objects.filter(person=identity.person_id).exists():
             stop_requests.leave_alone(identity.person_id)
-            yield "People who have told her to stop, and are left alone: {}."
+            yield phrase("People who have told her to stop, and are left alone: {}.")
 
 
 def _groups(persona: Persona, facts: Facts) -> Kept:
     for channel in persona.channels.filter(privacy=Channel.Privacy.OPEN):
         if not facts.get(_key("open", persona.slug, channel.key)):
             chats.change_settings(channel, privacy=Channel.Privacy.MEMBERS)
-            yield "Groups that stay closed: {}."
+            yield phrase("Groups that stay closed: {}.")
     Membership.objects.filter(pk__in=[pk for key, pk in _memberships(persona).items() if not facts.get(key)]).delete()
 
 
@@ -249,11 +250,11 @@ def _connections(persona: Persona, facts: Facts) -> Kept:
         }
         if any(getattr(connection, name) != value for name, value in narrowed.items()):
             Connection.objects.filter(pk=connection.pk).update(**narrowed)
-            yield "Connections that are off, closed or limited, since they were changed or removed: {}."
+            yield phrase("Connections that are off, closed or limited, since they were changed or removed: {}.")
     for key, admission in _admissions(persona):
         if admission.state == Admission.State.APPROVED and not facts.get(key):
             admission.delete()
-            yield "Approvals that stay withdrawn: {}."
+            yield phrase("Approvals that stay withdrawn: {}.")
 
 
 def _timers(persona: Persona, facts: Facts) -> Kept:
@@ -262,4 +263,4 @@ def _timers(persona: Persona, facts: Facts) -> Kept:
         due_at = max(datetime.fromisoformat(now), timer.due_at) if now and timer.due_at else None
         if due_at != timer.due_at:
             Timer.objects.filter(pk=timer.pk).update(due_at=due_at)
-            yield "Timers that have fired or were dropped, and are not repeated: {}."
+            yield phrase("Timers that have fired or were dropped, and are not repeated: {}.")

@@ -5,6 +5,7 @@ from django.db import transaction
 from django.utils import timezone
 from redis import Redis
 
+from athena.core.phrases import phrase
 from athena.mind.life import controls
 from athena.mind.models import LaneLease, Stimulus, Turn
 from athena.mind.traces import trace_store
@@ -18,7 +19,7 @@ from channels_app.models import Delivery
 from personas import presence
 from personas.models import Persona
 
-UNCERTAIN = "It was under way when the backup was taken."
+UNCERTAIN = phrase("It was under way when the backup was taken.")
 
 
 @transaction.atomic

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
+from athena.core.phrases import phrase
 from athena.llm import routing
 from athena.llm.models import ModelCall, Task, Trial
 from athena.llm.types import ModelNotReady, Profile
@@ -34,7 +35,7 @@ def evaluate(
             scratch.empty()
             player = cast_list.put_on_stage(cast, script.language)
             replies = _ready_profile(persona, waiting)
-            progress(f"Scene {number} of {len(scripts)}: {script.name}")
+            progress(phrase("Scene {} of {}: {}", number, len(scripts), script.name))
             takes.append(_take(script, player))
             _check_that_it_answers(takes)
         return report.summary(takes, replies, routing.profiles_for(Task.CONSOLIDATION, persona.pk)[0])
@@ -68,4 +69,4 @@ def _check_that_it_answers(takes: Sequence[Take]) -> None:
     """A spent budget, a wrong key or an outage says nothing of how the model plays, so there is no score."""
     is_silent = not any(take.played.calls for take in takes[-UNANSWERED_IN_A_ROW:])
     if is_silent or not takes[-1].calls:
-        raise AthenaError(f"The evaluation stopped at scene {len(takes)}. {takes[-1].played.error}")
+        raise AthenaError(phrase("The evaluation stopped at scene {}. {}", len(takes), takes[-1].played.error))

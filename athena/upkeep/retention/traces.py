@@ -9,6 +9,7 @@ from datetime import datetime
 from django.db import connection, transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from athena.core.phrases import phrase
 from athena.llm.models import ModelCall
 from athena.mind.models import PromptPart, PromptText, Step, Stimulus, ToolCall, Turn
 from athena.mind.registry import DECIDE
@@ -60,7 +61,7 @@ def prune(persona_id: int, ids: list[int]) -> None:
     parts.delete()
     steps = Step.objects.filter(turn__in=ids)
     # A provider's refusal can quote the prompt, and forgetting finds it only through its step.
-    ModelCall.objects.filter(pk__in=steps.values("call")).exclude(error="").update(error="Erased.")
+    ModelCall.objects.filter(pk__in=steps.values("call")).exclude(error="").update(error=phrase("Erased."))
     steps.delete()
     Stimulus.objects.filter(turn__in=ids).delete()
     turns.exclude(pk__in=followed).delete()

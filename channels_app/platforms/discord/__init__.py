@@ -1,5 +1,6 @@
 import re
 
+from athena.core.phrases import phrase
 from channels_app.platforms.description import PROXY, Ability, IdForm, Platform, Rate, Setting, utf16_length
 from channels_app.platforms.interface import without_mass_mentions
 
@@ -18,16 +19,18 @@ PLATFORM = Platform(
     title="Discord",
     adapter="channels_app.platforms.discord.adapter.Discord",
     steps=(
-        "In Discord's developer portal, make an application, and paste its bot's token here.",
-        "On its Bot page, turn on the Message Content and Server Members intents.",
-        "Invite the bot with the rights to view channels, send messages, attach files and read message history.",
+        phrase("In Discord's developer portal, make an application, and paste its bot's token here."),
+        phrase("On its Bot page, turn on the Message Content and Server Members intents."),
+        phrase(
+            "Invite the bot with the rights to view channels, send messages, attach files and read message history."
+        ),
     ),
     settings=(
-        Setting("token", "Bot token", is_required=True, is_secret=True),
+        Setting("token", phrase("Bot token"), is_required=True, is_secret=True),
         PROXY,
-        Setting("api_url", "API address", "https://discord.com/api/v10", is_url=True),
+        Setting("api_url", phrase("API address"), "https://discord.com/api/v10", is_url=True),
     ),
-    lacks={Ability.STICKER: "The platform has no way for her to send a sticker of her own."},
+    lacks={Ability.STICKER: phrase("The platform has no way for her to send a sticker of her own.")},
     ids={
         "group": IdForm(r"(?:https://discord\.com/channels/)?(\d{17,20}/\d{17,20})", "SERVER/CHANNEL", r"\1"),
         "private": IdForm(r"\d{17,20}", "123456789012345678"),

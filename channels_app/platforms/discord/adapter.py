@@ -6,6 +6,7 @@ from typing import Any
 
 import discord
 
+from athena.core.phrases import phrase
 from channels_app.platforms import http
 from channels_app.platforms.discord import escaped, sight
 from channels_app.platforms.discord.client import Client, Doubt
@@ -43,10 +44,10 @@ class Discord(Adapter):
             try:
                 (await asyncio.wait([hearing, session], return_when=asyncio.FIRST_COMPLETED))[0].pop().result()
             except discord.LoginFailure:
-                raise SignInRefused("Discord refused the token.") from None
+                raise SignInRefused(phrase("Discord refused the token.")) from None
             except discord.PrivilegedIntentsRequired:
                 raise SignInRefused(
-                    "Turn on the Message Content and Server Members intents on the bot's page."
+                    phrase("Turn on the Message Content and Server Members intents on the bot's page.")
                 ) from None
             finally:
                 hearing.cancel()
@@ -157,9 +158,9 @@ class Discord(Adapter):
         try:
             return str((await channel.send(escaped(outgoing.text) or None, **options)).id)
         except discord.RateLimited as error:
-            raise TryLater("Discord is limiting her rate.", error.retry_after) from None
+            raise TryLater(phrase("Discord is limiting her rate."), error.retry_after) from None
         except http.NEVER_SENT as error:
-            raise TryLater(f"It cannot be reached: {error}") from None
+            raise TryLater(phrase("It cannot be reached: {}", error)) from None
         except discord.HTTPException as error:
             kind = TryLater if error.status == 429 else Refused if error.status < 500 else PlatformError
-            raise kind(f"It answered {error.status}: {error.text}") from None
+            raise kind(phrase("It answered {}: {}", error.status, error.text)) from None

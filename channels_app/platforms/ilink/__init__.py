@@ -1,5 +1,6 @@
 import re
 
+from athena.core.phrases import phrase
 from channels_app.platforms.description import Ability, IdForm, Platform, Rate, Setting, Window, utf16_length
 
 _MARKUP = re.compile(r"(https?://\S+)|([*_~`](?=[*_~`])|\](?=\())|^(?=[ \t]*[#>|])", re.M)
@@ -12,21 +13,21 @@ def escaped(text: str) -> str:
 
 PLATFORM = Platform(
     name="ilink",
-    title="WeChat (iLink)",
+    title=phrase("WeChat (iLink)"),
     key="wechat",
     adapter="channels_app.platforms.ilink.adapter.ILink",
-    steps=("Save, then scan the code that appears with WeChat on your phone, and confirm there.",),
+    steps=(phrase("Save, then scan the code that appears with WeChat on your phone, and confirm there."),),
     settings=(
-        Setting("private_minutes", "Minutes to reply in private", 24 * 60),
-        Setting("private_replies", "Replies to one message in private", 10),
-        Setting("api_url", "API address", "https://ilinkai.weixin.qq.com", is_url=True),
+        Setting("private_minutes", phrase("Minutes to reply in private"), 24 * 60),
+        Setting("private_replies", phrase("Replies to one message in private"), 10),
+        Setting("api_url", phrase("API address"), "https://ilinkai.weixin.qq.com", is_url=True),
     ),
     lacks={
-        Ability.GROUP: "The platform has private chats only.",
-        Ability.QUOTE: "The platform has no way for her to quote.",
-        Ability.VIDEO: "Athena cannot send video there.",
-        Ability.VOICE: "The platform takes voice only as SILK, which Athena cannot make.",
-        Ability.STICKER: "The platform has no way for her to send a sticker of her own.",
+        Ability.GROUP: phrase("The platform has private chats only."),
+        Ability.QUOTE: phrase("The platform has no way for her to quote."),
+        Ability.VIDEO: phrase("Athena cannot send video there."),
+        Ability.VOICE: phrase("The platform takes voice only as SILK, which Athena cannot make."),
+        Ability.STICKER: phrase("The platform has no way for her to send a sticker of her own."),
     },
     ids={"private": IdForm(r"[^\s:@]+@im\.wechat", "ID@im.wechat")},
     measure=lambda text: utf16_length(escaped(text)),

@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import partial
 from urllib.parse import urlencode
 
+from athena.core.phrases import phrase
 from channels_app.platforms import http
 from channels_app.platforms.ilink import cipher, escaped
 from channels_app.platforms.ilink.api import ILinkApi, Json
@@ -45,7 +46,7 @@ class ILink(Adapter):
                     await self._poll()
         except SignInRefused:
             await self.link.keep_secrets(session="")
-            raise TryLater("WeChat has signed her out.") from None
+            raise TryLater(phrase("WeChat has signed her out.")) from None
 
     async def _poll(self) -> None:
         cursor = self.link.cursor.get("updates", "")

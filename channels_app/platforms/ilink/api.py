@@ -4,6 +4,7 @@ from typing import Any
 
 import aiohttp
 
+from athena.core.phrases import phrase
 from channels_app.platforms import http
 from channels_app.platforms.interface import PlatformError, Refused, SignInRefused, TryLater
 
@@ -36,5 +37,5 @@ class ILinkApi:
         # A failure comes as a 200 too.
         if code := answer.json.get("errcode") or answer.json.get("ret"):
             kind = {_STALE_TOKEN: SignInRefused, _OVER_A_LIMIT: TryLater}.get(code, Refused)
-            raise kind(f"It answered {code}: {answer.json.get('errmsg', '')}")
+            raise kind(phrase("It answered {}: {}", code, answer.json.get("errmsg", "")))
         return dict(answer.json)

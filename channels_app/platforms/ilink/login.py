@@ -2,13 +2,14 @@
 
 import asyncio
 
+from athena.core.phrases import phrase
 from channels_app.platforms.ilink.api import ILinkApi
 from channels_app.platforms.interface import Link, SignInRefused
 
-_QUESTION = "Enter the number that WeChat shows on your phone."
+_QUESTION = phrase("Enter the number that WeChat shows on your phone.")
 _DEAD_ENDS = {
-    "verify_code_blocked": "The number was wrong too often.",
-    "binded_redirect": "This WeChat account is already bound to a bot. Remove that one in WeChat first.",
+    "verify_code_blocked": phrase("The number was wrong too often."),
+    "binded_redirect": phrase("This WeChat account is already bound to a bot. Remove that one in WeChat first."),
 }
 
 
@@ -18,7 +19,7 @@ async def sign_in(link: Link) -> None:
         api = ILinkApi(link.session, link.settings["api_url"])
         code, status = await api.post("get_bot_qrcode?bot_type=3", {"local_token_list": []}), "wait"
         while status != "expired":
-            what_for = "Scan this with WeChat." if status == "wait" else "Now confirm on your phone."
+            what_for = phrase("Scan this with WeChat.") if status == "wait" else phrase("Now confirm on your phone.")
             await link.waiting(what_for, code_to_scan=code["qrcode_img_content"])
             await asyncio.sleep(1)
             number = {"verify_code": await link.ask(_QUESTION)} if status == "need_verifycode" else {}

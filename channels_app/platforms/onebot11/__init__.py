@@ -1,13 +1,17 @@
+from athena.core.phrases import phrase
 from channels_app.platforms.description import MEDIA_HOSTS, TOKEN_FOR_BRIDGE, IdForm, Platform
 
 PLATFORM = Platform(
     name="onebot11",
-    title="QQ (OneBot 11)",
+    title=phrase("QQ (OneBot 11)"),
     key="qq",
     adapter="channels_app.platforms.onebot11.adapter.OneBot11",
     steps=(
-        "Sign a bridge, such as NapCat or Lagrange, in to her QQ account.",
-        "In the bridge, add a WebSocket client (a reverse WebSocket) with the address and the token that Athena gives.",
+        phrase("Sign a bridge, such as NapCat or Lagrange, in to her QQ account."),
+        phrase(
+            "In the bridge, add a WebSocket client (a reverse WebSocket) "
+            "with the address and the token that Athena gives."
+        ),
     ),
     settings=(TOKEN_FOR_BRIDGE, MEDIA_HOSTS),
     ids={

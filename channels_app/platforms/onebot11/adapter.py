@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+from athena.core.phrases import phrase
 from channels_app.platforms.bridge import BridgeAdapter, Frame, chat_id
 from channels_app.platforms.description import Ability
 from channels_app.platforms.interface import (
@@ -35,7 +36,9 @@ class OneBot11(BridgeAdapter):
 
     async def run(self) -> None:
         if self.socket.headers.get("x-client-role", "universal").lower() != "universal":
-            raise SignInRefused("The bridge opened separate API and Event sockets. Set it to use one Universal socket.")
+            raise SignInRefused(
+                phrase("The bridge opened separate API and Event sockets. Set it to use one Universal socket.")
+            )
         await self.link.online(self.socket.headers.get("x-self-id", ""))
         await super().run()
 
@@ -43,7 +46,7 @@ class OneBot11(BridgeAdapter):
         """Nothing is replayed, so who left while the line was down is found by asking."""
         asks = {Ability.IMAGE: "can_send_image", Ability.VOICE: "can_send_record"}
         lacks = [ability for ability, ask in asks.items() if (await self._ask(ask, dict)).get("yes") is False]
-        await self.link.lacks(dict.fromkeys(lacks, "The bridge says that it cannot."))
+        await self.link.lacks(dict.fromkeys(lacks, phrase("The bridge says that it cannot.")))
         self.group_names = {
             str(each["group_id"]): each["group_name"] for each in await self._ask("get_group_list", list)
         }
@@ -135,7 +138,7 @@ class OneBot11(BridgeAdapter):
         if answer["retcode"] == 0:
             return str((answer.get("data") or {}).get("message_id") or "")
         words = answer.get("wording") or answer.get("message") or answer.get("msg") or ""
-        cause = f"The bridge answered {answer['retcode']}: {words}"
+        cause = phrase("The bridge answered {}: {}", answer["retcode"], words)
         if answer["retcode"] == 1 or _MAY_HAVE_GONE.search(cause):  # 1: it was only queued
             raise PlatformError(cause)
         raise TryLater(cause) if _TOO_FAST.search(cause) else Refused(cause)

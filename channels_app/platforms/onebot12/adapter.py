@@ -4,6 +4,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from athena.core.phrases import phrase
 from channels_app.platforms.bridge import BridgeAdapter, Frame, chat_id
 from channels_app.platforms.description import Ability
 from channels_app.platforms.interface import (
@@ -38,7 +39,7 @@ class OneBot12(BridgeAdapter):
         await self.link.online(", ".join(each["self"]["user_id"] for each in bots))
         if "upload_file" not in await self._ask("get_supported_actions", {}):
             await self.link.lacks(
-                dict.fromkeys([Ability.IMAGE, Ability.VIDEO, Ability.VOICE], "The bridge says that it cannot.")
+                dict.fromkeys([Ability.IMAGE, Ability.VIDEO, Ability.VOICE], phrase("The bridge says that it cannot."))
             )
         accounts = {each["self"]["platform"]: each["self"] for each in bots}
         for chat in await self.link.groups():
@@ -119,7 +120,7 @@ class OneBot12(BridgeAdapter):
         answer = await self.call(action, params, **envelope)
         if (code := answer["retcode"]) == 0:
             return answer["data"]
-        cause = f"The bridge answered {code}: {answer.get('message') or ''}"
+        cause = phrase("The bridge answered {}: {}", code, answer.get("message") or "")
         if any(code in codes for codes in _MAY_HAVE_GONE):
             raise PlatformError(cause)
         raise TryLater(cause) if code in _TOO_FAST else Refused(cause)

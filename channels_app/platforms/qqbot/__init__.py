@@ -2,6 +2,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from athena.core.phrases import phrase
 from channels_app.platforms.description import Ability, IdForm, Platform, Rate, Setting, Window, utf16_length
 from channels_app.platforms.interface import without_mass_mentions
 
@@ -17,27 +18,27 @@ def _window(settings: Mapping[str, Any], kind: str) -> Window:
 
 PLATFORM = Platform(
     name="qqbot",
-    title="QQ (official bot)",
+    title=phrase("QQ (official bot)"),
     adapter="channels_app.platforms.qqbot.adapter.QQBot",
     steps=(
-        "Make a bot at q.qq.com, and paste its AppID and AppSecret here.",
-        "Add this server's address to the bot's IP allow-list, and leave its events on WebSocket.",
+        phrase("Make a bot at q.qq.com, and paste its AppID and AppSecret here."),
+        phrase("Add this server's address to the bot's IP allow-list, and leave its events on WebSocket."),
     ),
     # Tencent changes these hosts and quotas from time to time.
     settings=(
         Setting("app_id", "AppID", is_required=True),
         Setting("secret", "AppSecret", is_required=True, is_secret=True),
-        Setting("may_push", "The bot has a quota for messages that answer nothing", default=False),
-        Setting("group_minutes", "Minutes to reply in a group", 5),
-        Setting("group_replies", "Replies to one message in a group", 5),
-        Setting("private_minutes", "Minutes to reply in private", 60),
-        Setting("private_replies", "Replies to one message in private", 4),
-        Setting("api_url", "API address", "https://api.bot.qq.com", is_url=True),
-        Setting("token_url", "Token address", "https://api.bot.qq.com/app/getAppAccessToken", is_url=True),
+        Setting("may_push", phrase("The bot has a quota for messages that answer nothing"), default=False),
+        Setting("group_minutes", phrase("Minutes to reply in a group"), 5),
+        Setting("group_replies", phrase("Replies to one message in a group"), 5),
+        Setting("private_minutes", phrase("Minutes to reply in private"), 60),
+        Setting("private_replies", phrase("Replies to one message in private"), 4),
+        Setting("api_url", phrase("API address"), "https://api.bot.qq.com", is_url=True),
+        Setting("token_url", phrase("Token address"), "https://api.bot.qq.com/app/getAppAccessToken", is_url=True),
     ),
     lacks={
-        Ability.VOICE: "The platform takes voice only as SILK, which Athena cannot make.",
-        Ability.STICKER: "The platform has no way for her to send a sticker of her own.",
+        Ability.VOICE: phrase("The platform takes voice only as SILK, which Athena cannot make."),
+        Ability.STICKER: phrase("The platform has no way for her to send a sticker of her own."),
     },
     ids={
         "group": IdForm(r"(?:group:)?([0-9A-F]{32})", "group:OPENID", r"group:\1"),

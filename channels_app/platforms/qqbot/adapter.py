@@ -8,6 +8,7 @@ from typing import Any
 
 import aiohttp
 
+from athena.core.phrases import phrase
 from channels_app.platforms import http
 from channels_app.platforms.bridge import chat_id
 from channels_app.platforms.interface import (
@@ -26,7 +27,7 @@ from channels_app.platforms.qqbot.api import AlreadySent, QQBotApi
 
 DISPATCH, HEARTBEAT, IDENTIFY, RESUME, RECONNECT, INVALID_SESSION, HELLO = 0, 1, 2, 6, 7, 9, 10
 GROUPS_AND_PRIVATE, MEMBERS = 1 << 25, 1 << 24
-_WITHOUT_MEMBERS = "QQ does not tell this bot who joins and leaves its groups."
+_WITHOUT_MEMBERS = phrase("QQ does not tell this bot who joins and leaves its groups.")
 _TEXT, _MEDIA, _IMAGE, _VIDEO = 0, 7, 1, 2
 _SESSION_IS_GONE = {4006, 4007, *range(4900, 4914)}
 _NOT_ALLOWED = {4013, 4014, 4914, 4915}
@@ -58,7 +59,9 @@ class QQBot(Adapter):
                 self.link.learned["lacks_members"] = True
                 return await self.link.advance({})
             if socket.close_code in _NOT_ALLOWED:
-                raise SignInRefused(f"QQ does not let this bot hear groups and private chats ({socket.close_code}).")
+                raise SignInRefused(
+                    phrase("QQ does not let this bot hear groups and private chats ({}).", socket.close_code)
+                )
             return await self.link.advance({}) if socket.close_code in _SESSION_IS_GONE else None
 
     async def _greeting(self) -> Json:

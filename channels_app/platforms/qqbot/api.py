@@ -3,6 +3,7 @@
 import time
 from typing import Any
 
+from athena.core.phrases import phrase
 from channels_app.platforms import http
 from channels_app.platforms.interface import Link, PlatformError, Refused, SignInRefused, TryLater, before_sending
 
@@ -24,7 +25,7 @@ class QQBotApi:
             credentials = {"appId": settings["app_id"], "clientSecret": settings["secret"]}
             answer = await http.request(self.link.session, "POST", settings["token_url"], json=credentials)
             if "access_token" not in answer.checked().json:  # a refusal comes as a 200 too
-                raise SignInRefused(f"QQ refused the AppID or AppSecret: {answer.text[:200]}")
+                raise SignInRefused(phrase("QQ refused the AppID or AppSecret: {}", answer.text[:200]))
             self.token = self.link.hide(answer.json["access_token"])
             self.expires_at = time.monotonic() + int(answer.json["expires_in"]) - _RENEW_SECONDS
         return f"QQBot {self.token}"
@@ -41,6 +42,6 @@ class QQBotApi:
             raise AlreadySent(answer.text)
         if code and answer.status < 300:  # 202: it is held for review, and may yet appear
             raise (PlatformError if answer.status == 202 else Refused)(
-                f"It answered {code}: {answer.json.get('message')}"
+                phrase("It answered {}: {}", code, answer.json.get("message"))
             )
         return answer.checked().json

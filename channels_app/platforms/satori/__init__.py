@@ -1,6 +1,7 @@
 import re
 from html import escape
 
+from athena.core.phrases import phrase
 from channels_app.platforms.description import MEDIA_HOSTS, Ability, IdForm, Platform, Setting, utf16_length
 from channels_app.platforms.interface import without_mass_mentions
 
@@ -19,15 +20,17 @@ def as_content(text: str, platform: str) -> str:
 
 PLATFORM = Platform(
     name="satori",
-    title="Satori (Koishi)",
+    title=phrase("Satori (Koishi)"),
     adapter="channels_app.platforms.satori.adapter.Satori",
-    steps=("In Koishi, set up the platforms that you want, and enable the plugin server-satori with a token.",),
+    steps=(phrase("In Koishi, set up the platforms that you want, and enable the plugin server-satori with a token."),),
     settings=(
-        Setting("api_url", "API address", "http://127.0.0.1:5140/satori", hint="Without /v1.", is_url=True),
-        Setting("token", "Access token", is_secret=True),
+        Setting(
+            "api_url", phrase("API address"), "http://127.0.0.1:5140/satori", hint=phrase("Without /v1."), is_url=True
+        ),
+        Setting("token", phrase("Access token"), is_secret=True),
         MEDIA_HOSTS,
     ),
-    lacks={Ability.STICKER: "The platform has no way for her to send a sticker of her own."},
+    lacks={Ability.STICKER: phrase("The platform has no way for her to send a sticker of her own.")},
     ids={
         "group": IdForm(r"[^/\s]+/[^/\s]+/[^/\s]*/[^/\s]+", "PLATFORM/ACCOUNT/GUILD/CHANNEL"),
         "private": IdForm(r"[^/\s]+/[^/\s]+", "PLATFORM/ID"),

@@ -8,6 +8,7 @@ from urllib.parse import quote, unquote
 
 import aiohttp
 
+from athena.core.phrases import phrase
 from channels_app.platforms import http
 from channels_app.platforms.interface import (
     Adapter,
@@ -60,7 +61,7 @@ class Satori(Adapter):
             finally:
                 pinging.cancel()
             if socket.close_code in _UNAUTHORISED and not self.link.is_online.is_set():
-                raise SignInRefused("The server refused the token.")
+                raise SignInRefused(phrase("The server refused the token."))
 
     async def _on(self, op: int, body: Json) -> None:
         if op == READY:

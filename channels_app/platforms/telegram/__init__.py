@@ -1,3 +1,4 @@
+from athena.core.phrases import phrase
 from channels_app.platforms.description import PROXY, IdForm, Platform, Rate, Setting
 
 PLATFORM = Platform(
@@ -5,14 +6,14 @@ PLATFORM = Platform(
     title="Telegram",
     adapter="channels_app.platforms.telegram.adapter.Telegram",
     steps=(
-        "Send /newbot to @BotFather, and paste the token here.",
-        "For groups, send it /setprivacy and choose Disable, or she hears only what is addressed to her.",
-        "Make her an administrator of a large group, or Telegram does not tell her who leaves it.",
+        phrase("Send /newbot to @BotFather, and paste the token here."),
+        phrase("For groups, send it /setprivacy and choose Disable, or she hears only what is addressed to her."),
+        phrase("Make her an administrator of a large group, or Telegram does not tell her who leaves it."),
     ),
     settings=(
-        Setting("token", "Bot token", is_required=True, is_secret=True),
+        Setting("token", phrase("Bot token"), is_required=True, is_secret=True),
         PROXY,
-        Setting("api_url", "API address", "https://api.telegram.org", is_url=True),
+        Setting("api_url", phrase("API address"), "https://api.telegram.org", is_url=True),
     ),
     ids={"group": IdForm(r"-[1-9]\d*", "-1001234567890"), "private": IdForm(r"[1-9]\d*", "123456789")},
     longest=4096,

@@ -10,6 +10,7 @@ from typing import Any
 import aiohttp
 
 from athena.core import pictures
+from athena.core.phrases import phrase
 from channels_app.platforms import http
 from channels_app.platforms.interface import (
     Adapter,
@@ -46,13 +47,13 @@ class Telegram(Adapter):
         try:
             self.me = await self._call("getMe", {})
         except Refused as error:
-            raise SignInRefused(f"Telegram refused the token. {error}") from None
+            raise SignInRefused(phrase("Telegram refused the token. {}", error)) from None
         if self.link.cursor.get("bot", self.me["id"]) != self.me["id"]:  # each bot has its own numbers
             for chat in await self.link.chats():
                 await self.link.hear(Moved(chat, chat))
             await self.link.advance({})
         is_deaf = self.me.get("can_read_all_group_messages") is False
-        note = "Privacy mode is on, so in groups she hears only what is addressed to her." if is_deaf else ""
+        note = phrase("Privacy mode is on, so in groups she hears only what is addressed to her.") if is_deaf else ""
         await self.link.online(f"@{self.me['username']}", note)
         while True:
             await self._poll()
@@ -186,7 +187,7 @@ class Telegram(Adapter):
             await self.link.hear(Moved(fields["chat_id"], str(more["migrate_to_chat_id"])))
             raise TryLater("The group has a new id.", 0)
         if answer.status == 409:
-            raise TryLater("Another program takes this bot's updates, by polling or by a webhook.", 30)
+            raise TryLater(phrase("Another program takes this bot's updates, by polling or by a webhook."), 30)
         answer.checked(answer.json.get("description", ""), seconds=more.get("retry_after"))
         if not answer.json.get("ok"):
             raise PlatformError(f"Its answer is not the Bot API's: {answer.text[:200]}")

@@ -1,3 +1,4 @@
+from athena.core.phrases import phrase
 from channels_app.platforms.description import Ability, Platform, Setting
 
 PLATFORM = Platform(
@@ -5,19 +6,25 @@ PLATFORM = Platform(
     title="Webhook",
     adapter="channels_app.platforms.webhook.adapter.Webhook",
     steps=(
-        "For an adapter of your own that would rather be called than poll the outbox. Give its platform's name.",
-        "Check each request's signature with the secret that Athena gives, as the Standard Webhooks libraries do.",
+        phrase(
+            "For an adapter of your own that would rather be called than poll the outbox. Give its platform's name."
+        ),
+        phrase(
+            "Check each request's signature with the secret that Athena gives, as the Standard Webhooks libraries do."
+        ),
     ),
     settings=(
-        Setting("url", "Address to call", is_required=True, is_url=True),
+        Setting("url", phrase("Address to call"), is_required=True, is_url=True),
         Setting("secret", "Signing secret", is_secret=True, is_generated=True),
         Setting(
             "deduplicates",
-            "It ignores a webhook-id that it has seen, so an unknown outcome may be sent again",
+            phrase("It ignores a webhook-id that it has seen, so an unknown outcome may be sent again"),
             default=False,
         ),
     ),
-    lacks=dict.fromkeys([Ability.IMAGE, Ability.VIDEO, Ability.VOICE, Ability.STICKER], "A webhook carries text only."),
+    lacks=dict.fromkeys(
+        [Ability.IMAGE, Ability.VIDEO, Ability.VOICE, Ability.STICKER], phrase("A webhook carries text only.")
+    ),
     longest=100_000,
     deduplicates=lambda settings: bool(settings["deduplicates"]),
     serves_outbox=True,

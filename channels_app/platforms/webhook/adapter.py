@@ -5,6 +5,7 @@ import json
 import time
 
 from athena.core.network.headers import retry_after
+from athena.core.phrases import phrase
 from channels_app.platforms import http
 from channels_app.platforms.interface import Adapter, Outgoing, PlatformError, TryLater
 
@@ -34,6 +35,6 @@ class Webhook(Adapter):
         if answer.status == 503:
             raise TryLater("It answered 503.", retry_after(answer.headers))
         if 300 <= answer.status < 400 or answer.status >= 500:  # it may have acted first
-            raise PlatformError(f"It answered {answer.status}: {answer.text[:300]}")
+            raise PlatformError(phrase("It answered {}: {}", answer.status, answer.text[:300]))
         receipt = answer.checked().json
         return str(receipt.get("message_id") or "") if isinstance(receipt, dict) else ""

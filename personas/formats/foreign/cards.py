@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from athena.core.phrases import phrase
 from personas.formats import json_files, lorebooks, native, png
 from personas.formats.folder import AVATAR, Folder
 from personas.formats.foreign.converted import Converted, folder_of, one_line, soul_of
@@ -84,7 +85,7 @@ def convert(
         raise root.error("is a character card with no description, personality, scenario, greeting or lorebook.")
     name = one_line(words.texts["name"] or name)
     version = root["spec"].text().lower().removeprefix("chara_card_").upper() or "V1"
-    found = Converted(f"Character Card {version[:8]}", folder_of(words.soul(name), words.manner(name)), name)
+    found = Converted(phrase("Character Card {}", version[:8]), folder_of(words.soul(name), words.manner(name)), name)
     found.place(native.SOUL, {field: words.texts[field] for field in SOUL_FIELDS})
     found.place(native.LORE, {"the end of a very long description": native.LORE in found.folder.texts})
     spoken = {field: words.texts[field] for field in ("name", "nickname", "first_mes", "mes_example")}
@@ -95,7 +96,7 @@ def convert(
         found.placed.append(("character_book", BOOK))
     if picture := picture or _icon(data, asset):
         found.folder.others[AVATAR] = png.as_avatar(picture, file=root.file)
-        found.placed.append(("its picture", AVATAR))
+        found.placed.append((phrase("its picture"), AVATAR))
     _take_back_ours(found, data["extensions"][OURS], words)
     kept = {
         key: value
@@ -105,8 +106,8 @@ def convert(
     kept |= {"extensions": _without_ours(data)} if data["extensions"].has(OURS) else {}
     found.folder.others[CARD] = json_files.dump(kept)
     idle = Loose(kept, root.file).others(*TEXTS, *TEXTS.values(), *LISTS)
-    found.unused += [f"{', '.join(idle)} (kept in {CARD}, for export)"] * bool(idle)
-    found.unused += ["assets other than her picture"] * (len(data["assets"].items()) > 1)
+    found.unused += [phrase("{} (kept in {}, for export)", ", ".join(idle), CARD)] * bool(idle)
+    found.unused += [phrase("assets other than her picture")] * (len(data["assets"].items()) > 1)
     return found
 
 

@@ -1,5 +1,6 @@
 """elizaOS characters, old and new. The file is not kept, since secrets may stand anywhere in its settings."""
 
+from athena.core.phrases import phrase
 from personas.formats import native
 from personas.formats.foreign.converted import Converted, folder_of, one_line, soul_of
 from personas.formats.json_files import Loose
@@ -41,12 +42,16 @@ def convert(root: Loose, *, name: str) -> Converted:
     }
     soul = soul_of(name, root["bio"].text(), {"Instructions": root["system"].text()})
     found = Converted(
-        "elizaOS character", folder_of(soul, manner, "\n\n".join([*root["lore"].texts(), *filter(None, known)])), name
+        phrase("elizaOS character"),
+        folder_of(soul, manner, "\n\n".join([*root["lore"].texts(), *filter(None, known)])),
+        name,
     )
     found.place(native.SOUL, {key: root[key].value for key in ("bio", "system")})
     found.place(native.MANNER, {key: root[key].value for key in _USED if key not in ("bio", "system", "lore")})
     found.place(native.LORE, {"lore": root["lore"].value, "knowledge": any(known)})
-    found.unused += ["secrets, which are dropped"] * bool(root["secrets"].value or root["settings"].has("secrets"))
+    found.unused += [phrase("secrets, which are dropped")] * bool(
+        root["secrets"].value or root["settings"].has("secrets")
+    )
     found.unused += root.others(*_USED, "knowledge", "documents", "secrets")
     found.unused += ["style.post"] * style.has("post") + ["knowledge that is given only as a path"] * (not all(known))
     return found

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from athena.core.encoding import decode
+from athena.core.phrases import phrase
 from personas.errors import InvalidFile
 from personas.formats import json_files, native, yaml
 from personas.formats.folder import UnreadFile
@@ -38,7 +39,7 @@ def convert(files: Mapping[str, UnreadFile], *, name: str) -> Converted:
     manner = {"name": name, "speech": speech["speech"] if is_wrapped else speech, "example_dialogues": dialogues}
     soul = soul_of(name, "", {"Who I am": as_bullets(core), "Personality": as_bullets(personality)})
     lore = "\n\n".join(filter(None, [_as_sections(read("lore.yaml")), read(native.LORE)]))
-    found = Converted("Legacy folder", folder_of(soul, manner, lore), name)
+    found = Converted(phrase("Legacy folder"), folder_of(soul, manner, lore), name)
     targets = {
         native.SOUL: sorted(MARKS),
         native.MANNER: ["speech.yaml", *examples],

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from athena.core.encoding import decode
+from athena.core.phrases import phrase
 from personas.errors import InvalidFile
 from personas.formats import native, png, yaml
 from personas.formats.folder import AVATAR, UnreadFile
@@ -44,7 +45,7 @@ def convert(files: Mapping[str, UnreadFile], *, name: str) -> Converted:
         if identity != soul and any(line.strip() and not line.startswith("#") for line in rest.splitlines())
         else ""
     )
-    found = Converted("OpenClaw workspace", folder_of(soul, {"name": name, **labels}, lore), name)
+    found = Converted(phrase("OpenClaw workspace"), folder_of(soul, {"name": name, **labels}, lore), name)
     found.placed.append((files[native.SOUL].path, native.SOUL))
     found.place(f"{native.MANNER}, {native.LORE}" if lore else native.MANNER, {"IDENTITY.md": identity})
     if avatar in files:
@@ -52,7 +53,7 @@ def convert(files: Mapping[str, UnreadFile], *, name: str) -> Converted:
         found.placed.append((files[avatar].path, AVATAR))
     private = sorted(path for path in files if path in ("user.md", "memory.md") or re.fullmatch(r"memory/.*\.md", path))
     found.private_notes = [note for path in private for note in _notes(files[path].path, read(path))]
-    found.place("her memory of your private chat in the console", {files[path].path: True for path in private})
+    found.place(phrase("her memory of your private chat in the console"), {files[path].path: True for path in private})
     found.unused += [
         each.path for path, each in files.items() if path not in (native.SOUL, "identity.md", avatar, *private)
     ]

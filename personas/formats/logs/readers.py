@@ -7,6 +7,7 @@ from datetime import datetime
 from pathlib import PurePath
 
 from athena.core.encoding import decode
+from athena.core.phrases import phrase
 from personas.errors import InvalidFile
 from personas.formats import json_files
 from personas.formats.json_files import Loose
@@ -60,7 +61,10 @@ def _records(file: str, content: bytes) -> Iterator[Loose]:
 
 
 def _sillytavern(records: list[Loose]) -> Log:
-    log, header = Log("SillyTavern chat", "sillytavern"), Loose(None, "") if records[0].has("mes") else records.pop(0)
+    log, header = (
+        Log(phrase("SillyTavern chat"), "sillytavern"),
+        Loose(None, "") if records[0].has("mes") else records.pop(0),
+    )
     time: datetime | None = time_of(header["create_date"]) if header["create_date"].value else None
     users, characters = [], set()
     for each in records:
@@ -72,7 +76,7 @@ def _sillytavern(records: list[Loose]) -> Log:
         # A message that was hidden from the prompt is marked as the system's too, and was still said.
         is_notice = each["is_system"].flag() and (kind not in ("", "narrator") or not (is_user or name in characters))
         if is_notice or not each["mes"].text():
-            log.skipped["notices and empty messages"] += 1
+            log.skipped[phrase("notices and empty messages")] += 1
             continue
         log.add("", name, name, time, each["mes"].text())
         users += [name] * is_user
@@ -89,14 +93,14 @@ def _telegram(records: list[Loose]) -> Log:
     chat, kind = chats[0], chats[0]["type"].text()
     # Only a supergroup has the same message ids for everyone, her bot included.
     place = f"-100{chat['id'].text()}" if kind.endswith(("supergroup", "channel")) else f"export/{chat['id'].text()}"
-    log = Log("Telegram export", "telegram", place, chat["name"].text(), kind in _TELEGRAM_PRIVATE)
+    log = Log(phrase("Telegram export"), "telegram", place, chat["name"].text(), kind in _TELEGRAM_PRIVATE)
     for each in chat["messages"].items():
         pieces = (
             piece.value.get("text") if isinstance(piece.value, dict) else piece.value for piece in each["text"].items()
         )
         text = "".join(str(piece or "") for piece in pieces).strip() or each["sticker_emoji"].text()
         if each["type"].text() == "service" or not text:
-            log.skipped["notices, and media with no text"] += 1
+            log.skipped[phrase("notices, and media with no text")] += 1
             continue
         sender = re.sub(r"^channel", "-100", each.get("from_id", "from").text().removeprefix("user"))
         log.add(each["id"].text(), sender or "?", each["from"].text(), time_of(each.get("date_unixtime", "date")), text)
@@ -105,7 +109,7 @@ def _telegram(records: list[Loose]) -> Log:
 
 
 def _ours(records: list[Loose]) -> Log:
-    log, known = Log("Athena history", "history"), dict[str, object]()
+    log, known = Log(phrase("Athena history"), "history"), dict[str, object]()
     for record in records:
         within = f"{record['id'].text()}/" if record.has("messages") and len(records) > 1 else ""
         for each in record["messages"].items() if record.has("messages") else [record]:
