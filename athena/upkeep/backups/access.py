@@ -19,10 +19,13 @@ from django.utils.crypto import constant_time_compare
 from pydantic import BaseModel
 
 from athena.upkeep.models import AuditEntry, RevokedToken
-from channels_app.models import LinkCode, Token
+from channels_app.models import Connection, LinkCode, Token
 from personas.models import Persona
 
 Row = dict[str, Any]
+
+_CONNECTION_KEY = ("persona__slug", "platform", "adapter")
+_CONNECTION_SECRETS = ("settings", "encrypted_secrets", "encrypted_cursor", "revision")
 
 
 class SignedIn(BaseModel):
@@ -153,3 +156,16 @@ def _put_audit(entries: list[Audited], users: dict[str, User], *, has_same_ids: 
         for entry in entries
         if entry.time not in known
     )
+
+
+def gather_connections() -> list[dict[str, Any]]:
+    return list(Connection.objects.values(*_CONNECTION_KEY, *_CONNECTION_SECRETS))
+
+
+def carry_over_connections(rows: list[dict[str, Any]]) -> None:
+    """A connection's tokens, and the address that they are for, are not rolled back: the old ones may have leaked."""
+    for row in rows:
+        same = Connection.objects.filter(**{name: row[name] for name in _CONNECTION_KEY})
+        if not row["encrypted_secrets"]:  # they were cleared on purpose, or lost with another secret.key
+            same = same.filter(revision__lt=row["revision"])
+        same.update(**{name: row[name] for name in _CONNECTION_SECRETS})

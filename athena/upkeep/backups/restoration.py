@@ -19,7 +19,6 @@ from athena.home import Home
 from athena.upkeep.backups import (
     access,
     archive,
-    connections,
     dump_loader,
     files,
     forgettings,
@@ -98,7 +97,7 @@ class Restoration:
                 named=named,
                 found=later.beside(file, self.report),
                 doors=access.gather(),
-                connections=connections.gather(),
+                connections=access.gather_connections(),
                 numbers=sequences.gather(),
             )
         )
@@ -140,7 +139,7 @@ class Restoration:
         sequences.carry_over(journal.numbers)
         taken_at = min(journal.manifest.created_at, journal.present.at)  # a clock may have been set back
         if journal.present.follows(taken_at):
-            connections.carry_over(journal.connections)
+            access.carry_over_connections(journal.connections)
         secret = self.unpacked / HOME / KEY
         if dropped := keys.adopt(secret.read_text().strip() if secret.exists() else ""):
             self.report(
