@@ -4,6 +4,7 @@ import uuid
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 
 from django.db import transaction
 from django.utils import timezone
@@ -52,9 +53,11 @@ class Arrival:
 
     def __init__(self, persona: Persona, batch: Sequence[Incoming]) -> None:
         self.batch, key = batch, batch[0].channel
-        identities = people.ask_identities(persona.pk, key.platform, {each.sender_id for each in batch})
-        self.channel = chats.lock_channel(persona, key, batch[0].kind)
-        self.known_senders = identities.get()
+        # The senders are read after the lock is had, since a forgetting that held it may have erased them.
+        ask_senders = partial(people.ask_identities, persona.pk, key.platform, {each.sender_id for each in batch})
+        locked, senders = chats.ask_channel(persona, key, locks=True), ask_senders()
+        self.channel = locked.get() or chats.lock_channel(persona, key, batch[0].kind)
+        self.known_senders = (senders if locked.get() else ask_senders()).get()
         self._stones = {each.id: tombstones.of_message(key, each.id) for each in batch}
         self._forgotten = tombstones.ask_laid(persona.pk, self._stones.values())
         ids = [*self._stones, *(each.reply_to for each in batch if each.reply_to)]

@@ -13,6 +13,7 @@ from athena.core import sql
 def release_connection() -> None:
     """Hand this thread's connection back to the pool before a long wait."""
     if not connection.in_atomic_block:
+        sql.drop_unsent()
         connection.close()
 
 

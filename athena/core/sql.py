@@ -52,7 +52,7 @@ def query(text: str, convert: Callable[[Rows], Value], /, **parameters: Any) -> 
 
     def work_out() -> Value:
         if statement.rows is None:
-            if statement not in _batch.statements:  # its batch failed
+            if statement not in _batch.statements:  # it was dropped, or its batch failed
                 _batch.statements.append(statement)
             _send()
         return convert(statement.rows or [])
@@ -99,6 +99,11 @@ def transaction() -> Iterator[None]:
                 _send()
         finally:
             _batch.is_in_a_transaction, _batch.statements = False, []
+
+
+def drop_unsent() -> None:
+    """Of reads that nobody turned out to want. One that is wanted after all is sent then."""
+    _batch.statements = []
 
 
 def _write(statement: _Statement) -> None:

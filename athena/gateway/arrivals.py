@@ -28,7 +28,7 @@ _BY_ID = f"SELECT {_CONNECTION} FROM channels_app_connection connection WHERE id
 
 
 def tidied(connection: Connection, said: Said) -> Said:
-    """Platforms pass on whatever people type, and there is nobody to refuse it to."""
+    """Cut to size and cleaned, since an error cannot be returned to whoever typed it."""
     for own_id in (said.chat, said.id, said.sender_id):
         parse_key(f"{connection.platform}:{storable(own_id)}", field="id")
     now = timezone.now().timestamp()
@@ -57,7 +57,7 @@ def store_message(connection_id: int, said: Said, attachments: Sequence[Attachme
 @sql.transaction()
 @table_cache.in_use()
 def store_messages(connection_id: int, heard: Sequence[tuple[Said, Sequence[Attachment]]]) -> None:
-    """Of one chat, in order."""
+    """Stores one chat's messages in order, but not those of a chat or a sender that she may not hear."""
     firsts = {said.sender_id: said for said, _ in reversed(heard)}
     decided, connection = admissions.ask_decided(connection_id, firsts.values()), _current(connection_id)
     admitted = {sender for sender, said in firsts.items() if admissions.admits(connection, said, decided.get())}

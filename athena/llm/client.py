@@ -26,7 +26,7 @@ MAX_RESPONSE_BYTES = 32 * 1024 * 1024
 
 @lru_cache(maxsize=32)
 def _client(base_url: str, api_key: str) -> openai.OpenAI:
-    # Retries are the gateway's, so that each is counted against the budget. With no key given the
+    # completion.py does the retrying, so that each is counted against the budget. With no key given the
     # package would send the environment's, which belongs to another provider.
     http_client = network.client(follow_redirects=True)
     return openai.OpenAI(base_url=base_url, api_key=api_key or "none", max_retries=0, http_client=http_client)

@@ -103,6 +103,7 @@ class Scene:
         return self.ask_reach().get()
 
     def now(self) -> datetime:
+        """In the chat's time zone."""
         return timezone.now().astimezone(chats.zone_of(self.channel, self.options))
 
 
@@ -110,7 +111,7 @@ class Scene:
 class Result:
     data: dict[str, Any] = field(default_factory=dict)
     ends_turn: bool = False  # she has nothing to learn from it, so the model need not be called again
-    is_as_expected: bool = False  # nor from this, but it is no reason to stop unless she has also spoken
+    is_as_expected: bool = False  # she need not see this result, so the turn ends if a call beside it ends it
     deliveries: list[Delivery] = field(default_factory=list)
     seen: Seen = field(default_factory=Seen)  # the messages and memories that `data` shows
     pictures: list[bytes] = field(default_factory=list)  # JPEG, for a model that can see
@@ -124,7 +125,7 @@ class Tool:
     run: Callable[[Scene, Any], Result]  # raises AthenaError with a message for the model
     level: Level | None = None  # where safety.yaml does not list it; None needs confirmation
     categories: frozenset[str] = frozenset()
-    is_read_only: bool = False
+    is_read_only: bool = False  # it changes nothing, so a turn that is cut off after it can be run again
     is_transactional: bool = False  # its whole effect is in the database, so it commits with its record
     # Slow work for a transactional tool, done first and outside the transaction. `run` is given what it returns.
     prepare: Callable[[Scene, Any], Any] | None = None

@@ -2,7 +2,7 @@ from importlib import import_module
 
 from django.apps import AppConfig
 
-# Each plugin's module, in the order in which her tools are offered. Operators see the names, so those stay.
+# Each plugin's name and its module, in the order in which tools are offered. The API shows the names, so keep them.
 _PLUGINS = {
     "speech": "speech",
     "deciding": "decisions",

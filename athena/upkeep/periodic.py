@@ -7,9 +7,10 @@ from contextlib import contextmanager, suppress
 from typing import NoReturn
 
 from django.core.cache import cache
-from django.db import OperationalError, connection
+from django.db import OperationalError
 from redis import RedisError
 
+from athena.core.database import release_connection
 from athena.core.storage import copies
 from athena.mind import sweep as mind_sweep
 from athena.safety import policy
@@ -51,9 +52,9 @@ def make_round_if_due() -> None:
 
 def repeat(work: Callable[[], None]) -> NoReturn:
     while True:
-        with _logged():
-            work()
-        connection.close()
+        for step in (work, release_connection):
+            with _logged():
+                step()
         time.sleep(SWEEP_SECONDS)
 
 

@@ -18,7 +18,7 @@ from channels_app import outbox
 from channels_app.connections.abilities import transport_of
 from channels_app.connections.services import plain_settings
 from channels_app.media import file_name
-from channels_app.models import Attachment, Channel, Connection, Delivery, Transport
+from channels_app.models import Channel, Connection, Delivery, Transport
 from channels_app.platforms.interface import File, Outgoing, Refused, TryLater
 from channels_app.platforms.registry import described
 
@@ -48,10 +48,11 @@ WITH claimed AS (
     RETURNING *
 )
 SELECT {_DELIVERY},
-    (SELECT external_id FROM channels_app_message WHERE id = message.reply_to_id),
-    (SELECT min(id) FROM channels_app_attachment WHERE message_id = message.id)
+    (SELECT external_id FROM channels_app_message WHERE id = message.reply_to_id), file.*
 FROM claimed delivery JOIN channels_app_message message ON message.id = message_id
-JOIN channels_app_channel channel ON channel.id = channel_id
+JOIN channels_app_channel channel ON channel.id = channel_id LEFT JOIN LATERAL (
+    SELECT kind, media_type, content FROM channels_app_attachment WHERE message_id = message.id LIMIT 1
+) file ON true
 """
 
 
@@ -86,14 +87,13 @@ def claim(connection: Connection, channel_id: int, seconds: float) -> Outgoing |
             row, state=_given_up(delivery), detail=phrase("The time for a reply ran out before it could be sent.")
         )
         return None
-    answered_id, attachment_id = rows[0][-2:]
-    message, attachment = delivery.message, attachment_id and Attachment.objects.get(pk=attachment_id)
+    message, (answered_id, kind, media_type, content) = delivery.message, rows[0][-4:]
     return Outgoing(
         id=str(delivery.pk),
         chat=message.channel.external_id,
         is_private=message.channel.kind == Channel.Kind.PRIVATE,
-        text="" if attachment else message.text,
-        file=_as_file(attachment) if attachment else None,
+        text="" if kind else message.text,
+        file=File(kind, file_name(kind, media_type), media_type, content or b"") if kind else None,
         quotes=answered_id if delivery.quotes else None,
         context=unseal(delivery.encrypted_context),
         number=delivery.number,
@@ -143,15 +143,6 @@ def give_up_on_stale() -> None:
         outbox.settle(
             stale.filter(may_have_arrived=has_maybe), state=state, detail=phrase("It could not be sent within an hour.")
         )
-
-
-def _as_file(attachment: Attachment) -> File:
-    return File(
-        attachment.kind,
-        file_name(attachment.kind, attachment.media_type),
-        attachment.media_type,
-        bytes(attachment.content or b""),
-    )
 
 
 def _route(connection: Connection) -> dict[str, Any]:

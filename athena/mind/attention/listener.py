@@ -1,4 +1,4 @@
-"""Attention for live messages: reading the channel's last lines, and the guards that come before the model."""
+"""Attention for live messages: reading the channel's last lines, and the rules that come before the classifier."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -93,7 +93,7 @@ def _with(names: Sequence[str], added: Iterable[str], *, before: str) -> list[st
 
 
 def fit_tools(tools: list[dict[str, Any]], profile: Profile, soul: str = "") -> list[dict[str, Any]]:
-    """The last go first, and those of MCP servers are last. Speaking and deciding always stay."""
+    """Drops tools from the end of the list, where MCP's are, until they fit. Speaking and deciding always stay."""
     spare = profile.prompt_tokens - estimate_tokens(soul) - INSTRUCTIONS_AND_MANNER - WORLD_FLOOR
     room = min(int(profile.prompt_tokens * TOOLS_SHARE), spare)
     if not profile.has_tools:

@@ -46,6 +46,7 @@ LEFT JOIN safety_confirmation confirmation ON confirmation.id = stimulus.confirm
 LEFT JOIN memory_memory memory ON memory.id = stimulus.memory_id
 WHERE {stimuli.in_the_lane("stimulus")} AND stimulus.turn_id IS NULL ORDER BY stimulus.id + 0
 """
+_LOCK_CHANNEL = "SELECT FROM channels_app_channel WHERE id = %(id)s FOR NO KEY UPDATE"
 _ASSIGN = "UPDATE mind_stimulus SET turn_id = %(turn)s WHERE id = ANY(%(ids)s) AND turn_id IS NULL RETURNING id"
 
 
@@ -101,6 +102,7 @@ class Lane:
     def _taking(self, taken: Sequence[Stimulus]) -> Iterator[None]:
         # A forgetting that starts after this will find our lease. One that came before has deleted its stimuli.
         with self.lease.fence(first_of_all=lambda: hold_off_forgetting(self.persona_id)):
+            sql.execute(_LOCK_CHANNEL, id=self.channel_id)  # as ingest does before it changes a stimulus
             sql.require(_ASSIGN, LeaseLost, at_least=len(taken), turn=self.turn_id, ids=[each.pk for each in taken])
             yield
 
