@@ -26,12 +26,17 @@ _HER_WORDS = re.compile(
     r"\b(did you|you (said|told|mentioned|recommended|suggested))\b|你[^，。？我]{0,4}([给跟和对]我|说过)", re.I
 )
 
+# Few people are named in a text, so it is cheaper to find those first than to list all who are in her chats.
 _FIRST_NAMES_IN = """
-SELECT identity.id, person.name, first FROM channels_app_identity identity
-JOIN channels_app_person person ON person.id = person_id, split_part(lower(person.name), ' ', 1) first
-WHERE person.persona_id = %(persona)s AND strpos(%(text)s, first) > 0 AND EXISTS (
-    SELECT FROM channels_app_membership WHERE identity_id = identity.id AND channel_id = ANY(%(audience)s)
-) ORDER BY strpos(%(text)s, first)
+WITH named AS MATERIALIZED (
+    SELECT id, name, split_part(lower(name), ' ', 1) AS first FROM channels_app_person
+    WHERE persona_id = %(persona)s AND strpos(%(text)s, split_part(lower(name), ' ', 1)) > 0
+)
+SELECT account, name, first FROM named, unnest(ARRAY(
+    SELECT DISTINCT identity.id FROM channels_app_identity identity
+    JOIN channels_app_membership ON identity_id = identity.id
+    WHERE person_id = named.id AND channel_id + 0 = ANY(%(audience)s)
+)) account ORDER BY strpos(%(text)s, first)
 """
 
 
