@@ -19,7 +19,7 @@ OPTIONS = {"burst_seconds": 0, "turns_per_minute": 0, "daily_token_budget": 0}
 
 class Server:
     def __init__(self, checkout: Path, home: str) -> None:
-        self.command = [sys.executable, str(checkout / "manage.py")]
+        self.checkout, self.command = checkout, [sys.executable, str(checkout / "manage.py")]
         self.environment = {
             name: value for name, value in os.environ.items() if name not in ("DATABASE_URL", "REDIS_URL")
         }
@@ -27,12 +27,14 @@ class Server:
         self.environment["OPENAI_BASE_URL"] = f"http://127.0.0.1:{MODEL_PORT}/v1"
 
     def output(self, *arguments: str) -> str:
-        return subprocess.check_output([*self.command, *arguments], env=self.environment, text=True)
+        return subprocess.check_output([*self.command, *arguments], env=self.environment, cwd=self.checkout, text=True)
 
     @contextmanager
     def serving(self) -> Iterator[psutil.Process]:
         command = [*self.command, "serve", "--port", str(PORT)]
-        with subprocess.Popen(command, env=self.environment, stdout=subprocess.PIPE, text=True) as process:
+        with subprocess.Popen(
+            command, env=self.environment, cwd=self.checkout, stdout=subprocess.PIPE, text=True
+        ) as process:
             try:
                 if not any("Sign in" in line for line in process.stdout or ()):
                     raise click.ClickException("Athena did not start.")

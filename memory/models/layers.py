@@ -1,9 +1,7 @@
 """What she remembers. A memory is never edited by her: she replaces it, and the new one inherits its sources."""
 
 from django.contrib.postgres.fields import ArrayField
-from django.contrib.postgres.indexes import GinIndex, OpClass
 from django.db import models
-from django.db.models.functions import Upper
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -51,7 +49,6 @@ class Memory(models.Model):
         indexes = [
             models.Index(fields=["persona", "kind"], name="memories_by_kind"),
             models.Index(fields=["persona", "is_authored", "-happened_at", "-id"], name="memories_in_time"),
-            GinIndex(OpClass(Upper("text"), name="gin_trgm_ops"), name="memories_by_text"),  # for the console's search
         ]
 
     def __str__(self) -> str:
