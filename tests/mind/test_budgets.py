@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from importlib import import_module
 
 import pytest
-from django.apps import apps
+from django.db.migrations.loader import MigrationLoader
 
 from athena.upkeep import configuration
 from memory.models import Timer
@@ -32,6 +32,7 @@ def private_with(persona, name):
 
 def test_a_new_installation_gets_a_budget_and_one_in_use_is_asked(db, request):
     migrate = import_module("personas.migrations.0008_safe_defaults").give_a_new_installation_a_budget
+    apps = MigrationLoader(None).project_state(("personas", "0008_safe_defaults")).apps
     StoredOption.objects.all().delete()
     migrate(apps, None)
     assert 'value="5000000"' in signed_in().get("/admin/start/").text
