@@ -5,9 +5,11 @@ import gc
 import io
 import socket
 from collections.abc import Callable
+from contextlib import suppress
 from typing import IO, Any
 from urllib.parse import unquote
 
+from autobahn.exception import Disconnected
 from daphne.http_protocol import WebRequest
 from daphne.server import Server, reactor
 from daphne.ws_protocol import WebSocketProtocol
@@ -123,7 +125,8 @@ class BoundedServer(Server):  # type: ignore[misc]
                 return event
 
             try:
-                await application(scope, next_event, send)
+                with suppress(Disconnected):  # its caller closed the socket while a frame was being made
+                    await application(scope, next_event, send)
             finally:
                 source.release()
 

@@ -95,7 +95,7 @@ def keep_up() -> None:
 def read(file: Path) -> Later:
     try:
         return Later.model_validate_json(decode(file.read_bytes(), file=file.name, limit=1 << 30))
-    except ValidationError:
+    except (ValidationError, InvalidFile):
         raise InvalidFile("is damaged, or is not a forgettings file of this Athena.", file=file.name) from None
 
 
