@@ -14,7 +14,7 @@ from typing import Any
 from django.core.handlers.asgi import ASGIRequest
 from django.core.handlers.wsgi import WSGIHandler
 
-from athena.core.database import release_connection
+from athena.core.database import then_releasing
 
 _ROUTES = re.compile(r"/api/v1/(messages|outbox/[^/]+/receipt)/")
 THREADS = 4
@@ -36,13 +36,8 @@ class ShortRequests:
             body.write(event.get("body", b""))
         body.seek(0)
         async with self.places:
-            response = await asyncio.wrap_future(self.threads.submit(self._respond, ASGIRequest(scope, body)))
+            answering = self.threads.submit(then_releasing, self.django.get_response, ASGIRequest(scope, body))
+            response = await asyncio.wrap_future(answering)
         headers = [(name.encode("ascii"), value.encode("latin-1")) for name, value in response.items()]
         await send({"type": "http.response.start", "status": response.status_code, "headers": headers})
         await send({"type": "http.response.body", "body": response.content})
-
-    def _respond(self, request: ASGIRequest) -> Any:
-        try:
-            return self.django.get_response(request)
-        finally:
-            release_connection()

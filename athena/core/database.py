@@ -23,13 +23,14 @@ def lock_until_commit(name: str, *, shared: bool = False) -> None:
     sql.execute(f"SELECT {function}(hashtextextended(%(name)s, 0))", name=name)
 
 
+def then_releasing(function: Callable[..., Any], /, *arguments: Any, **options: Any) -> Any:
+    """Calls the function in a thread that lives on, and must not keep a connection."""
+    try:
+        return function(*arguments, **options)
+    finally:
+        release_connection()
+
+
 def in_database(function: Callable[..., Any]) -> Callable[..., Coroutine[Any, Any, Any]]:
-    """For async code: the function runs in one of the loop's threads, which then hands its connection back."""
-
-    def run(*arguments: Any, **options: Any) -> Any:
-        try:
-            return function(*arguments, **options)
-        finally:
-            release_connection()
-
-    return partial(asyncio.to_thread, run)
+    """For async code: the function runs in one of the loop's threads."""
+    return partial(asyncio.to_thread, then_releasing, function)

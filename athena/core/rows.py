@@ -125,9 +125,7 @@ def _phrase_columns(model: type[Model]) -> list[str]:
 
 @cache
 def _insertion(model: type[Model], *, has_ids: bool) -> tuple[str, list[Any]]:
-    table, fields = (
-        model._meta.db_table,
-        [each for each in model._meta.concrete_fields if has_ids or not each.auto_created],
-    )
+    table = model._meta.db_table
+    fields = [each for each in model._meta.concrete_fields if has_ids or not each.auto_created]
     names = ", ".join(f'"{each.column}"' for each in fields)
     return f"INSERT INTO {table} ({names}) SELECT {names} FROM json_populate_recordset(NULL::{table}, %(rows)s)", fields

@@ -6,7 +6,6 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING, NoReturn
@@ -52,12 +51,12 @@ def run(role: str, *, host: str, port: int, stop_seconds: float) -> NoReturn:
 
         home = servers.home
         policy.read_file()
-        _in_background(_stay_a_member, role, cluster.join(role))
+        roles.in_a_thread(_stay_a_member, role, cluster.join(role))
         installation.prepare_database(home)
     _do_without_a_local_model(home)
-    _in_background(_keep_copies)
+    roles.in_a_thread(_keep_copies)
     if role in ("web", "turns"):
-        _in_background(_fetch_the_embedder)
+        roles.in_a_thread(_fetch_the_embedder)
     if listener:
         (home.run / "address").write_text(address := web_address.address(host, listener))
         report(f"The web process is running at {address}/")
@@ -77,10 +76,6 @@ def run(role: str, *, host: str, port: int, stop_seconds: float) -> NoReturn:
 def _leave(farewell: str, status: int = 0) -> NoReturn:
     report(farewell)
     os._exit(status)  # threads that still wait, as long polls do, must not hold up the exit
-
-
-def _in_background(work: Callable[..., None], *arguments: object) -> None:
-    threading.Thread(target=work, args=arguments, daemon=True).start()
 
 
 @cache  # Celery holds what this returns only weakly

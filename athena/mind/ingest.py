@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
-from functools import cached_property
 from typing import NamedTuple
 
 from django.db.models import F, Value
@@ -78,7 +77,7 @@ def receive_together(persona: Persona, batch: Sequence[Incoming]) -> list[tuple[
 
 def hear_again(message: Message) -> None:
     """Its sender wants another answer."""
-    if message.sender and not (waker := _Waker(message.channel, [message.sender.person_id])).state.is_disabled:
+    if message.sender and not (waker := _Waker(message.channel, [message.sender.person_id])).state.get().is_disabled:
         waker.schedule(message, message.sender.person, wake=True)
 
 
@@ -87,16 +86,15 @@ class _Waker:
 
     def __init__(self, channel: Channel, people: list[int]) -> None:
         self.channel, self.options, self.prolonged = channel, options_for(channel.persona_id), set[int]()
-        self._state = sql.query(_STATE, sql.first_row, persona=channel.persona_id, channel=channel.pk, people=people)
-        self._turns_caused = sql.query(_TURNS_CAUSED, list, people=people, since=timezone.now() - MINUTE)
-
-    @cached_property
-    def state(self) -> _ChatState:
-        return _ChatState(*self._state.get())
+        place = {"persona": channel.persona_id, "channel": channel.pk}
+        self.state = sql.query(_STATE, lambda rows: _ChatState(*rows[0]), people=people, **place)
+        self._turns_caused = sql.Pending[sql.Rows](list)
+        if self.options.turns_per_minute:
+            self._turns_caused = sql.query(_TURNS_CAUSED, list, people=people, since=timezone.now() - MINUTE)
 
     def hear(self, message: Message, decision: Decision) -> Attention:
         assert message.sender is not None
-        person, state = message.sender.person, self.state
+        person, state = message.sender.person, self.state.get()
         if (first := account_links.redeem_code(message)) and links.ask_both(message, first):
             return Attention(message=message, wake=True, score=1.0, reasons=[phrase("it holds a link code")])
         if person.pk in state.asked_for_a_yes and (confirmation := confirmations.hear(message)):
@@ -117,7 +115,7 @@ class _Waker:
 
     def schedule(self, message: Message, sender: Person, *, wake: bool) -> None:
         """Any further message from someone she is about to answer, addressed or not, is part of their burst."""
-        channel, is_in_burst = self.channel, sender.pk in self.state.in_a_burst
+        channel, is_in_burst = self.channel, sender.pk in self.state.get().in_a_burst
         pause = timedelta(seconds=0 if channel.is_turn_based else self.options.burst_seconds)
         due_at = timezone.now() + pause
         if is_in_burst and sender.pk not in self.prolonged:
@@ -126,7 +124,7 @@ class _Waker:
             longest = F("created_at") + max(LONGEST_BURST, pause)
             burst.update(due_at=Greatest(F("due_at"), Least(Value(due_at), longest)))
         if wake:
-            self.state.in_a_burst.append(sender.pk)
+            self.state.get().in_a_burst.append(sender.pk)
             due_at = max(due_at, self._next_turn_allowed(sender) or due_at)
             stimulus = Stimulus(channel=channel, kind=Stimulus.MESSAGE, message=message, person=sender, due_at=due_at)
             stimuli.raise_stimulus(channel.persona_id, stimulus, enqueues=not is_in_burst)

@@ -37,10 +37,8 @@ def send(
 @sql.transaction()
 def send_whole(channel: Channel, text: str, delivery: Delivery | None = None) -> Delivery:
     """As one message, with no question of what the place allows."""
-    here, bubble = (
-        chats.lock_channel(channel.persona, channel.key, channel.kind),
-        outbox.Bubble(text, delivery or Delivery()),
-    )
+    here = chats.lock_channel(channel.persona, channel.key, channel.kind)
+    bubble = outbox.Bubble(text, delivery or Delivery())
     outbox.add(here, [bubble], answers=None)
     index.add_messages(here, [bubble.delivery.message])
     return bubble.delivery

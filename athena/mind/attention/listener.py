@@ -81,9 +81,8 @@ def _heard(
 ) -> tuple[str, Line]:
     """With its speaker's name. By arrival time, since a platform's clock and ours need not agree."""
     to, seconds = None if quoted is None else str(quoted_sender or HER), received_at.timestamp()
-    return folded(name), Line(HER, seconds, text, answers=to) if sender is None else Line(
-        str(sender), seconds, text, to
-    )
+    line = Line(HER, seconds, text, answers=to) if sender is None else Line(str(sender), seconds, text, to)
+    return folded(name), line
 
 
 def _turns_since_a_person(message: Message) -> int:

@@ -5,7 +5,7 @@ from datetime import datetime
 from django.db import Error
 from django.utils import timezone
 
-from athena.core import logs, table_cache
+from athena.core import leases, logs, table_cache
 from athena.core.language import speaking
 from athena.core.leases import LeaseLost
 from athena.core.phrases import phrase
@@ -68,7 +68,7 @@ def run_lane(persona_id: int, channel_id: int | None) -> None:
 def unattended_lanes() -> set[tuple[int, int | None]]:
     running = Turn.objects.filter(state=Turn.State.RUNNING, is_delegated=False).order_by()
     lanes = {*(row[:2] for row in stimuli.all_due()), *running.values_list("persona_id", "channel_id")}
-    held = LaneLease.objects.filter(expires_at__gt=timezone.now()).values_list("persona_id", "channel_id")
+    held = LaneLease.objects.exclude(leases.is_free()).values_list("persona_id", "channel_id")
     return lanes.difference(held) if lanes else lanes
 
 
