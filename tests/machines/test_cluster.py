@@ -171,15 +171,16 @@ def test_the_budget_stays_exact(cluster, model):
             database.execute("LOCK TABLE personas_modelcall IN SHARE MODE")
             list(pool.map(say, range(1, 17)))
             eventually(lambda: len(cluster.query("SELECT 1 FROM pg_locks WHERE NOT granted")) >= 6)
-        eventually(lambda: len(turns("failed")) + len(model.requests) >= 17)
+        eventually(lambda: len({turn["channel"] for turn in turns("failed")}) + len(model.requests) >= 17)
         assert len(model.requests) == 4
         assert budget - reserved < spent() <= budget
+        assert all("daily_token_budget" in turn["error"] for turn in turns("failed"))
     finally:
         gate.set()
         cluster.desk.output("config", '{"daily_token_budget": 0}')
-    eventually(lambda: len(turns("done")) == 3 and spent() == before + 4 * 110)
-    assert all("daily_token_budget" in turn["error"] for turn in turns("failed"))
-    assert len(workers_of(cluster, turns("failed") + turns("done"))) == 2
+    # With the budget lifted, those who were refused are answered too, each once.
+    eventually(lambda: len(turns("done")) == 16 and spent() == before + 17 * 110)
+    eventually(lambda: len(workers_of(cluster, turns("failed") + turns("done"))) == 2)
 
 
 def test_nginx_in_front(cluster, model, tmp_path):
