@@ -123,6 +123,11 @@ def latest_ids(connection_id: int, chat: str, count: int) -> list[str]:
     return list(messages.values_list("external_id", flat=True)[:count])
 
 
+def has_message(connection_id: int, chat: str, message_id: str) -> bool:
+    channels = _channels(_current(connection_id)).filter(external_id=chat)
+    return Message.objects.filter(channel__in=channels, external_id=message_id).exists()
+
+
 def members_of(connection_id: int, prefix: str, person: str | None) -> dict[str, list[str]]:
     """Whom she takes to be in each group whose id starts so. With a person, only that one."""
     groups = _channels(_current(connection_id)).filter(kind=Channel.Kind.GROUP, external_id__startswith=prefix)

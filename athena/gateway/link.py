@@ -132,6 +132,10 @@ class GatewayLink:
         self.is_online.clear()
         await self.report(State.CONNECTING, phrase("The line dropped."))
 
+    async def signed_out(self, cause: str) -> None:
+        self.is_online.clear()
+        await self.report(State.FAILED, cause)
+
     async def waiting(self, what_for: str, *, code_to_scan: str = "") -> None:
         await self.report(State.WAITING, what_for, code_to_scan=code_to_scan)
 
@@ -162,6 +166,9 @@ class GatewayLink:
 
     async def latest_ids(self, chat: str, count: int) -> list[str]:
         return list(await patiently(arrivals.latest_ids, self.connection.pk, chat, count))
+
+    async def has_message(self, chat: str, message_id: str) -> bool:
+        return bool(await patiently(arrivals.has_message, self.connection.pk, chat, message_id))
 
     async def members(self, prefix: str = "", person: str | None = None) -> dict[str, list[str]]:
         return dict(await patiently(arrivals.members_of, self.connection.pk, prefix, person))

@@ -85,7 +85,7 @@ def _abilities(connection: Connection, limits: dict[Ability, str], *, is_muted: 
 
     def standing(ability: Ability) -> AbilityState:
         reasons: list[Any] = [
-            platform.lacks.get(ability),
+            platform.why_lacks(ability),
             ability in connection.withheld and phrase("The operator has not permitted it."),
             state == Connection.State.OFF and phrase("The connection is switched off."),
             ability == Ability.PROACTIVE and is_muted and phrase("She is muted."),
@@ -94,7 +94,7 @@ def _abilities(connection: Connection, limits: dict[Ability, str], *, is_muted: 
             state != Connection.State.ONLINE and OFFLINE,
         ]
         return AbilityState(
-            ability not in platform.lacks, ability not in connection.withheld, next(filter(None, reasons), "")
+            not platform.why_lacks(ability), ability not in connection.withheld, next(filter(None, reasons), "")
         )
 
     return {ability: standing(ability) for ability in Ability}

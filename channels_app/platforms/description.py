@@ -18,6 +18,14 @@ class Ability(StrEnum):
     VOICE = auto()
     STICKER = auto()
     QUOTE = auto()
+    MENTION = auto()
+    REACT = auto()
+    POKE = auto()
+    WITHDRAW = auto()
+    TYPING = auto()
+
+
+ONLY_IF_OFFERED = frozenset({Ability.MENTION, Ability.REACT, Ability.POKE, Ability.WITHDRAW, Ability.TYPING})
 
 
 @dataclass(frozen=True)
@@ -72,6 +80,9 @@ class Platform:
     steps: tuple[str, ...] = ()  # how to set it up
     settings: tuple[Setting, ...] = ()
     lacks: Mapping[Ability, str] = field(default_factory=dict)  # what it cannot do, and why
+    offers: frozenset[Ability] = frozenset()  # of ONLY_IF_OFFERED
+    only_in: Mapping[Ability, str] = field(default_factory=dict)  # what works only in a "group" or a "private" chat
+    renders_markdown: bool = False
     # Of a "group" and of a "private" chat's person. With none, only those whom she has met can be named.
     ids: Mapping[str, IdForm] = field(default_factory=dict)
     longest: int = 4000
@@ -82,6 +93,11 @@ class Platform:
     deduplicates: Callable[[Mapping[str, Any]], bool] = lambda settings: False
     is_dialled: bool = False  # the other end opens a WebSocket to Athena
     serves_outbox: bool = False  # it hears nothing, and sends for a REST adapter
+
+    def why_lacks(self, ability: Ability) -> str:
+        """Empty if it has it."""
+        is_missing = ability in ONLY_IF_OFFERED - self.offers
+        return self.lacks.get(ability) or (phrase("This platform does not have it.") if is_missing else "")
 
 
 TOKEN_FOR_BRIDGE = Setting("token", phrase("Access token"), is_secret=True, is_generated=True)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
 if TYPE_CHECKING:
     import aiohttp  # slow to load, and most processes never need it
@@ -17,8 +17,8 @@ Raw = TypeVar("Raw")
 
 @dataclass(frozen=True)
 class Media:
-    kind: str  # image, sticker, voice, video or file
-    note: str = ""  # a sticker's or a file's name
+    kind: str  # image, sticker, voice, video, file, card, forward, location, contact or poll
+    note: str = ""  # what a member reads of it: a sticker's meaning, a file's name, a card's title, a log's lines
     fetch: Callable[[], Awaitable[bytes]] | None = None  # called only for a message that she hears
     transcript: str = ""  # if the platform has made one
 
@@ -34,11 +34,30 @@ class Said:
     sender_is_bot: bool = False
     chat_name: str | None = None
     time: float | None = None  # seconds since 1970
+    sender_rank: str | None = None  # in this group: owner, admin or member. None if the platform does not say
     mentions_her: bool = False
+    mentions: Mapping[str, str] = field(default_factory=dict)  # the others whom it mentions: names, by id
     quotes: str | None = None  # a message's id
     quoted_text: str = ""  # where the platform gives no usable id
+    quoted: "Said | None" = None  # the quoted message itself, in case she never heard it
+    is_hers: bool = False  # only for one that is `quoted`
     media: Sequence[Media] = ()
     context: Mapping[str, Any] = field(default_factory=dict)  # comes back with each reply
+    # Asks the platform for what the event left out, such as a name. Called only for a message that she hears.
+    # If it fails or is slow, the message is stored as it is.
+    complete: "Callable[[], Awaitable[Said]] | None" = None
+    # Set for something that a member did rather than said. Its `id` must be the same if the event comes twice.
+    #   poke, mute, unmute: done to her (`mentions_her`), to the one in `mentions`, or with neither, to everyone
+    #   react: `text` is the emoji or its meaning, and `quotes` the message
+    #   join, leave: of the sender. `Joined` and `Left` change membership with no line in the chat
+    act: str = ""
+
+
+@dataclass(frozen=True)
+class Edited:
+    chat: str
+    id: str
+    text: str
 
 
 @dataclass(frozen=True)
@@ -70,6 +89,21 @@ class Roster:
 
 
 @dataclass(frozen=True)
+class Ranked:
+    chat: str
+    person: str
+    rank: str  # owner, admin or member
+
+
+@dataclass(frozen=True)
+class Muted:
+    """Whether the group lets her write, all its rules taken together."""
+
+    chat: str
+    until: float | None  # seconds since 1970, or infinity until further notice. None: she may write
+
+
+@dataclass(frozen=True)
 class Moved:
     """Its messages are numbered afresh from now on, perhaps under a new id."""
 
@@ -77,7 +111,7 @@ class Moved:
     to: str
 
 
-Event = Said | Recalled | Joined | Left | Roster | Moved
+Event = Said | Edited | Recalled | Joined | Left | Roster | Ranked | Muted | Moved
 
 
 @dataclass(frozen=True)
@@ -88,9 +122,14 @@ class File:
     content: bytes
 
 
+class Mention(NamedTuple):
+    id: str
+    name: str
+
+
 @dataclass(frozen=True, kw_only=True)
 class Outgoing:
-    """Text or one file, within the platform's length."""
+    """Text or one file, within the platform's length; or an act."""
 
     id: str  # the same on every try
     chat: str
@@ -100,6 +139,15 @@ class Outgoing:
     quotes: str | None = None
     context: Mapping[str, Any] = field(default_factory=dict)
     number: int = 1  # among the replies that this context has had
+    mentions: Mapping[str, str] = field(default_factory=dict)  # names, by id. Each stands in the text as @name
+    # react: with the emoji `text`, to the message `quotes`. poke: the one in `mentions`. withdraw: her message `quotes`
+    act: str = ""
+
+    def pieces(self) -> list[str | Mention]:
+        """The text, cut at its mentions."""
+        by_tag = {f"@{name}": Mention(person, name) for person, name in self.mentions.items()}
+        tags = "|".join(map(re.escape, sorted(by_tag, key=len, reverse=True)))
+        return [by_tag.get(each, each) for each in (re.split(f"({tags})", self.text) if tags else [self.text]) if each]
 
 
 class PlatformError(Exception):
@@ -175,6 +223,9 @@ class Link(Protocol):
 
     async def reconnecting(self) -> None: ...
 
+    async def signed_out(self, cause: str) -> None:
+        """The line is up, and the platform has signed her account out. `online` ends it."""
+
     async def waiting(self, what_for: str, *, code_to_scan: str = "") -> None: ...
 
     async def lacks(self, reasons: Mapping[Any, str]) -> None:
@@ -192,6 +243,8 @@ class Link(Protocol):
 
     async def latest_ids(self, chat: str, count: int) -> list[str]:
         """Of the messages that are stored for a chat, hers too."""
+
+    async def has_message(self, chat: str, message_id: str) -> bool: ...
 
     async def members(self, prefix: str = "", person: str | None = None) -> dict[str, list[str]]:
         """Whom she takes to be in each group whose id starts so. With a person, only that one."""
@@ -220,6 +273,13 @@ class Adapter:
     async def send(self, outgoing: Outgoing) -> str:
         """Return the platform's id for the message, if it gives one. Link previews are to be off."""
         raise NotImplementedError
+
+    async def act(self, outgoing: Outgoing) -> None:
+        """Only for the acts that its platform `offers`. It fails as `send` does."""
+        raise NotImplementedError
+
+    async def show_typing(self, chat: str, *, is_private: bool, context: Mapping[str, Any]) -> None:
+        """For a few seconds, if its platform `offers` that. A failure is ignored."""
 
 
 def without_mass_mentions(text: str) -> str:
