@@ -13,7 +13,7 @@ from channels_app.tokens import digest
 from personas.errors import Conflict, Invalid
 
 CODE_LASTS = timedelta(minutes=10)
-_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"
+LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"
 _CODE = re.compile(r"LINK-[A-Z2-9]{10}", re.I)
 
 
@@ -46,7 +46,7 @@ def unlink(identity: Identity) -> Person:
 
 
 def new_code(identity: Identity) -> str:
-    code = "LINK-" + "".join(secrets.choice(_LETTERS) for _ in range(10))
+    code = "LINK-" + "".join(secrets.choice(LETTERS) for _ in range(10))
     fields = {"digest": digest(code), "expires_at": timezone.now() + CODE_LASTS}
     LinkCode.objects.update_or_create(identity=identity, defaults=fields)
     return code

@@ -10,6 +10,7 @@ from athena.core import sql
 from athena.core.rows import Columns, insert, update
 from athena.core.text import estimate_tokens
 from channels_app import events, live
+from channels_app.captions import caption_for
 from channels_app.keys import CONSOLE, Key
 from channels_app.models import Attachment, Channel, Message
 from personas.config import options_for
@@ -31,10 +32,11 @@ _TO_BE_READ = f"""
 SELECT {_MESSAGE}, delivery.state IN ('failed', 'cancelled') FROM channels_app_message message
 LEFT JOIN channels_app_identity sender ON sender.id = message.sender_id
 LEFT JOIN LATERAL (
-    SELECT * FROM channels_app_message WHERE id = message.reply_to_id AND message.sender_id IS NOT NULL OFFSET 0
+    SELECT * FROM channels_app_message WHERE id = message.reply_to_id
+    AND (message.sender_id IS NOT NULL OR message.act IN ('react', 'withdraw')) OFFSET 0
 ) reply_to ON true
 LEFT JOIN LATERAL (SELECT state FROM channels_app_delivery WHERE message_id = message.id OFFSET 0) delivery ON true
-WHERE message.channel_id = %(channel)s
+WHERE message.channel_id = %(channel)s AND message.act <> 'command'
 """
 _RECENT = f"""
 ({_TO_BE_READ} AND message.position IS NULL ORDER BY message.time DESC, message.id DESC LIMIT %(imported)s) UNION ALL
@@ -98,9 +100,10 @@ def append(channel: Channel, said: Sequence[tuple[Message, Sequence[Attachment]]
     messages = [message for message, _ in said]
     if not messages:
         return messages
-    for position, message in enumerate(messages, channel.last_position + 1):
+    for position, (message, attachments) in enumerate(said, channel.last_position + 1):
         message.channel, message.position = channel, position
-    carried = {name: getattr(channel, name) for name in ("name", "topic", "transport", "is_turn_based")}
+        message.caption = caption_for(message, attachments)
+    carried = {name: getattr(channel, name) for name in ("name", "topic", "transport", "is_turn_based", "abilities")}
     update(channel, last_position=messages[-1].position, last_message_at=timezone.now(), **carried)
     insert(messages)
     for message, attachments in said:
@@ -123,7 +126,7 @@ def ask_recent(channel: Channel, *, upto: int, at_least: int) -> sql.Pending[Rec
     def as_talk(rows: sql.Rows) -> RecentTalk:
         found = _MESSAGE.all(rows)
         messages = sorted(found, key=lambda each: (each.position or 0, each.time, each.pk))  # imported ones first
-        sizes = [estimate_tokens(message.text) + _TOKENS_A_LINE for message in messages]
+        sizes = [estimate_tokens(message.wording) + _TOKENS_A_LINE for message in messages]
         starts = range(0, max(len(messages) - at_least, 0) + 1, at_least)
         first = next((each for each in starts if sum(sizes[each:]) <= RECENT_TOKENS), starts[-1])
         return RecentTalk(messages[first:], {each.pk for each, row in zip(found, rows, strict=True) if row[-1]})
@@ -131,7 +134,7 @@ def ask_recent(channel: Channel, *, upto: int, at_least: int) -> sql.Pending[Rec
     return sql.query(_RECENT, as_talk, channel=channel.pk, start=start, upto=upto, imported=0 if start else block)
 
 
-def change_settings(channel: Channel, **changes: str) -> Channel:
+def change_settings(channel: Channel, **changes: object) -> Channel:
     """Only these fields are written: saving the whole row could wind back a position that a message has just taken."""
     if changes.get("privacy") == Channel.Privacy.OPEN and channel.kind != Channel.Kind.GROUP:
         raise Invalid("Only a group can be open.", field="privacy")

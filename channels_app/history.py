@@ -17,6 +17,7 @@ class Past:
     text: str
     from_persona: bool = False
     identity: str = ""  # platform:id; by default the speaker, on the channel's platform
+    shows_membership: bool = True  # an old message that is only quoted does not: its speaker may have left
 
     def key(self, channel: Channel) -> Key:
         return Key(*self.identity.split(":", 1)) if self.identity else Key(channel.platform, self.speaker)
@@ -31,7 +32,8 @@ def store_history(channel: Channel, past: Sequence[Past]) -> list[Message]:
     names = {each.key(channel): each.speaker for each in fresh.values() if not each.from_persona}
     speakers = {key: people.meet(persona_id=channel.persona_id, key=key, name=names[key]) for key in sorted(names)}
     # Old words do not bring back someone who has left since.
-    departures = {tombstones.of_membership(channel.key, key.id): identity for key, identity in speakers.items()}
+    members = {each.key(channel) for each in fresh.values() if each.shows_membership} & speakers.keys()
+    departures = {tombstones.of_membership(channel.key, key.id): speakers[key] for key in sorted(members)}
     left = tombstones.laid(channel.persona_id, departures)
     people.join(channel, [identity for stone, identity in departures.items() if stone not in left])
     return Message.objects.bulk_create(

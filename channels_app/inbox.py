@@ -1,8 +1,9 @@
 """Storing messages that people sent, each exactly once."""
 
+import re
 import uuid
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
 
@@ -11,7 +12,7 @@ from django.utils import timezone
 
 from athena.core import sql
 from athena.core.rows import Columns, ask_new_ids
-from channels_app import chats, people, tombstones
+from channels_app import chats, media, people, tombstones
 from channels_app.keys import Key
 from channels_app.models import Attachment, Channel, Identity, Message, Transport
 from personas.models import Persona
@@ -43,6 +44,11 @@ class Incoming:
     encrypted_context: str = ""
     is_turn_based: bool = False
     attachments: Sequence[Attachment] = ()
+    sender_rank: str | None = None
+    mentions: Mapping[str, str] = field(default_factory=dict)  # names, by id
+    act: str = ""
+    abilities: list[str] | None = None
+    is_an_edit: bool = False
 
 
 class Arrival:
@@ -74,27 +80,46 @@ class Arrival:
                 new.setdefault(each.id, each)
         if not new and not known.keys() & self._stones.keys():
             transaction.set_rollback(True)  # the channel itself may have been forgotten, and must not come back
-        senders, said = self._meet(new.values()), list[tuple[Message, Sequence[Attachment]]]()
+        senders, said = self._meet(list(new.values())), list[tuple[Message, Sequence[Attachment]]]()
         for pk, incoming in zip(self._new_ids.get(), new.values(), strict=False):
             channel.transport, channel.is_turn_based = incoming.transport, incoming.is_turn_based
             channel.name = channel.name if incoming.channel_name is None else incoming.channel_name
             channel.topic = channel.topic if incoming.channel_topic is None else incoming.channel_topic
+            channel.abilities = channel.abilities if incoming.abilities is None else incoming.abilities
+            for picture in incoming.attachments:
+                picture.description = media.known_description(channel.persona_id, picture)
             quoted = incoming.reply_to and (known.get(incoming.reply_to) or _delivered_as(channel, incoming.reply_to))
             quoted = quoted or _saying(channel, incoming.quoted_text, said)
-            known[incoming.id] = _as_message(pk, incoming, senders[incoming.sender_id], quoted)
+            known[incoming.id] = _as_message(pk, _with_names(channel, incoming), senders[incoming.sender_id], quoted)
             said.append((known[incoming.id], incoming.attachments))
         chats.append(channel, said)
         return [(known.get(each.id), new.pop(each.id, None) is not None) for each in self.batch]
 
-    def _meet(self, batch: Iterable[Incoming]) -> dict[str, Identity]:
+    def _meet(self, batch: Sequence[Incoming]) -> dict[str, Identity]:
         channel, met = self.channel, dict[str, Identity]()
         senders = dict.fromkeys((each.sender_id, each.sender_name, each.sender_is_bot) for each in batch)
         # In one order for everyone, so that two channels meeting the same people cannot deadlock.
         for sender, name, is_bot in sorted(senders, key=lambda each: each[0]):
             key, known = Key(channel.platform, sender), met.get(sender) or self.known_senders.get(sender)
             met[sender] = people.meet(persona_id=channel.persona_id, key=key, name=name, is_bot=is_bot, known=known)
-        people.join(channel, list(met.values()))
+        latest = {each.sender_id: each for each in batch}
+        people.join_by_name(channel, {met[sender].pk: each.sender_name for sender, each in latest.items()})
+        people.set_ranks(channel, {met[each.sender_id].pk: each.sender_rank for each in batch if each.sender_rank})
+        if left := [sender for sender, each in latest.items() if each.act == Message.Act.LEAVE]:
+            people.leave(channel, left)
         return met
+
+
+def _with_names(channel: Channel, incoming: Incoming) -> Incoming:
+    """Where the platform gave only someone's id, she may know their name."""
+    nameless = [person for person, name in incoming.mentions.items() if name in ("", person)]
+    if not nameless and (incoming.sender_name or not incoming.act):
+        return incoming
+    known = people.members_by_id(channel)
+    names = {person: known.get(person, person) for person in nameless}
+    text = re.sub(r"@(\S+)", lambda tag: f"@{names.get(tag[1], tag[1])}", incoming.text)
+    sender_name = incoming.sender_name or known.get(incoming.sender_id, "")
+    return replace(incoming, text=text, sender_name=sender_name, mentions={**incoming.mentions, **names})
 
 
 def _as_message(pk: int, incoming: Incoming, sender: Identity, quoted: Message | None) -> Message:
@@ -108,6 +133,8 @@ def _as_message(pk: int, incoming: Incoming, sender: Identity, quoted: Message |
         reply_to=quoted,
         encrypted_context=incoming.encrypted_context,
         mentions_persona=incoming.mentions_persona,
+        mentions=dict(incoming.mentions),
+        act=incoming.act,
     )
 
 

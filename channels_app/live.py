@@ -2,14 +2,15 @@
 
 import asyncio
 import hashlib
+import json
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cache
 from queue import SimpleQueue
-from typing import Any
+from typing import Any, NamedTuple
 
 from channels.layers import get_channel_layer
 from django.conf import settings
@@ -25,6 +26,15 @@ _outgoing: SimpleQueue[tuple[str, dict[str, Any]]] = SimpleQueue()
 _starting = threading.Lock()
 
 logger = logging.getLogger(__name__)
+
+
+class Typing(NamedTuple):
+    persona_id: int
+    slug: str
+    chat: str
+    kind: str
+    encrypted_context: str
+    is_polled: bool  # it is for an adapter that polls the outbox, and not for a connection
 
 
 def group_name(persona_id: int, key: Key) -> str:
@@ -52,29 +62,44 @@ def outbox_topic(platform: str) -> str:
     return f"outbox:{platform}"
 
 
-def announce_deliveries(channel: Channel) -> None:
-    def publish() -> None:
-        with suppress(RedisError):
-            _redis().publish(outbox_topic(channel.platform), f"{channel.persona_id} {channel.pk} {channel.kind}")
+def typing_topic(platform: str) -> str:
+    return f"typing:{platform}"
 
-    transaction.on_commit(publish)
+
+def announce_deliveries(channel: Channel, *, has_a_pause: bool) -> None:
+    hint = f"{channel.persona_id} {channel.pk} {channel.kind} {has_a_pause:d}"
+    transaction.on_commit(lambda: _hint(outbox_topic(channel.platform), hint))
+
+
+def announce_typing(platform: str, typing: Typing) -> None:
+    _hint(typing_topic(platform), json.dumps(typing))
 
 
 @contextmanager
-def watching_the_outbox(platform: str) -> Iterator[Callable[[float], None]]:
-    """Yield a function that waits so many seconds, or until a delivery is queued."""
+def watching_the_outbox(platform: str) -> Iterator[Callable[[float], Typing | None]]:
+    """Yield a function that waits so many seconds, or until a delivery is queued or she starts typing."""
     listener = _redis().pubsub(ignore_subscribe_messages=True)
 
-    def wait(seconds: float) -> None:
+    def wait(seconds: float) -> Typing | None:
         try:
-            listener.get_message(timeout=seconds)
+            return typing_in(listener.get_message(timeout=seconds))
         except (RedisError, RuntimeError):
             time.sleep(seconds)
+            return None
 
     with listener:
         with suppress(RedisError):
-            listener.subscribe(outbox_topic(platform))
+            listener.subscribe(outbox_topic(platform), typing_topic(platform))
         yield wait
+
+
+def typing_in(hint: Mapping[str, Any] | None) -> Typing | None:
+    return Typing(*json.loads(hint["data"])) if hint and hint["channel"].startswith(b"typing:") else None
+
+
+def _hint(topic: str, text: str) -> None:
+    with suppress(RedisError):
+        _redis().publish(topic, text)
 
 
 @cache

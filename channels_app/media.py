@@ -1,5 +1,6 @@
 """What kind of sound or video some bytes are. What a sender declares is not trusted."""
 
+import hashlib
 from datetime import timedelta
 
 from django.utils import timezone
@@ -10,6 +11,7 @@ from channels_app.models import Attachment
 from personas.errors import Invalid
 
 KEPT_FOR = timedelta(days=30)
+MAX_NOTE = 4000  # characters
 EXTENSIONS = {
     "image/jpeg": "jpg",
     "image/png": "png",
@@ -55,10 +57,21 @@ def file_name(stem: object, media_type: str) -> str:
     return f"{stem}.{EXTENSIONS.get(media_type, 'bin')}"
 
 
-def received(kind: str, content: bytes) -> tuple[bytes, str]:
-    """As it is kept, and its media type."""
+def receive(attachment: Attachment, content: bytes) -> Attachment:
+    """Gives it its content, in the form in which that is kept."""
+    if attachment.kind == Attachment.Kind.VOICE:
+        attachment.content, attachment.media_type = content, sound_type(content)
+    else:
+        attachment.content, attachment.media_type = (redrawn := pictures.redrawn(content)), "image/jpeg"
+        attachment.digest = hashlib.sha256(redrawn).hexdigest()
+    return attachment
+
+
+def known_description(persona_id: int, picture: Attachment) -> str:
+    """The same picture is described only once."""
+    described = Attachment.objects.filter(digest=picture.digest, message__channel__persona=persona_id)
     return (
-        (content, sound_type(content)) if kind == Attachment.Kind.VOICE else (pictures.redrawn(content), "image/jpeg")
+        described.exclude(description="").values_list("description", flat=True).first() or "" if picture.digest else ""
     )
 
 

@@ -2,7 +2,7 @@
 
 import time
 import uuid
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 
@@ -42,6 +42,8 @@ class Bubble:
     text: str
     delivery: Delivery = field(default_factory=Delivery)
     file: Attachment | None = None
+    act: str = ""
+    mentions: Mapping[str, str] = field(default_factory=dict)  # names, by id
 
 
 def add(channel: Channel, bubbles: Sequence[Bubble], *, answers: Message | None, ids: Sequence[int] = ()) -> None:
@@ -50,11 +52,12 @@ def add(channel: Channel, bubbles: Sequence[Bubble], *, answers: Message | None,
     for pk, bubble in zip(ids, bubbles, strict=False):
         message = Message(id=pk, external_id=str(bubble.delivery.pk), text=bubble.text, time=timezone.now())
         message.sender_name, message.reply_to = channel.persona.name, answers
+        message.act, message.mentions = bubble.act, dict(bubble.mentions)
         bubble.delivery.message, bubble.delivery.transport = message, channel.transport
     chats.append(channel, [(each.delivery.message, [each.file] if each.file else []) for each in bubbles])
     insert([bubble.delivery for bubble in bubbles])
     if channel.transport != Transport.SOCKET:
-        live.announce_deliveries(channel)
+        live.announce_deliveries(channel, has_a_pause=any(each.delivery.pause for each in bubbles[:1]))
 
 
 @transaction.atomic
@@ -65,7 +68,9 @@ def claim(*, platform: str, persona_id: int | None) -> list[Delivery]:
     waiting = waiting.exclude(Exists(webhook_for_each()))
     if persona_id is not None:
         waiting = waiting.filter(message__channel__persona=persona_id)
-    held = waiting.select_related("message__channel__persona").select_for_update(skip_locked=True, of=["self"])
+    held = waiting.select_related("message__channel__persona", "message__reply_to").select_for_update(
+        skip_locked=True, of=["self"]
+    )
     deliveries = list(held.order_by("message_id")[:CLAIM_LIMIT])
     for owner in {delivery.message.channel.persona_id for delivery in deliveries}:
         due = timezone.now() + timedelta(seconds=options_for(owner).receipt_seconds)
@@ -85,19 +90,20 @@ def webhook_for_each() -> QuerySet[Connection]:
 
 def wait_and_claim(
     *, platform: str, persona_id: int | None, seconds: float, caller_left: Callable[[], bool]
-) -> list[Delivery]:
-    """Nothing is claimed for a caller that has hung up: it would never be sent."""
+) -> tuple[list[Delivery], list[live.Typing]]:
+    """Typing ends the wait too. Nothing is claimed for a caller that has hung up: it would never be sent."""
     if not seconds:
-        return claim(platform=platform, persona_id=persona_id)
-    deadline = time.monotonic() + seconds
+        return claim(platform=platform, persona_id=persona_id), []
+    deadline, typing = time.monotonic() + seconds, list[live.Typing]()
     with live.watching_the_outbox(platform) as wait:
         while not caller_left():
             deliveries = claim(platform=platform, persona_id=persona_id)
-            if deliveries or (left := deadline - time.monotonic()) <= 0:
-                return deliveries
+            if deliveries or typing or (left := deadline - time.monotonic()) <= 0:
+                return deliveries, typing
             release_connection()
-            wait(min(left, 2))
-    return []
+            hint = wait(min(left, 2))
+            typing = [hint] if hint and hint.is_polled and persona_id in (None, hint.persona_id) else []
+    return [], []
 
 
 @sql.transaction()
@@ -150,12 +156,13 @@ def expire_claims() -> None:
 
 
 @transaction.atomic
-def settle(deliveries: QuerySet[Delivery], **changes: object) -> None:
-    """Locking them tests their state again, in case an adapter claims or answers one meanwhile."""
+def settle(deliveries: QuerySet[Delivery], **changes: object) -> int:
+    """Returns how many. Locking them tests their state again, in case an adapter claims or answers one meanwhile."""
     held = deliveries.select_for_update(of=["self"]).order_by("pk")
     settled = list(held.values_list("message__channel__persona", "pk"))
     Delivery.objects.filter(pk__in=[pk for _, pk in settled]).update(**changes)
     events.record_each(events.Kind.DELIVERY, settled)
+    return len(settled)
 
 
 def locked(delivery_id: uuid.UUID) -> Delivery | None:

@@ -1,4 +1,4 @@
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from django.db import IntegrityError, transaction
 
@@ -17,6 +17,20 @@ _IDENTITY = Columns(Identity, "person")
 _BY_IDS = f"""
 SELECT {_IDENTITY} FROM channels_app_identity identity JOIN channels_app_person person ON person.id = person_id
 WHERE identity.persona_id = %(persona)s AND platform = %(platform)s AND external_id = ANY(%(ids)s)
+"""
+_NOTE_MEMBERS = """
+INSERT INTO channels_app_membership AS known (channel_id, identity_id, name)
+SELECT %(channel)s, * FROM unnest(%(identities)s::bigint[], %(names)s::text[])
+ON CONFLICT (channel_id, identity_id) DO UPDATE SET name = excluded.name WHERE excluded.name NOT IN ('', known.name)
+"""
+_RANK = """
+UPDATE channels_app_membership known SET rank = given.rank
+FROM unnest(%(identities)s::bigint[], %(ranks)s::text[]) given(identity, rank)
+WHERE channel_id = %(channel)s AND identity_id = given.identity AND known.rank <> given.rank
+"""
+_LEADERS = """
+SELECT name, rank FROM channels_app_membership WHERE channel_id = %(channel)s AND rank <> 'member' AND name <> ''
+ORDER BY rank DESC, id LIMIT 10
 """
 
 
@@ -65,6 +79,32 @@ def join(channel: Channel, identities: Sequence[Identity]) -> None:
     insert([Membership(channel=channel, identity=identity) for identity in identities], unless_there=True)
 
 
+def join_by_name(channel: Channel, names: Mapping[int, str]) -> None:
+    """`names` are what they go by there, by the id of their identity. An empty one keeps what is known."""
+    sql.execute(_NOTE_MEMBERS, channel=channel.pk, identities=list(names), names=list(names.values()))
+
+
+def set_ranks(channel: Channel, ranks: Mapping[int, str]) -> None:
+    """By the id of their identity."""
+    if ranks:
+        sql.execute(_RANK, channel=channel.pk, identities=list(ranks), ranks=list(ranks.values()))
+
+
+def ask_leaders(channel: Channel) -> sql.Pending[list[tuple[str, str]]]:
+    """The name and rank of the group's owner and admins, as far as she has met them."""
+    return sql.query(_LEADERS, list, channel=channel.pk)
+
+
+def members_by_id(channel: Channel) -> dict[str, str]:
+    """The name that each goes by there, by their id on the platform."""
+    return dict(channel.memberships.exclude(name="").values_list("identity__external_id", "name"))
+
+
+def leave(channel: Channel, senders: Sequence[str]) -> None:
+    channel.memberships.filter(identity__external_id__in=senders).delete()
+    tombstones.lay(channel.persona_id, (tombstones.of_membership(channel.key, sender) for sender in senders))
+
+
 @transaction.atomic
 def set_role(*, persona: Persona, key: Key, role: str, name: str = "") -> tuple[Person, bool]:
     """Return the person, and whether they are new."""
@@ -86,6 +126,5 @@ def rename(person: Person, name: str) -> None:
 def change_members(*, persona: Persona, key: Key, joined: Sequence[str], left: Sequence[str]) -> Channel:
     channel = lock_channel(persona, key, Channel.Kind.GROUP)
     join(channel, [meet(persona_id=persona.pk, key=Key(key.platform, sender)) for sender in sorted(joined)])
-    channel.memberships.filter(identity__external_id__in=left).delete()
-    tombstones.lay(persona.pk, (tombstones.of_membership(key, sender) for sender in left))
+    leave(channel, left)
     return channel

@@ -16,7 +16,22 @@ from personas.options import Options
 
 @cached(StoredOption)
 def options_for(persona_id: int | None) -> Options:
-    return Options(**{key: value for key, _, value in stored_values(persona_id) if key in Options.model_fields})
+    values: dict[str, Any] = {}
+    for key, _, value in stored_values(persona_id):
+        if key in Options.model_fields:
+            values[key] = _merged(values.get(key, {}), value) if isinstance(value, dict) else value
+    return Options(**values)
+
+
+def _merged(inherited: dict[str, str], own: dict[str, str]) -> dict[str, str]:
+    """An option that holds several things inherits each by itself. An empty one goes back to the default."""
+    return {name: value for name, value in (inherited | own).items() if value}
+
+
+def sources_for(persona_id: int | None) -> dict[str, str]:
+    """Where each value comes from: the `persona`, the `installation` or the `default`."""
+    stored = {key: "persona" if owner else "installation" for key, owner, _ in stored_values(persona_id)}
+    return dict.fromkeys(Options.model_fields, "default") | stored
 
 
 def stored_values(persona_id: int | None) -> list[tuple[str, int | None, Any]]:

@@ -7,8 +7,11 @@ from django.conf import settings
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from athena.core.phrases import phrase
+from personas import quiet_hours
 
 INSTALLATION_ONLY = ("backup_hours", "backups_kept", "backup_days")
+# One chat can have its own.
+PER_CHANNEL = ("chat_note", "reply_length", "max_bubbles", "typing_speed", "burst_seconds", "quiet_hours", "tools_off")
 
 
 def machine_time_zone() -> str:
@@ -60,6 +63,38 @@ class Options(BaseModel):
         le=20,
         title=phrase("Bubbles in one reply"),
         description=phrase("The most messages that one long reply is cut into."),
+    )
+    typing_speed: float = Field(
+        8,
+        ge=0,
+        le=1000,
+        title=phrase("Typing speed"),
+        description=phrase(
+            "Sets the pause before each further bubble, in Chinese characters or short words a second. 0 is no pause."
+        ),
+    )
+    reply_length: int = Field(
+        0,
+        ge=0,
+        le=100_000,
+        title=phrase("Reply length (characters)"),
+        description=phrase("The length that she is asked to keep a reply within. With 0 she writes a sentence or two."),
+    )
+    quiet_hours: str = Field(
+        "",
+        title=phrase("Quiet hours"),
+        description=phrase(
+            "As 23:00-07:00, or `none`. In them she starts nothing, and in a group answers only when addressed."
+        ),
+    )
+    chat_note: str = Field(
+        "",
+        max_length=2000,
+        title=phrase("Note about the chat"),
+        description=phrase("What she should know of the chat, or how to behave in it."),
+    )
+    tools_off: list[str] = Field(
+        [], title=phrase("Tools that are off"), description=phrase("Names of tools that she is not offered.")
     )
     soul_changes: Literal["ask", "open"] = Field(
         "ask",
@@ -341,6 +376,19 @@ class Options(BaseModel):
     @classmethod
     def _is_a_time_zone(cls, name: str) -> str:
         return check_time_zone(name)
+
+    @field_validator("quiet_hours")
+    @classmethod
+    def _are_hours(cls, written: str) -> str:
+        quiet_hours.read(written)
+        return written
+
+    @field_validator("tools_off")
+    @classmethod
+    def _leaves_her_speech(cls, names: list[str]) -> list[str]:
+        if "send_message" in names:
+            raise ValueError(phrase("She cannot do without send_message. To silence her in a chat, use /quiet"))
+        return names
 
 
 def check_time_zone(name: str) -> str:

@@ -1,9 +1,11 @@
 """The routes that adapters call: messages, members, stimuli and the outbox."""
 
+import base64
 import threading
 from typing import Any
 
-from drf_spectacular.utils import extend_schema
+from django.db.models import prefetch_related_objects
+from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -12,12 +14,25 @@ from rest_framework.views import APIView
 from athena.api.access import ADAPTERS, access_of
 from athena.api.gate import CALLER_LEFT
 from athena.api.parsers import validated
-from athena.api.serializers import KeyField, ListField, MessageSerializer, Serializer, as_incoming, id_field, text_field
+from athena.api.serializers import (
+    KeyField,
+    ListField,
+    MentionSerializer,
+    MessageSerializer,
+    Serializer,
+    TimeField,
+    as_incoming,
+    id_field,
+    mentions_of,
+    text_field,
+)
 from athena.core import table_cache
 from athena.mind import ingest, stimuli
+from athena.mind.life import silences
 from athena.mind.models import Attention
 from channels_app import chats, outbox, people
-from channels_app.models import Channel, Delivery
+from channels_app.connections.replies import GESTURES
+from channels_app.models import Attachment, Channel, Delivery
 from personas.errors import Invalid
 
 MAX_WAIT = 120
@@ -65,6 +80,7 @@ class Messages(APIView):
 class MemberChange(InChannel):
     joined = ListField(child=id_field(), default=list, max_length=MAX_MEMBERS)
     left = ListField(child=id_field(), default=list, max_length=MAX_MEMBERS)
+    muted_until = TimeField(required=False, allow_null=True, help_text="The group has muted her. Null ends that.")
 
 
 class MemberCount(Serializer):
@@ -81,6 +97,8 @@ class Members(APIView):
         data = validated(MemberChange, request.data)
         persona = access_of(request).reach(data["persona"], data["channel"])
         channel = people.change_members(persona=persona, key=data["channel"], joined=data["joined"], left=data["left"])
+        if "muted_until" in data:
+            silences.note_mute(channel, data["muted_until"])
         return Response({"channel": str(channel.key), "members": channel.memberships.count()})
 
 
@@ -117,6 +135,15 @@ class OutboxQuery(Serializer):
     wait = serializers.FloatField(default=0, min_value=0, help_text=f"Seconds to wait, at most {MAX_WAIT}.")
 
 
+class SentAttachment(Serializer):
+    kind = serializers.CharField()
+    media_type = serializers.CharField()
+    content = serializers.SerializerMethodField(help_text="In base64.")
+
+    def get_content(self, attachment: Attachment) -> str:
+        return base64.b64encode(attachment.content or b"").decode()
+
+
 class DeliverySerializer(serializers.ModelSerializer[Delivery]):
     persona = serializers.CharField(source="message.channel.persona.slug")
     channel = serializers.CharField(source="message.channel.key")
@@ -128,8 +155,29 @@ class DeliverySerializer(serializers.ModelSerializer[Delivery]):
         fields = ["id", "persona", "channel", "kind", "text", "state"]
 
 
+class ClaimedDelivery(DeliverySerializer):
+    type = serializers.SerializerMethodField(help_text="message, react, poke or withdraw.")
+    reply_to = serializers.SerializerMethodField(help_text="The message to quote, react to or withdraw.")
+    mentions = serializers.SerializerMethodField()
+    attachments = SentAttachment(source="message.attachments", many=True)
+
+    class Meta(DeliverySerializer.Meta):
+        fields = [*DeliverySerializer.Meta.fields, "type", "reply_to", "mentions", "attachments", "pause"]
+
+    def get_type(self, delivery: Delivery) -> str:
+        return delivery.message.act if delivery.message.act in GESTURES else "message"
+
+    def get_reply_to(self, delivery: Delivery) -> str | None:
+        return delivery.message.reply_to.external_id if delivery.quotes and delivery.message.reply_to else None
+
+    @extend_schema_field(MentionSerializer(many=True))
+    def get_mentions(self, delivery: Delivery) -> list[dict[str, str]]:
+        return mentions_of(delivery.message)
+
+
 class ClaimedDeliveries(Serializer):
-    results = DeliverySerializer(many=True)
+    results = ClaimedDelivery(many=True)
+    typing = InChannel(many=True, required=False, help_text="Where she has just begun to type.")
 
 
 class Outbox(APIView):
@@ -145,13 +193,16 @@ class Outbox(APIView):
             raise Invalid("This field is required.", field="platform")
         access.check_platform(platform)
         scope: dict[str, Any] = getattr(request, "scope", {})
-        deliveries = outbox.wait_and_claim(
+        deliveries, typing = outbox.wait_and_claim(
             platform=platform,
             persona_id=access.persona.pk if access.persona else None,
             seconds=min(MAX_WAIT, query["wait"]),
             caller_left=scope.get(CALLER_LEFT, threading.Event()).is_set,
         )
-        return Response(ClaimedDeliveries({"results": deliveries}).data, headers={"Cache-Control": "no-store"})
+        prefetch_related_objects(deliveries, "message__attachments")
+        places = {"typing": [{"persona": each.slug, "channel": f"{platform}:{each.chat}"} for each in typing]}
+        answer = ClaimedDeliveries({"results": deliveries} | (places if typing else {}))
+        return Response(answer.data, headers={"Cache-Control": "no-store"})
 
 
 class PostedReceipt(Serializer):

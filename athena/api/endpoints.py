@@ -53,7 +53,7 @@ class Endpoints(viewsets.ModelViewSet[Endpoint]):
         try:
             endpoint.delete()
         except ProtectedError:
-            raise Conflict(f"A route still uses {endpoint.name!r}. Delete the route first.") from None
+            raise Conflict(f"A route or a channel still uses {endpoint.name!r}. Change that first.") from None
 
 
 class RouteSerializer(serializers.ModelSerializer[Route]):

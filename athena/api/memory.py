@@ -59,7 +59,12 @@ class Hits(Serializer):
 
 def _described(hit: Hit) -> dict[str, Any]:
     item = hit.item
-    shared = {"kind": hit.kind, "text": item.text, "score": hit.score, "channel": item.channel and item.channel.key}
+    shared = {
+        "kind": hit.kind,
+        "text": item.wording if isinstance(item, Message) else item.text,
+        "score": hit.score,
+        "channel": item.channel and item.channel.key,
+    }
     if isinstance(item, Message):
         return shared | {"sources": [item.external_id], "speaker": item.sender_name, "time": item.time, "memory": None}
     sources = list(item.sources.order_by("pk").values_list("external_id", flat=True))

@@ -1,3 +1,6 @@
+from typing import Any
+
+from django.db import transaction
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import mixins, serializers, viewsets
@@ -8,8 +11,9 @@ from rest_framework.response import Response
 from athena.api.access import access_of, within_reach
 from athena.api.parsers import validated
 from athena.api.schema import BY_PERSONA
-from athena.api.serializers import KeyField, Serializer
-from channels_app import account_links, chats, people
+from athena.api.serializers import DictField, KeyField, Serializer
+from athena.llm.models import Endpoint
+from channels_app import account_links, chat_options, chats, people
 from channels_app.keys import MAX_NAME
 from channels_app.models import Channel, Person, Role
 from personas.options import check_time_zone
@@ -75,11 +79,20 @@ class People(viewsets.ReadOnlyModelViewSet[Person]):
 class ChannelSerializer(serializers.ModelSerializer[Channel]):
     persona = serializers.CharField(source="persona.slug", read_only=True)
     channel = serializers.CharField(source="key", read_only=True)
+    endpoint = serializers.SlugRelatedField(
+        "name", queryset=Endpoint.objects.all(), allow_null=True, required=False, help_text="Null inherits the model."
+    )
+    options = DictField(required=False, help_text="Its own. Give only those that change; null inherits again.")
+    sources = serializers.SerializerMethodField(help_text="Where the value of each option comes from.")
 
     class Meta:
         model = Channel
         fields = ["id", "persona", "channel", "kind", "name", "topic", "privacy", "dial", "time_zone"]
-        read_only_fields = ["kind", "name", "topic"]
+        fields += ["endpoint", "options", "sources", "quiet_until", "muted_until"]
+        read_only_fields = ["kind", "name", "topic", "quiet_until", "muted_until"]
+
+    def get_sources(self, channel: Channel) -> dict[str, str]:
+        return chat_options.sources_in(channel)
 
     def validate_time_zone(self, name: str) -> str:
         try:
@@ -87,13 +100,15 @@ class ChannelSerializer(serializers.ModelSerializer[Channel]):
         except ValueError as error:
             raise serializers.ValidationError(f"{error}.") from None
 
-    def update(self, channel: Channel, changes: dict[str, str]) -> Channel:
+    @transaction.atomic
+    def update(self, channel: Channel, changes: dict[str, Any]) -> Channel:
+        chat_options.change(channel, changes.pop("options", {}))
         return chats.change_settings(channel, **changes)
 
 
 @extend_schema_view(list=extend_schema(parameters=[BY_PERSONA]))
 class Channels(mixins.UpdateModelMixin, viewsets.ReadOnlyModelViewSet[Channel]):
-    queryset = Channel.objects.select_related("persona")
+    queryset = Channel.objects.select_related("persona", "endpoint")
     serializer_class = ChannelSerializer
     http_method_names = ["get", "patch", "head", "options"]
 

@@ -8,14 +8,16 @@ from typing import Any
 from rest_framework import serializers
 
 from channels_app import media
+from channels_app.connections.abilities import DECLARABLE
 from channels_app.inbox import Incoming
 from channels_app.keys import MAX_ID, MAX_NAME, MAX_TEXT, Key, parse_key
-from channels_app.models import Attachment, Transport
+from channels_app.models import Attachment, Membership, Message, Transport
 from personas.errors import Invalid
 
 MAX_TOPIC = 5_000
 MAX_CHAT_VALUES = 100_000  # in the JSON of a frame, or of a request to /v1
 MAX_ERRORS = 100
+ACTS = ["poke", "react", "join", "leave", "mute", "unmute"]
 Serializer = serializers.Serializer[Any]
 
 
@@ -78,6 +80,12 @@ class SenderSerializer(Serializer):
     id = id_field()
     name = serializers.CharField(max_length=MAX_NAME, allow_blank=True, allow_null=True, default="")
     bot = serializers.BooleanField(allow_null=True, default=False)
+    rank = serializers.ChoiceField(Membership.Rank.values, allow_null=True, default=None, help_text="In this group.")
+
+
+class MentionSerializer(Serializer):
+    id = id_field()
+    name = serializers.CharField(max_length=MAX_NAME, allow_blank=True, default="")
 
 
 class Base64Field(serializers.CharField):
@@ -92,15 +100,25 @@ class Base64Field(serializers.CharField):
 
 
 class PostedAttachment(Serializer):
-    kind = serializers.ChoiceField(["image", "sticker", "voice"])
-    content = Base64Field(help_text="In base64.")
+    kind = serializers.ChoiceField(Attachment.Kind.values)
+    content = Base64Field(required=False, help_text="In base64, for an image, a sticker or a voice message.")
+    note = serializers.CharField(
+        max_length=media.MAX_NOTE,
+        allow_blank=True,
+        default="",
+        help_text="A sticker's meaning, a file's name, a card's title and address, or a forwarded log's lines.",
+    )
 
     def validate(self, attrs: dict[str, Any]) -> Attachment:
+        attachment = Attachment(kind=attrs["kind"], note=attrs["note"])
+        if "content" not in attrs and not attachment.note:
+            raise serializers.ValidationError({"content": "Give this, or a `note`."})
+        if "content" in attrs and attachment.kind not in (*Attachment.PICTURES, Attachment.Kind.VOICE):
+            raise serializers.ValidationError({"content": f"A {attachment.kind} takes only a `note`."})
         try:
-            content, media_type = media.received(attrs["kind"], attrs["content"])
+            return media.receive(attachment, attrs["content"]) if "content" in attrs else attachment
         except Invalid as error:
             raise serializers.ValidationError({"content": error.cause}) from None
-        return Attachment(kind=attrs["kind"], content=content, media_type=media_type)
 
 
 class MessageSerializer(Serializer):
@@ -113,6 +131,17 @@ class MessageSerializer(Serializer):
     channel_name = serializers.CharField(max_length=MAX_NAME, required=False, allow_null=True, allow_blank=True)
     channel_topic = serializers.CharField(max_length=MAX_TOPIC, required=False, allow_null=True, allow_blank=True)
     attachments = ListField(child=PostedAttachment(), max_length=4, required=False)
+    mentions = ListField(
+        child=MentionSerializer(), max_length=100, required=False, help_text="The others whom it mentions or acts on."
+    )
+    act = serializers.ChoiceField(ACTS, required=False, help_text="For something that was done rather than said.")
+    edited = serializers.BooleanField(required=False, help_text="`text` replaces that of the message with this id.")
+    abilities = ListField(
+        child=serializers.ChoiceField(list(map(str, DECLARABLE))),
+        max_length=len(DECLARABLE),
+        required=False,
+        help_text="What you can deliver in this chat besides text. It holds until you give it again.",
+    )
 
 
 def as_incoming(data: dict[str, Any], *, channel: Key, kind: str, transport: str = Transport.OUTBOX) -> Incoming:
@@ -131,7 +160,16 @@ def as_incoming(data: dict[str, Any], *, channel: Key, kind: str, transport: str
         channel_topic=data.get("channel_topic"),
         transport=transport,
         attachments=data.get("attachments", ()),
+        sender_rank=data["sender"]["rank"],
+        mentions={each["id"]: each["name"] for each in data.get("mentions", ())},
+        act=data.get("act", ""),
+        abilities=data.get("abilities"),
+        is_an_edit=data.get("edited", False),
     )
+
+
+def mentions_of(message: Message) -> list[dict[str, str]]:
+    return [{"id": person, "name": name} for person, name in message.mentions.items()]
 
 
 def field_errors(detail: Any, path: str = "") -> dict[str, str]:

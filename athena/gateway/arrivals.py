@@ -14,12 +14,26 @@ from athena.core.encryption import seal
 from athena.core.rows import Columns
 from athena.core.text import storable
 from athena.mind import ingest
+from athena.mind.life import silences
 from channels_app import chats, inbox, people
 from channels_app.connections import admissions
-from channels_app.keys import MAX_NAME, MAX_TEXT, Key, parse_key
-from channels_app.models import Admission, Attachment, Channel, Connection, Membership, Message, ReplyWindow, Transport
-from channels_app.platforms.interface import Event, Joined, Left, Moved, Recalled, Roster, Said
+from channels_app.history import Past
+from channels_app.keys import MAX_ID, MAX_NAME, MAX_TEXT, Key, parse_key
+from channels_app.models import (
+    FOR_EVER,
+    Admission,
+    Attachment,
+    Channel,
+    Connection,
+    Membership,
+    Message,
+    ReplyWindow,
+    Transport,
+)
+from channels_app.platforms.interface import Edited, Event, Joined, Left, Moved, Muted, Ranked, Recalled, Roster, Said
+from memory import amendments
 from memory.forgetting.service import forget_withdrawn
+from memory.history import add_history
 from personas.services import persona_by_id
 
 _EARLIEST = datetime(2001, 1, 1, tzinfo=UTC).timestamp()
@@ -37,6 +51,8 @@ def tidied(connection: Connection, said: Said) -> Said:
         text=storable("\n".join([said.text, *(each.transcript for each in said.media)]).strip()[:MAX_TEXT]),
         sender_name=storable(said.sender_name[:MAX_NAME]),
         chat_name=said.chat_name and storable(said.chat_name[:MAX_NAME]),
+        sender_rank=said.sender_rank if said.sender_rank in Membership.Rank.values else None,
+        mentions={storable(who[:MAX_ID]): storable(name[:MAX_NAME]) for who, name in said.mentions.items()},
         quoted_text=storable(said.quoted_text.strip()[:MAX_TEXT]),
         time=min(float(said.time), now) if said.time and float(said.time) > _EARLIEST else now,
     )
@@ -48,6 +64,21 @@ def is_wanted(connection_id: int, said: Said) -> bool:
     known = Message.objects.filter(channel__in=_channels(connection).filter(external_id=said.chat), external_id=said.id)
     decided = admissions.ask_decided(connection_id, [said]).get()
     return admissions.admits(connection, said, decided) and not known.exists()
+
+
+@transaction.atomic
+def store_quoted(connection_id: int, said: Said, attachments: Sequence[Attachment]) -> None:
+    """A message that she never heard, and that someone has quoted. It is kept as history."""
+    connection, time = _current(connection_id), datetime.fromtimestamp(said.time or 0, UTC)
+    if Admission.State.BLOCKED in admissions.ask_decided(connection_id, [said]).get().values():
+        return
+    key, name = Key(connection.platform, said.chat), said.sender_name or said.sender_id
+    sender = str(Key(connection.platform, said.sender_id))
+    past = Past(said.id, name, time, said.text, said.is_hers, sender, shows_membership=False)
+    if add_history(connection.persona, key, _kind_of(said), [past]) and attachments:
+        with amendments.amending(chats.get_channel(connection.persona, key), external_id=said.id) as message:
+            assert message is not None
+            message.attachments.add(*attachments, bulk=False)
 
 
 def store_message(connection_id: int, said: Said, attachments: Sequence[Attachment]) -> None:
@@ -71,7 +102,7 @@ def store_messages(connection_id: int, heard: Sequence[tuple[Said, Sequence[Atta
 def _as_incoming(connection: Connection, said: Said, attachments: Sequence[Attachment]) -> inbox.Incoming:
     return inbox.Incoming(
         channel=Key(connection.platform, said.chat),
-        kind=Channel.Kind.PRIVATE if said.is_private else Channel.Kind.GROUP,
+        kind=_kind_of(said),
         id=said.id,
         sender_id=said.sender_id,
         sender_name=said.sender_name,
@@ -85,7 +116,14 @@ def _as_incoming(connection: Connection, said: Said, attachments: Sequence[Attac
         transport=Transport.CONNECTION,
         attachments=attachments,
         encrypted_context=seal(said.context),
+        sender_rank=said.sender_rank,
+        mentions=said.mentions,
+        act=Message.Act(said.act) if said.act else "",
     )
+
+
+def _kind_of(said: Said) -> str:
+    return Channel.Kind.PRIVATE if said.is_private else Channel.Kind.GROUP
 
 
 def store_change(connection_id: int, event: Event) -> None:
@@ -100,6 +138,13 @@ def store_change(connection_id: int, event: Event) -> None:
     ):
         if isinstance(event, Recalled):
             forget_withdrawn(channel, event.id)
+        elif isinstance(event, Edited):
+            amendments.edit(channel, event.id, event.text.strip())
+        elif isinstance(event, Muted):
+            until = event.until and datetime.fromtimestamp(min(event.until, FOR_EVER.timestamp()), UTC)
+            silences.note_mute(channel, until or None)
+        elif isinstance(event, Ranked):
+            channel.memberships.filter(identity__external_id=event.person).update(rank=Membership.Rank(event.rank))
         elif channel.kind == Channel.Kind.GROUP:
             joined = [event.person] if isinstance(event, Joined) else []
             left = [event.person] if isinstance(event, Left) else []

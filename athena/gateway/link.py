@@ -5,6 +5,7 @@ import logging
 import re
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import partial
 from itertools import groupby
 from typing import Any, Self, TypeVar
@@ -19,12 +20,13 @@ from athena.core.network import downloads, sessions
 from athena.core.phrases import edited, phrase
 from athena.core.text import storable
 from athena.gateway import arrivals
+from athena.mind.commands.grammar import may_be_a_command
 from channels_app import account_links
 from channels_app.connections import holders
 from channels_app.connections.services import all_settings
-from channels_app.media import received
-from channels_app.models import Attachment, Channel, Connection
-from channels_app.platforms.interface import Event, Media, PlatformError, Said, Socket
+from channels_app.media import MAX_NOTE, receive
+from channels_app.models import Attachment, Channel, Connection, Message
+from channels_app.platforms.interface import Event, Left, Media, PlatformError, Said, Socket
 from channels_app.platforms.registry import described
 from personas.errors import AthenaError
 
@@ -47,8 +49,10 @@ async def patiently(function: Callable[..., Any], *arguments: Any, **options: An
 
 
 def _is_plain(event: Event) -> bool:
-    """A link code reaches across chats, so its place among all of them matters."""
-    return isinstance(event, Said) and not event.media and not account_links.holds_a_code(str(event.text))
+    """A link code or a command can reach across chats, so its place among all of them matters."""
+    if not isinstance(event, Said) or event.media or event.complete or event.quoted or event.act:
+        return False
+    return not account_links.holds_a_code(str(event.text)) and not may_be_a_command(str(event.text))
 
 
 class GatewayLink:
@@ -111,13 +115,31 @@ class GatewayLink:
         if not isinstance(event, Said):
             await patiently(arrivals.store_change, self.connection.pk, event)
             return
-        said, attachments = arrivals.tidied(self.connection, event), []
-        if said.media:
-            if not await patiently(arrivals.is_wanted, self.connection.pk, said):
-                return
-            media = enumerate(said.media[:MOST_MEDIA])
-            attachments = await asyncio.gather(*(self._attachment(each, at < MOST_DOWNLOADS) for at, each in media))
-        await patiently(arrivals.store_message, self.connection.pk, said, attachments)
+        if event.act == Message.Act.LEAVE:  # even if she does not hear this person
+            await self.hear(Left(event.chat, event.sender_id))
+        said = arrivals.tidied(self.connection, event)
+        if (said.media or said.complete or said.quoted) and not await patiently(
+            arrivals.is_wanted, self.connection.pk, said
+        ):
+            return
+        said = await self._completed(event, said)
+        if said.quoted and not await self.has_message(said.chat, said.quoted.id):
+            with self._passing_over():
+                quoted = arrivals.tidied(self.connection, replace(said.quoted, chat=said.chat))
+                await patiently(arrivals.store_quoted, self.connection.pk, quoted, await self._attachments(quoted))
+        await patiently(arrivals.store_message, self.connection.pk, said, await self._attachments(said))
+
+    async def _completed(self, event: Said, as_it_is: Said) -> Said:
+        try:
+            if event.complete:
+                return arrivals.tidied(self.connection, await asyncio.wait_for(event.complete(), DOWNLOAD_SECONDS))
+        except Exception as error:
+            logger.info("A message is stored without its details: %s", self.explain(error))
+        return as_it_is
+
+    async def _attachments(self, said: Said) -> list[Attachment]:
+        media = enumerate(said.media[:MOST_MEDIA])
+        return await asyncio.gather(*(self._attachment(each, at < MOST_DOWNLOADS) for at, each in media))
 
     async def advance(self, cursor: Mapping[str, Any]) -> None:
         if cursor != self.cursor:
@@ -206,12 +228,12 @@ class GatewayLink:
     async def _attachment(self, media: Media, may_download: bool) -> Attachment:
         """A picture that cannot be had is still noted, with the reason."""
         attachment = Attachment(
-            kind=media.kind, note=storable(media.note[:2000]), is_transcribed=bool(media.transcript)
+            kind=media.kind, note=storable(media.note[:MAX_NOTE]), is_transcribed=bool(media.transcript)
         )
         if media.fetch and may_download and media.kind in (*Attachment.PICTURES, Attachment.Kind.VOICE):
             try:
                 content = await asyncio.wait_for(media.fetch(), DOWNLOAD_SECONDS)
-                attachment.content, attachment.media_type = await asyncio.to_thread(received, media.kind, content)
+                await asyncio.to_thread(receive, attachment, content)
             except Exception as error:
                 attachment.problem = self.explain(error)
         return attachment

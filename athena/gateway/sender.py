@@ -2,19 +2,25 @@
 
 import asyncio
 import logging
+import math
 import time
+from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
+from typing import Any
 
 from django.conf import settings
 from redis import RedisError
 from redis.asyncio import Redis
 
 from athena.core import table_cache
+from athena.core.encryption import unseal
 from athena.gateway.link import GatewayLink, patiently
 from athena.gateway.pace import Pace
 from channels_app import live
 from channels_app.connections import deliveries
-from channels_app.platforms.interface import Adapter
+from channels_app.models import Channel
+from channels_app.platforms.interface import Adapter, Outgoing
 from personas.config import options_for
 
 POLL_SECONDS = 2  # an announcement through Redis is only a hint
@@ -30,6 +36,8 @@ class Sender:
         self.overall = Pace(link.platform.rates.get("all", ()))
         self.paces: dict[int, Pace] = {}
         self.busy: dict[int, asyncio.Task[None]] = {}
+        self.last_sent: dict[int, tuple[float, Outgoing | None]] = {}  # when, and what until typing has followed it
+        self.typing: set[asyncio.Task[None]] = set()
         self.should_look = asyncio.Event()
         self.is_idle = False  # nothing was waiting at the last look
 
@@ -46,7 +54,8 @@ class Sender:
                     async with asyncio.timeout(pause):
                         await self.should_look.wait()
         finally:
-            listening.cancel()
+            for task in (listening, *self.typing):
+                task.cancel()
 
     async def finish(self, *, is_leaving: bool) -> None:
         """What is still unanswered after this stays claimed, and the next holder settles it."""
@@ -70,12 +79,30 @@ class Sender:
         for ready in (each for each in waiting if each.channel_id not in self.busy):
             now = time.monotonic()
             pace = self.paces.setdefault(ready.channel_id, Pace(self.link.platform.rates.get(ready.kind, ())))
-            if (wait := max(ready.seconds, pace.wait(now), self.overall.wait(now))) > 0:
+            if (wait := max(ready.seconds, self._time_to_type(ready, now), pace.wait(now), self.overall.wait(now))) > 0:
                 pause = min(pause, wait)
             else:
                 self.overall.note(now)
                 self.busy[ready.channel_id] = asyncio.create_task(self._send_next(ready.channel_id, pace))
         return pause
+
+    def _time_to_type(self, ready: deliveries.Ready, now: float) -> float:
+        sent_at, sent = self.last_sent.get(ready.channel_id, (-math.inf, None))
+        if (left := sent_at + ready.pause - now) > 0 and sent:
+            self.last_sent[ready.channel_id] = sent_at, None
+            self._show_typing(sent.chat, sent.is_private, sent.context, asks_for=ready.channel_id)
+        return left
+
+    def _show_typing(self, chat: str, is_private: bool, context: Mapping[str, Any], asks_for: int = 0) -> None:
+        """`asks_for` is the channel's id, if nobody has checked yet that she may."""
+
+        async def show() -> None:
+            with suppress(Exception):
+                if not asks_for or await patiently(deliveries.may_show_typing, asks_for):
+                    await self.adapter.show_typing(chat, is_private=is_private, context=context)
+
+        self.typing.add(task := asyncio.create_task(show()))
+        task.add_done_callback(self.typing.discard)
 
     async def _send_next(self, channel_id: int, pace: Pace) -> None:
         connection = self.link.connection
@@ -86,10 +113,12 @@ class Sender:
                 return
             pace.note(time.monotonic())
             try:
-                message_id = await asyncio.wait_for(self.adapter.send(outgoing), SEND_SECONDS)
+                sending = self.adapter.act(outgoing) if outgoing.act else self.adapter.send(outgoing)
+                message_id = await asyncio.wait_for(sending, SEND_SECONDS) or ""
             except Exception as error:
                 await patiently(deliveries.note_failure, connection, outgoing.id, error, self.link.explain(error))
             else:
+                self.last_sent[channel_id] = time.monotonic(), replace(outgoing, text="", file=None)
                 await patiently(deliveries.note_success, outgoing.id, message_id)
         except Exception as error:
             logger.error("Sending for the connection %s failed: %s", connection, self.link.explain(error))
@@ -98,19 +127,27 @@ class Sender:
             del self.busy[channel_id]
             self.should_look.set()
 
-    def _announced(self, persona_id: str, channel_id: str, kind: str) -> None:
+    def _take_hint(self, hint: dict[str, Any]) -> None:
+        if (typing := live.typing_in(hint)) is None:
+            self._announced(*hint["data"].decode().split())
+        elif typing.persona_id == self.link.connection.persona_id and not typing.is_polled:
+            self._show_typing(typing.chat, typing.kind == Channel.Kind.PRIVATE, unseal(typing.encrypted_context))
+
+    def _announced(self, persona_id: str, channel_id: str, kind: str, has_a_pause: str) -> None:
         """While nothing else waits, the channel can start with no look at the others."""
         if int(persona_id) == self.link.connection.persona_id:
             ready = deliveries.Ready(int(channel_id), kind, 0)
-            if not self.is_idle or not self.link.is_online.is_set() or self._start([ready]) < POLL_SECONDS:
+            may_start = self.is_idle and self.link.is_online.is_set() and has_a_pause == "0"
+            if not may_start or self._start([ready]) < POLL_SECONDS:
                 self.should_look.set()
 
     async def _listen(self) -> None:
         while True:
             with suppress(RedisError, OSError):
                 async with Redis.from_url(settings.REDIS_URL) as redis, redis.pubsub() as listener:
-                    await listener.subscribe(live.outbox_topic(self.link.connection.platform))
+                    platform = self.link.connection.platform
+                    await listener.subscribe(live.outbox_topic(platform), live.typing_topic(platform))
                     while True:
                         if message := await listener.get_message(ignore_subscribe_messages=True, timeout=60):
-                            self._announced(*message["data"].decode().split())
+                            self._take_hint(message)
             await asyncio.sleep(1)

@@ -18,6 +18,7 @@ class Task(models.TextChoices):
     SUMMARY = "summary", _("Summaries")
     CONSOLIDATION = "consolidation", _("Consolidation")
     DELEGATION = "delegation", _("Delegated work")
+    VISION = "vision", _("Describing pictures")
     EMBEDDING = "embedding", _("Embeddings")
 
 

@@ -20,8 +20,10 @@ from athena.llm.types import ModelError, Profile
 from personas.errors import Invalid
 
 
-def profiles_for(task: str, persona_id: int) -> list[Profile]:
-    """The endpoint, then its fallback if it has one."""
+def profiles_for(task: str, persona_id: int, endpoint_id: int | None = None) -> list[Profile]:
+    """The endpoint, then its fallback if it has one. `endpoint_id` is a chat's own, which takes the route's place."""
+    if endpoint_id and (own := _endpoint(endpoint_id)):
+        return [profile_of(each) for each in dict.fromkeys([own, *_stored_endpoints(task, persona_id)[1:]])]
     if stored := _stored_endpoints(task, persona_id):
         return [profile_of(endpoint) for endpoint in stored]
     if chosen := settings.ATHENA_ENVIRONMENT_ENDPOINT:
@@ -114,6 +116,11 @@ def _stored_endpoints(task: str, persona_id: int | None) -> list[Endpoint]:
     if route := route_for(task, persona_id):
         return [endpoint for endpoint in dict.fromkeys([route.endpoint, route.fallback]) if endpoint]
     return list(Endpoint.objects.filter(is_default=True)[:1])
+
+
+@cached(Endpoint)
+def _endpoint(pk: int) -> Endpoint | None:
+    return Endpoint.objects.filter(pk=pk).first()
 
 
 def _environment_profile(*, base_url: str, api_key: str, model: str, context_window: int | None) -> Profile:

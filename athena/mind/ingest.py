@@ -11,18 +11,21 @@ from django.utils import timezone
 from athena.core import sql, table_cache
 from athena.core.phrases import phrase
 from athena.core.rows import insert
-from athena.mind import stimuli
+from athena.mind import stimuli, waking_rules
 from athena.mind.attention.decision import Decision
 from athena.mind.attention.listener import Listener
+from athena.mind.commands import dispatch
+from athena.mind.commands.order import Order
 from athena.mind.consent import confirmation_answers, links
 from athena.mind.life import stop_requests
 from athena.mind.models import Attention, Stimulus
 from athena.safety import confirmations
-from channels_app import account_links, inbox
+from channels_app import account_links, chats, inbox
+from channels_app.chat_options import options_in
 from channels_app.inbox import Incoming
 from channels_app.models import Channel, Message, Person, Role
+from memory import amendments
 from memory.search import index
-from personas.config import options_for
 from personas.models import Persona
 
 LONGEST_BURST = timedelta(seconds=12)
@@ -57,6 +60,8 @@ class _ChatState(NamedTuple):
 
 def receive(persona: Persona, incoming: Incoming) -> tuple[Message | None, bool]:
     """Return the message, and whether it is new. One that was forgotten is None."""
+    if incoming.is_an_edit and (channel := chats.find_channel(persona, incoming.channel)):
+        amendments.edit(channel, incoming.id, incoming.text)
     return receive_together(persona, [incoming])[0]
 
 
@@ -70,9 +75,17 @@ def receive_together(persona: Persona, batch: Sequence[Incoming]) -> list[tuple[
     waker, index_end = _Waker(channel, [each.person_id for each in senders]), index.ask_end(channel)
     stored = arrival.store()
     if messages := [message for message, is_new in stored if message and is_new]:
-        index.add_messages(channel, messages, index_end)
-        insert([waker.hear(message, listener.attend(message)) for message in messages])
+        orders = {message.pk: order for message in messages if (order := dispatch.order_in(message))}
+        if talk := [message for message in messages if message.act != Message.Act.COMMAND]:
+            index.add_messages(channel, talk, index_end)
+        insert([_take(message, orders.get(message.pk), listener, waker) for message in messages])
     return stored
+
+
+def _take(message: Message, order: Order | None, listener: Listener, waker: "_Waker") -> Attention:
+    if order:
+        return Attention(message=message, wake=False, score=0.0, reasons=[dispatch.carry_out(order)])
+    return waker.hear(message, waking_rules.for_an_act(message) if message.act else listener.attend(message))
 
 
 def hear_again(message: Message) -> None:
@@ -85,7 +98,7 @@ class _Waker:
     """Turns attention's decisions about one channel's new messages into stimuli."""
 
     def __init__(self, channel: Channel, people: list[int]) -> None:
-        self.channel, self.options, self.prolonged = channel, options_for(channel.persona_id), set[int]()
+        self.channel, self.options, self.prolonged = channel, options_in(channel.persona_id, channel), set[int]()
         place = {"persona": channel.persona_id, "channel": channel.pk}
         self.state = sql.query(_STATE, lambda rows: _ChatState(*rows[0]), people=people, **place)
         self._turns_caused = sql.Pending[sql.Rows](list)
@@ -95,9 +108,11 @@ class _Waker:
     def hear(self, message: Message, decision: Decision) -> Attention:
         assert message.sender is not None
         person, state = message.sender.person, self.state.get()
+        if why := decision.wake and self.channel.why_silent(timezone.now()):
+            decision = waking_rules.held_back(decision, why)
         if (first := account_links.redeem_code(message)) and links.ask_both(message, first):
             return Attention(message=message, wake=True, score=1.0, reasons=[phrase("it holds a link code")])
-        if person.pk in state.asked_for_a_yes and (confirmation := confirmations.hear(message)):
+        if person.pk in state.asked_for_a_yes and not message.act and (confirmation := confirmations.hear(message)):
             confirmation_answers.raise_answer(confirmation, message=message)
             return Attention(message=message, wake=True, score=1.0, reasons=[phrase("it answers her question")])
         wake, reasons = decision.wake and not state.is_disabled, list(decision.reasons)
@@ -108,7 +123,7 @@ class _Waker:
         if wake and stop_requests.says_stop(message):
             stop_requests.leave_alone(person.pk)
             reasons.append(phrase("they told her to stop writing first"))
-        elif wake and person.pk in state.told_her_to_stop and person.pk not in state.in_a_burst:
+        elif wake and not message.act and person.pk in state.told_her_to_stop and person.pk not in state.in_a_burst:
             stop_requests.lift(message, person.pk)
         self.schedule(message, person, wake=wake)
         return Attention(message=message, wake=wake, score=decision.score, reasons=reasons)

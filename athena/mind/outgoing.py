@@ -1,36 +1,37 @@
 """Her messages: queued for delivery, and indexed so that she can recall them."""
 
+from django.utils import timezone
+
 from athena.core import sql
+from athena.core.language import tr_phrase
 from athena.core.rows import ask_new_ids
 from channels_app import chats, outbox
 from channels_app.connections import replies
 from channels_app.connections.abilities import ask_reach
-from channels_app.models import Attachment, Channel, Delivery, Message
+from channels_app.connections.replies import Utterance
+from channels_app.models import Channel, Delivery, Message
 from memory.search import index
-from personas.errors import NotFound
+from personas.errors import Conflict, NotFound
+
+
+class Silenced(Conflict):
+    """She was told to be quiet there, or the group has muted her."""
 
 
 @sql.transaction()
-def send(
-    channel: Channel,
-    text: str,
-    *,
-    most_bubbles: int,
-    answers: Message | None,
-    is_proactive: bool,
-    quotes: bool = False,
-    file: Attachment | None = None,
-) -> list[Delivery]:
-    """In as many messages as the place allows."""
+def send(channel: Channel, said: Utterance) -> list[Delivery]:
+    """In as many messages as the place allows. What code says in her place is not indexed, and outlasts a /quiet."""
     locked, reach = chats.ask_channel(channel.persona, channel.key, locks=True), ask_reach(channel)
-    ids, index_end = ask_new_ids(Message, most_bubbles), index.ask_end(channel)
+    ids, index_end = ask_new_ids(Message, said.most_bubbles), index.ask_end(channel)
     if (here := locked.get()) is None:
         raise NotFound(f"{channel.persona.slug!r} has no channel {str(channel.key)!r}.")
-    bubbles = replies.as_bubbles(
-        here, reach.get(), text, most=most_bubbles, answers=answers, is_proactive=is_proactive, quotes=quotes, file=file
-    )
-    outbox.add(here, bubbles, answers=answers, ids=ids.get())
-    index.add_messages(here, [each.delivery.message for each in bubbles], index_end)
+    now, is_hers = timezone.now(), said.act != Message.Act.COMMAND
+    if here.why_silent(now) if is_hers else here.is_muted(now):
+        raise Silenced(tr_phrase("It was not sent: you must keep silent in that chat for now."))
+    bubbles = replies.as_bubbles(here, reach.get(), said)
+    outbox.add(here, bubbles, answers=said.answers, ids=ids.get())
+    if is_hers:
+        index.add_messages(here, [each.delivery.message for each in bubbles], index_end)
     return [each.delivery for each in bubbles]
 
 

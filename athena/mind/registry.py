@@ -1,6 +1,6 @@
 """What a tool is."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import Flag, auto
@@ -19,8 +19,9 @@ from athena.safety.models import Confirmation
 from athena.safety.rules import Level
 from athena.safety.verdicts import Call
 from channels_app import chats
-from channels_app.connections.abilities import Reach, ask_reach
+from channels_app.connections.abilities import Reach, ask_reach, why_cannot
 from channels_app.models import Channel, Delivery, Person, Role
+from channels_app.platforms.description import Ability
 from memory.audience import Audience, audience_in
 from personas.models import Persona
 from personas.options import Options
@@ -102,6 +103,9 @@ class Scene:
         """What she can send here, as it was when the turn began."""
         return self.ask_reach().get()
 
+    def can(self, ability: Ability) -> bool:
+        return self.channel is not None and not why_cannot(self.channel, self.reach, ability)
+
     def now(self) -> datetime:
         """In the chat's time zone."""
         return timezone.now().astimezone(chats.zone_of(self.channel, self.options))
@@ -134,6 +138,7 @@ class Tool:
     schema: dict[str, Any] | None = None  # offered as it is, instead of that of `arguments`
     applies: Callable[[Scene], bool] = lambda scene: True
     idle_arguments: Callable[[Scene], Collection[str]] = lambda scene: ()  # those that cannot work there
+    choices: Callable[[Scene], Mapping[str, list[str]]] = lambda scene: {}  # by argument: the values that work there
     # Lets the arguments change what the safety layer is asked, as when a message goes to another channel.
     refine: Callable[[Scene, Any, Call], Call] = lambda scene, arguments, call: call
     # What a call would do, for whoever is asked for a yes. Where it is empty, they are shown the name and arguments.
@@ -146,6 +151,7 @@ class Tool:
     def definition(self, scene: Scene) -> dict[str, Any]:
         idle, whole = self.idle_arguments(scene), self.schema or _schema_of(self.arguments)
         working = {name: each for name, each in whole.get("properties", {}).items() if name not in idle}
+        working |= {name: working[name] | {"enum": values} for name, values in self.choices(scene).items()}
         parameters = whole | {"properties": {name: _translated(each) for name, each in working.items()}}
         return {
             "type": "function",

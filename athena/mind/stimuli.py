@@ -15,10 +15,14 @@ from channels_app.models import Channel
 
 RUN_LANE = "athena.mind.tasks.run_lane"
 
-# It waits for a turn, and need not go on waiting because she is disabled or asleep. An owner ends a nap.
+# It waits for a turn, and need not go on waiting because she is disabled, silenced or asleep.
+# An owner ends a nap.
 _CAN_WAKE_HER = f"""
 stimulus.turn_id IS NULL
 AND NOT EXISTS (SELECT FROM personas_presence WHERE persona_id = stimulus.persona_id AND is_disabled)
+AND NOT EXISTS (
+    SELECT FROM channels_app_channel WHERE id = stimulus.channel_id AND greatest(quiet_until, muted_until) > %(now)s
+)
 AND (stimulus.kind IN {Stimulus.ALARMS} OR NOT (
     EXISTS (SELECT FROM personas_presence WHERE persona_id = stimulus.persona_id AND asleep_until IS NOT NULL)
     OR EXISTS (SELECT FROM mind_nap WHERE channel_id = stimulus.channel_id)
@@ -34,12 +38,12 @@ def waiting(persona_id: int, channel_id: int | None) -> QuerySet[Stimulus]:
 def is_slept_through(stimulus: Stimulus) -> bool:
     """Whether it still waits, and will until she is woken or switched on."""
     text = f"SELECT FROM mind_stimulus stimulus WHERE id = %(id)s AND turn_id IS NULL AND NOT ({_CAN_WAKE_HER})"
-    return sql.query(text, bool, id=stimulus.pk).get()
+    return sql.query(text, bool, id=stimulus.pk, now=timezone.now()).get()
 
 
 def ask_next_due(persona_id: int, channel_id: int | None) -> sql.Pending[datetime | None]:
     text = f"SELECT min(due_at) FROM mind_stimulus stimulus WHERE {in_the_lane('stimulus')} AND {_CAN_WAKE_HER}"
-    return sql.query(text, lambda rows: rows[0][0], persona=persona_id, channel=channel_id)
+    return sql.query(text, lambda rows: rows[0][0], persona=persona_id, channel=channel_id, now=timezone.now())
 
 
 def all_due() -> sql.Rows:

@@ -35,7 +35,8 @@ def offered(scene: Scene, rules: Rules) -> list[Tool]:
 
 def _works(tool: Tool, scene: Scene) -> bool:
     is_for_it = (Users.WORKER if scene.turn.is_delegated else Users.HER) in tool.users
-    return is_for_it and (scene.only_tools is None or tool.name in scene.only_tools) and tool.applies(scene)
+    is_wanted = scene.only_tools is None or tool.name in scene.only_tools
+    return is_for_it and is_wanted and tool.name not in scene.options.tools_off and tool.applies(scene)
 
 
 def _gather(scene: Scene) -> list[Tool]:

@@ -7,6 +7,7 @@ _PLUGINS = {
     "speech": "speech",
     "deciding": "decisions",
     "remembering": "memories",
+    "gestures": "gestures",
     "files": "files",
     "platforms": "platforms",
     "skills": "skills",

@@ -107,7 +107,7 @@ def _matching(scene: Scene, theirs: QuerySet[Message], query: str) -> set[int]:
     wanted = telling_terms(query)
     if not wanted:
         raise Invalid(tr("Give the key words of what to forget."), field="query")
-    said = theirs.filter(channel__in=scene.audience().channel_ids).values_list("pk", "text").iterator()
+    said = theirs.filter(channel__in=scene.audience().channel_ids).values_list("pk", Message.WORDING).iterator()
     return {pk for pk, text in said if len(wanted & telling_terms(text)) >= SHARE_OF_WORDS * len(wanted)}
 
 

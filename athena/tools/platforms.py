@@ -42,7 +42,7 @@ def read_platforms(scene: Scene, arguments: Arguments) -> Result:
             until = reach.closes_at.astimezone(scene.now().tzinfo)
             data["here"] |= {"replies_left": reach.replies_left, "replies_until": dated(until, "%H:%M")}
     elif scene.channel:
-        data["here"] = {"can": ["text"]}
+        data["here"] = {"can": ["text", *(each for each in Ability if scene.can(each))]}
     return Result(data)
 
 

@@ -1,6 +1,5 @@
 import math
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from pydantic import Field, field_validator
@@ -17,9 +16,11 @@ from athena.mind.turn.reply_text import spoken
 from athena.safety import confirmations
 from athena.safety.rules import Level
 from athena.safety.verdicts import Call
+from athena.tools import references
 from athena.tools.files import read_bytes
 from channels_app import chats, media
-from channels_app.connections import replies
+from channels_app.chat_options import options_in
+from channels_app.connections.replies import Utterance
 from channels_app.keys import MAX_TEXT, parse_key
 from channels_app.models import Attachment, Channel
 from channels_app.platforms.description import Ability
@@ -44,9 +45,15 @@ class WithFeeling(Arguments):
 class Speech(WithFeeling):
     text: str = Field(max_length=MAX_TEXT)
     channel: str | None = Field(None, description="Only for another chat: platform:id.")
-    quote: bool | None = Field(None, description="Quote what you answer, if that is unclear.")
+    quote: str | None = Field(None, description="Only if it is unclear what you answer: a few words of that message.")
     attach: str | None = Field(None, max_length=1000, description="A picture or sound in your workspace.")
     _file: Attachment | None = None
+
+    @field_validator("quote", mode="before")
+    @classmethod
+    def _accept_yes_or_no(cls, value: Any) -> Any:
+        """Words that no message holds quote the one that she is answering."""
+        return None if value in (False, "false") else "\n" if value is True else value
 
 
 def _with_its_file(scene: Scene, speech: Speech) -> Speech:
@@ -61,30 +68,49 @@ def send_message(scene: Scene, speech: Speech) -> Result:
     saying = channel.pk, " ".join(text.casefold().split()), speech.attach or ""
     if saying in scene.said() or not (text or speech.attach):
         return Result(ends_turn=True)
-    result = speak(scene, text, channel=channel, quotes=bool(speech.quote), file=speech._file)
+    result = speak(scene, text, channel=channel, quotes=speech.quote, file=speech._file)
     moods.feel(scene, valence=speech.valence, arousal=speech.arousal)
     scene.said().add(saying)
     return result
 
 
 def speak(
-    scene: Scene, text: str, *, channel: Channel | None = None, quotes: bool = False, file: Attachment | None = None
+    scene: Scene,
+    text: str,
+    *,
+    channel: Channel | None = None,
+    quotes: str | None = None,
+    file: Attachment | None = None,
 ) -> Result:
+    """`quotes` is some words of the message to quote."""
     channel = channel or scene.channel
     is_proactive = check_may_speak(scene, channel)
     assert channel is not None
+    is_here, options = channel == scene.channel, options_in(scene.persona.pk, channel)
     # Whom she answered is how attention knows that their next line may be for her.
-    woke_her = (each.message for each in scene.stimuli if each.message and each.message.channel_id == channel.pk)
-    answered = max(woke_her, key=lambda message: message.position or 0, default=None)
-    queue = partial(outgoing.send, channel, answers=answered, is_proactive=is_proactive)
+    answered = (is_here and quotes and references.saying(scene, quotes)) or references.answered(scene, channel)
+    said = Utterance(
+        text=text,
+        file=file,
+        answers=answered,
+        quotes=bool(quotes and answered and not answered.act),
+        is_proactive=is_proactive,
+        most_bubbles=options.max_bubbles,
+        typing_speed=options.typing_speed,
+        follows_her_own=any(place == channel.pk for place, *_ in scene.said()),
+    )
     held = next((each for each in scene.questions() if each.line and not each.question_id), None)
-    if held is None or channel != scene.channel:
-        deliveries = queue(text, most_bubbles=scene.options.max_bubbles, quotes=quotes, file=file)
-    else:
+    try:
+        if held is None or not is_here:
+            return Result(ends_turn=True, deliveries=outgoing.send(channel, said))
         # In one message with her words, or after her file, so that the line is the last thing before the yes.
-        deliveries = queue(text, most_bubbles=1, file=file) if file else []
-        deliveries += queue(held.line if file else f"{text}\n{held.line}", most_bubbles=1, quotes=quotes)
-        confirmations.note_question(held, deliveries[-1])
+        deliveries = outgoing.send(channel, replace(said, most_bubbles=1, quotes=False)) if file else []
+        deliveries += outgoing.send(channel, replace(said, text="" if file else text, file=None, last_line=held.line))
+    except outgoing.Silenced:
+        if not is_here:
+            raise
+        return Result({"sent": False}, ends_turn=True)  # it began while she was writing
+    confirmations.note_question(held, deliveries[-1])
     return Result(ends_turn=True, deliveries=deliveries)
 
 
@@ -107,14 +133,9 @@ def check_may_speak(scene: Scene, channel: Channel | None) -> bool:
     return is_proactive
 
 
-def carries(scene: Scene, kind: str) -> bool:
-    """Whether a file of that kind can be sent here."""
-    return scene.channel is not None and not replies.why_no_file(scene.channel, scene.reach, kind)
-
-
 def _idle_arguments(scene: Scene) -> list[str]:
-    quotes = scene.reach is not None and scene.reach.abilities[Ability.QUOTE].may_queue
-    return ["quote"] * (not quotes) + ["attach"] * (not (carries(scene, "image") or carries(scene, "voice")))
+    has_files = scene.can(Ability.IMAGE) or scene.can(Ability.VOICE)
+    return ["quote"] * (not scene.can(Ability.QUOTE)) + ["attach"] * (not has_files)
 
 
 def _is_for_here(scene: Scene, speech: Speech) -> bool:

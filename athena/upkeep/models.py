@@ -6,7 +6,7 @@ from django.utils import timezone
 from athena.core.fields import PhraseField, PhraseJSONField
 from athena.core.leases import Leased
 from athena.mind.models import ToolCall, Turn
-from channels_app.models import Message
+from channels_app.models import Message, Person
 from personas.models import Persona
 
 
@@ -146,3 +146,14 @@ class PrunedTurn(models.Model):
 
     def __str__(self) -> str:
         return f"Pruned turn {self.pk}"
+
+
+class Alert(models.Model):
+    """Something that needs the operator, of which an owner has been told. It goes once its cause has."""
+
+    owner = models.ForeignKey(Person, models.CASCADE, related_name="+")
+    cause = models.CharField(max_length=200)
+    seen_at = models.DateTimeField(help_text="When the cause was last there.")
+
+    def __str__(self) -> str:
+        return self.cause

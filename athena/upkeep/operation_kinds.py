@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from django.db import transaction
 from django.db.models import Max
 
 from athena.core.database import release_connection
 from athena.core.phrases import decoded, phrase
+from athena.mind.consent import forget_me
 from athena.upkeep import program
 from channels_app import chats
 from channels_app.history import Past
@@ -61,7 +63,12 @@ def _import_history(persona: Persona, request: Any, report: Report) -> dict[str,
 
 
 def _forget(persona: Persona, request: Any, report: Report) -> dict[str, Any]:
-    return forget(persona, Target(**request))
+    """`reply` says where the person asked for it themselves."""
+    counts = forget(persona, Target(**{name: value for name, value in request.items() if name != "reply"}))
+    if "reply" in request:
+        with transaction.atomic():
+            forget_me.say_it_is_done(persona, **request["reply"])
+    return counts
 
 
 def _consolidate(persona: Persona, request: Any, report: Report) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from athena.core.leases import Lease
 from athena.core.phrases import phrase
 from athena.core.queue import enqueue
 from athena.upkeep.models import Operation
-from athena.upkeep.operation_kinds import KINDS
+from athena.upkeep.operation_kinds import FORGET, KINDS
 from channels_app import events
 from personas.errors import AthenaError
 from personas.models import Persona
@@ -28,6 +28,10 @@ def start(persona: Persona, kind: str, request: dict[str, Any]) -> Operation:
     _announce(operation)
     transaction.on_commit(lambda: _enqueue(operation))
     return operation
+
+
+def start_forgetting(persona: Persona, request: dict[str, Any], **_: Any) -> None:
+    start(persona, FORGET, request)
 
 
 def run(operation_id: str) -> None:

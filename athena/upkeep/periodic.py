@@ -16,7 +16,7 @@ from athena.mind import sweep as mind_sweep
 from athena.safety import policy
 from athena.tools import jobs
 from athena.tools.mcp import catalogue
-from athena.upkeep import backup_schedule, chores, operations
+from athena.upkeep import alerts, backup_schedule, chores, operations
 from athena.upkeep.backups import backup_folder, later
 from athena.upkeep.retention import pruner
 from memory import tasks as memory_tasks
@@ -32,7 +32,7 @@ logger = logging.getLogger(__name__)
 
 def sweep() -> None:
     """Fires what is due and finds work that nobody holds. One process for the installation does this."""
-    for part in (mind_sweep.sweep, jobs.sweep, operations.sweep, memory_tasks.enqueue_those_due):
+    for part in (mind_sweep.sweep, jobs.sweep, operations.sweep, memory_tasks.enqueue_those_due, alerts.send_if_due):
         with _logged():
             part()
 

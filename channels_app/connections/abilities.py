@@ -13,11 +13,15 @@ from athena.core.phrases import phrase
 from athena.core.rows import Columns
 from channels_app.connections.services import plain_settings, state_of
 from channels_app.models import Channel, Connection, ReplyWindow, Transport
-from channels_app.platforms.description import Ability, Platform, Window
-from channels_app.platforms.registry import described
+from channels_app.platforms.description import ONLY_IF_OFFERED, Ability, Platform, Window
+from channels_app.platforms.registry import described, platforms
 from personas.presence import presence_of
 
 OFFLINE = phrase("The connection is not online.")
+FILES = (Ability.IMAGE, Ability.VIDEO, Ability.VOICE, Ability.STICKER)
+MARKDOWN = "markdown"
+DECLARABLE = (*FILES, Ability.QUOTE, *sorted(ONLY_IF_OFFERED), MARKDOWN)  # by a REST adapter or a socket's client
+_NOT_IN = {"group": phrase("It does not work in a group."), "private": phrase("It does not work in a private chat.")}
 
 _CONNECTION, _WINDOW = Columns(Connection), Columns(ReplyWindow)
 _ROUTE = f"""
@@ -69,6 +73,24 @@ class Reach:
         here = self.abilities[Ability(kind)]
         why = (not here.may_queue and here.reason) or (is_proactive and self.abilities[Ability.PROACTIVE].reason)
         return tr(why or "")
+
+
+def why_cannot(channel: Channel, reach: Reach | None, ability: Ability) -> str:
+    """Empty if she can do it there. An outside program gets more than text only if it has said that it can use it."""
+    if channel.transport != Transport.CONNECTION:
+        unsaid = FILES if channel.transport == Transport.SOCKET else [Ability.QUOTE] * (reach is not None)
+        if ability not in (unsaid if channel.abilities is None else channel.abilities):
+            return tr_phrase("This chat does not take that.")
+    return "" if reach is None or (standing := reach.abilities[ability]).may_queue else tr(standing.reason)
+
+
+def renders_markdown(channel: Channel, reach: Reach | None) -> bool:
+    """Of an outside program that has not said, we can tell only if it uses the name of a platform that we know."""
+    if reach and channel.transport == Transport.CONNECTION:
+        return reach.platform.renders_markdown
+    if channel.abilities is not None:
+        return MARKDOWN in channel.abilities
+    return all(each.renders_markdown for each in platforms().values() if channel.platform in (each.key, each.name))
 
 
 def abilities_of(connection: Connection) -> dict[Ability, AbilityState]:
@@ -129,14 +151,15 @@ def _reach(kind: str, rows: sql.Rows) -> Reach | None:
     )
     if connection.pk and is_blocked:
         return Reach(platform, abilities(dict.fromkeys(Ability, phrase("The operator has blocked this chat."))))
+    elsewhere = {each: _NOT_IN[kind] for each, only in platform.only_in.items() if only != kind}
     if rule is None:
-        return Reach(platform, abilities({}), latest)
+        return Reach(platform, abilities(elsewhere), latest)
     if why := _why_closed(rule, latest, timezone.now()):
-        limits = {} if rule.may_push else dict.fromkeys(Ability, why)
+        limits = elsewhere if rule.may_push else dict.fromkeys(Ability, why)
         return Reach(platform, abilities(limits), replies_left=None if rule.may_push else 0)
     assert latest is not None
     closes_at = latest.opened_at + timedelta(minutes=rule.minutes)
-    return Reach(platform, abilities({}), latest, rule.replies - latest.used, closes_at)
+    return Reach(platform, abilities(elsewhere), latest, rule.replies - latest.used, closes_at)
 
 
 def _why_closed(rule: Window, latest: ReplyWindow | None, now: datetime) -> str:

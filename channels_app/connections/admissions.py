@@ -7,7 +7,7 @@ from django.db.models import Q
 from athena.core import sql
 from athena.core.phrases import phrase
 from athena.core.rows import insert
-from channels_app import events
+from channels_app import claims, events
 from channels_app.connections import subjects
 from channels_app.models import Admission, Channel, Connection, Identity
 from channels_app.platforms.interface import Said
@@ -50,7 +50,8 @@ def admits(connection: Connection, said: Said, decided: Decided) -> bool:
             [Admission(connection=connection, kind=kind, subject=subject, name=name, state=state)], unless_there=True
         )
         events.record(events.Kind.CONNECTION, connection.persona_id, connection.pk)
-    return connection.is_open or states.get(kind) == State.APPROVED
+    is_heard = connection.is_open or states.get(kind) == State.APPROVED
+    return is_heard or claims.holds_the_code(connection.persona_id, said.text)
 
 
 def choose(connection: Connection, *, kind: str | None, subject: str, state: str) -> Admission:

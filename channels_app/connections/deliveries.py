@@ -15,10 +15,11 @@ from athena.core.encryption import unseal
 from athena.core.phrases import phrase
 from athena.core.rows import Columns
 from channels_app import outbox
-from channels_app.connections.abilities import transport_of
+from channels_app.connections.abilities import ask_reach, transport_of, why_cannot
 from channels_app.connections.services import plain_settings
 from channels_app.media import file_name
-from channels_app.models import Channel, Connection, Delivery, Transport
+from channels_app.models import Channel, Connection, Delivery, Message, Transport
+from channels_app.platforms.description import Ability
 from channels_app.platforms.interface import File, Outgoing, Refused, TryLater
 from channels_app.platforms.registry import described
 
@@ -36,7 +37,8 @@ WHERE state IN ('waiting', 'claimed') AND delivery.transport = %(transport)s
 AND channel.persona_id = %(persona)s AND channel.platform = %(platform)s
 """
 _NEXT_IN_EACH_CHANNEL = f"""
-SELECT DISTINCT ON (channel.id) channel.id, channel.kind, state, not_before {_OPEN} ORDER BY channel.id, message.id
+SELECT DISTINCT ON (channel.id) channel.id, channel.kind, state, not_before, pause
+{_OPEN} ORDER BY channel.id, message.id
 """
 _DELIVERY = Columns(Delivery, "message", "message.channel")
 _CLAIM_THE_NEXT = f"""
@@ -63,13 +65,14 @@ class Ready:
     channel_id: int
     kind: str
     seconds: float  # until it may go
+    pause: float = 0  # and how long after the channel's previous one
 
 
 def waiting_channels(connection: Connection) -> list[Ready]:
     now, rows = timezone.now(), sql.query(_NEXT_IN_EACH_CHANNEL, list, **_route(connection)).get()
     return [
-        Ready(channel_id, kind, (not_before - now).total_seconds() if not_before else 0)
-        for channel_id, kind, state, not_before in rows
+        Ready(channel_id, kind, (not_before - now).total_seconds() if not_before else 0, pause)
+        for channel_id, kind, state, not_before, pause in rows
         if state == State.WAITING
     ]
 
@@ -88,16 +91,27 @@ def claim(connection: Connection, channel_id: int, seconds: float) -> Outgoing |
         )
         return None
     message, (answered_id, kind, media_type, content) = delivery.message, rows[0][-4:]
+    if message.act and delivery.quotes and answered_id is None:
+        gone = phrase("The message that it was for is gone.")
+        outbox.settle(Delivery.objects.filter(pk=delivery.pk), state=State.CANCELLED, detail=gone)
+        return None
     return Outgoing(
         id=str(delivery.pk),
         chat=message.channel.external_id,
         is_private=message.channel.kind == Channel.Kind.PRIVATE,
         text="" if kind else message.text,
+        mentions=message.mentions,
+        act="" if message.act == Message.Act.COMMAND else message.act,
         file=File(kind, file_name(kind, media_type), media_type, content or b"") if kind else None,
         quotes=answered_id if delivery.quotes else None,
         context=unseal(delivery.encrypted_context),
         number=delivery.number,
     )
+
+
+def may_show_typing(channel_id: int) -> bool:
+    channel = Channel.objects.filter(pk=channel_id).first()
+    return channel is not None and not why_cannot(channel, ask_reach(channel).get(), Ability.TYPING)
 
 
 @sql.transaction()

@@ -1,7 +1,9 @@
 from channels_app.models.chats import (
+    FOR_EVER,
     Attachment,
     Bookmark,
     Channel,
+    ClaimCode,
     Delivery,
     Event,
     Identity,
@@ -18,11 +20,13 @@ from channels_app.models.chats import (
 from channels_app.models.connections import Account, Admission, Connection, ReplyWindow
 
 __all__ = [
+    "FOR_EVER",
     "Account",
     "Admission",
     "Attachment",
     "Bookmark",
     "Channel",
+    "ClaimCode",
     "Connection",
     "Delivery",
     "Event",

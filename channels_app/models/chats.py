@@ -1,12 +1,19 @@
 import uuid
+from datetime import UTC, datetime
 
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
-from django.db.models import Q
+from django.db.models import Q, Value
+from django.db.models.functions import Concat
 from django.utils.translation import gettext_lazy as _
 
 from athena.core.fields import PhraseField
+from athena.core.phrases import phrase
+from athena.llm.models import Endpoint
 from channels_app.keys import MAX_ID, Key
 from personas.models import Persona
+
+FOR_EVER = datetime(9000, 1, 1, tzinfo=UTC)
 
 
 class Role(models.TextChoices):
@@ -54,6 +61,15 @@ class Channel(models.Model):
     is_turn_based = models.BooleanField(
         default=False, help_text="Its client sends a whole message, and takes one reply."
     )
+    abilities = ArrayField(
+        models.CharField(max_length=16), null=True, help_text="What its REST adapter or socket says that it can do."
+    )
+    options = models.JSONField(default=dict, db_default={}, help_text="Those that it does not inherit.")
+    endpoint = models.ForeignKey(
+        Endpoint, models.PROTECT, null=True, blank=True, related_name="+", help_text="For replies. Null inherits."
+    )
+    quiet_until = models.DateTimeField(null=True, help_text="She was told /quiet.")
+    muted_until = models.DateTimeField(null=True, help_text="The group does not let her write.")
     last_position = models.PositiveBigIntegerField(default=0)
     last_message_at = models.DateTimeField(null=True, blank=True)
 
@@ -68,6 +84,15 @@ class Channel(models.Model):
     @property
     def key(self) -> Key:
         return Key(self.platform, self.external_id)
+
+    def is_muted(self, now: datetime) -> bool:
+        return self.muted_until is not None and now < self.muted_until
+
+    def why_silent(self, now: datetime) -> str:
+        """Empty if she may speak here."""
+        if self.is_muted(now):
+            return phrase("the group has muted her")
+        return phrase("she was told to be quiet here") if self.quiet_until and now < self.quiet_until else ""
 
 
 class Person(models.Model):
@@ -107,8 +132,15 @@ class Identity(models.Model):
 
 
 class Membership(models.Model):
+    class Rank(models.TextChoices):
+        MEMBER = "member"
+        ADMIN = "admin"
+        OWNER = "owner"  # of the group, which has nothing to do with being her owner
+
     channel = models.ForeignKey(Channel, models.CASCADE, related_name="memberships")
     identity = models.ForeignKey(Identity, models.CASCADE, related_name="memberships")
+    name = models.TextField(blank=True, db_default="")  # the latest that they went by here
+    rank = models.CharField(max_length=8, choices=Rank, default=Rank.MEMBER, db_default=Rank.MEMBER)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["channel", "identity"], name="one_membership")]
@@ -118,6 +150,20 @@ class Membership(models.Model):
 
 
 class Message(models.Model):
+    class Act(models.TextChoices):
+        """What was done, for a line that is not speech."""
+
+        POKE = "poke"
+        REACT = "react"  # `text` is the emoji
+        JOIN = "join"
+        LEAVE = "leave"
+        MUTE = "mute"
+        UNMUTE = "unmute"
+        WITHDRAW = "withdraw"  # only hers: what someone else withdraws is forgotten
+        COMMAND = "command"  # a chat command, or what code says in her place. No model reads these
+
+    WORDING = Concat("text", Value(" "), "caption", output_field=models.TextField())  # `wording`, for a query
+
     channel = models.ForeignKey(Channel, models.CASCADE, related_name="messages", db_index=False)
     external_id = models.CharField("id on the platform", max_length=MAX_ID)
     # The order of arrival, given under the channel's lock. Imported history has none.
@@ -130,6 +176,10 @@ class Message(models.Model):
     reply_to = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
     encrypted_context = models.TextField(blank=True)  # what its platform wants back with an answer, such as a topic
     mentions_persona = models.BooleanField(default=False)
+    mentions = models.JSONField(default=dict, db_default={})  # the others whom it mentions or acts on: names, by id
+    act = models.CharField(max_length=8, choices=Act, blank=True, db_default="")
+    caption = models.TextField(blank=True, db_default="")  # its act and attachments, in words: see captions.py
+    is_edited = models.BooleanField(default=False, db_default=False)
 
     class Meta:
         constraints = [
@@ -139,7 +189,12 @@ class Message(models.Model):
         indexes = [models.Index(fields=["channel", "time", "id"], name="messages_in_time")]
 
     def __str__(self) -> str:
-        return f"{self.sender_name}: {self.text[:60]}"
+        return f"{self.sender_name}: {'/' if self.act == self.Act.COMMAND else self.wording[:60]}"
+
+    @property
+    def wording(self) -> str:
+        """All of it as text, for search and memory."""
+        return f"{self.text} {self.caption}".strip() if self.caption else self.text
 
     @property
     def is_hers(self) -> bool:
@@ -155,6 +210,11 @@ class Attachment(models.Model):
         VOICE = "voice", _("Voice message")
         VIDEO = "video", _("Video")
         FILE = "file", _("File")
+        CARD = "card", _("Shared link")
+        FORWARD = "forward", _("Forwarded messages")
+        LOCATION = "location", _("Location")
+        CONTACT = "contact", _("Contact card")
+        POLL = "poll", _("Poll")
 
     PICTURES = (Kind.IMAGE, Kind.STICKER)
 
@@ -163,13 +223,18 @@ class Attachment(models.Model):
     note = models.TextField(blank=True)
     media_type = models.CharField(max_length=100, blank=True)
     content = models.BinaryField(null=True)
+    digest = models.CharField(max_length=64, blank=True, db_default="")  # of a received picture's content
+    description = models.TextField(blank=True, db_default="", help_text="What a model saw in the picture.")
     problem = PhraseField(blank=True, help_text="Why it could not be fetched or transcribed.")
     is_transcribed = models.BooleanField(default=False, help_text="What it says is in its message's text.")
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
         ordering = ["id"]
-        indexes = [models.Index(fields=["created_at"], condition=Q(content__isnull=False), name="attachments_kept")]
+        indexes = [
+            models.Index(fields=["created_at"], condition=Q(content__isnull=False), name="attachments_kept"),
+            models.Index(fields=["digest"], condition=~Q(description=""), name="described_pictures"),
+        ]
 
     def __str__(self) -> str:
         return self.kind
@@ -193,8 +258,9 @@ class Delivery(models.Model):
     detail = PhraseField(blank=True)
     receipt_due_at = models.DateTimeField(null=True)
     receipt_at = models.DateTimeField(null=True)
-    # For one that a connection sends.
     quotes = models.BooleanField(default=False)
+    pause = models.FloatField(default=0, db_default=0, help_text="Seconds of typing since her previous message.")
+    # For one that a connection sends.
     encrypted_context = models.TextField(blank=True)
     number = models.PositiveIntegerField(default=1)
     expires_at = models.DateTimeField(null=True)
@@ -337,3 +403,14 @@ class LinkCode(models.Model):
 
     def __str__(self) -> str:
         return f"Link code until {self.expires_at}"
+
+
+class ClaimCode(models.Model):
+    """Whoever sends it to her first becomes her owner."""
+
+    persona = models.OneToOneField(Persona, models.CASCADE, related_name="+")
+    digest = models.CharField(max_length=64)
+    expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Claim code until {self.expires_at}"

@@ -35,6 +35,7 @@ class TalkLine:
     speaker: str
     text: str
     feeling: str  # if it moved her
+    quotes: str  # the start of the message that it answers
 
 
 def render(name: str, **context: Any) -> str:
@@ -54,8 +55,9 @@ def as_lines(messages: Sequence[Message], zone: tzinfo, *, longest: int = LONGES
             each.time.astimezone(zone),
             labels[each.sender.person_id] if each.sender else "",
             each.sender_name,
-            clip(each.text, longest),
+            clip(each.wording, longest),
             str(getattr(each, "mark", "")),
+            str(each.reply_to or "") if each.sender or each.act else "",
         )
         for each in messages
     ]
@@ -77,7 +79,8 @@ class Pass(completion.Observer):
         return self.is_ordered or self.row().filter(calls__lt=self.channel.last_position // MESSAGES_A_CALL).exists()
 
     def messages_after(self, position: int) -> QuerySet[Message]:
-        return self.channel.messages.filter(position__gt=position).select_related("sender", "mark").order_by("position")
+        talk = self.channel.messages.filter(position__gt=position).exclude(act=Message.Act.COMMAND)
+        return talk.select_related("sender", "mark", "reply_to").order_by("position")
 
     def ask(self, task: str, compose: Callable[[Profile], Request]) -> Reply:
         profiles = routing.profiles_for(task, self.persona.pk)

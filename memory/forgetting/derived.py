@@ -31,7 +31,7 @@ def follow(plan: ErasurePlan) -> ErasurePlan:
 def _read_what_was_asked_for(plan: ErasurePlan) -> Counter[tuple[int | None, str]]:
     """Returns how often each telling word is used, by channel."""
     uses: Counter[tuple[int | None, str]] = Counter()
-    said = Message.objects.filter(pk__in=plan.messages).values_list("channel", "text", "received_at")
+    said = Message.objects.filter(pk__in=plan.messages).values_list("channel", Message.WORDING, "received_at")
     remembered = Memory.objects.filter(pk__in=plan.memories).values_list("channel", "text", "created_at")
     for channel, text, stored_at in [*said.iterator(), *remembered]:
         uses.update((channel, term) for term in telling_terms(text))
@@ -64,6 +64,6 @@ def _uncited_uses(plan: ErasurePlan, uses: Counter[tuple[int | None, str]]) -> l
         # Like a reply, a file is written with the whole chat in view, so any telling word counts.
         suspect = plan.terms & set(file_terms) if file_terms is not None else rare & telling_terms(text)
         if suspect:
-            sources = Message.objects.filter(memories=memory_id).values_list("text", flat=True)
+            sources = Message.objects.filter(memories=memory_id).values_list(Message.WORDING, flat=True)
             found += [memory_id] if suspect.difference(*map(telling_terms, sources)) else []
     return found

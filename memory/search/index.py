@@ -100,7 +100,7 @@ def add_messages(channel: Channel, messages: Sequence[Message], end: sql.Pending
     before, entries = (end or ask_end(channel)).get(), []
     for message in messages:
         before = (_place_after(before, message.time), message.time)
-        entries.append((_of_a_message(message, place=before[0]), message.text))
+        entries.append((_of_a_message(message, place=before[0]), message.wording))
     _add(channel.persona_id, channel.pk, entries)
 
 
@@ -108,7 +108,7 @@ def rewrite(message: Message) -> None:
     """Its text has changed. It keeps its place among its neighbours."""
     if old := Entry.objects.filter(message=message).first():
         remove(old.persona_id, Entry.objects.filter(pk=old.pk))
-        _add(old.persona_id, message.channel_id, [(_of_a_message(message, place=old.place), message.text)])
+        _add(old.persona_id, message.channel_id, [(_of_a_message(message, place=old.place), message.wording)])
 
 
 def add_memory(memory: Memory) -> None:

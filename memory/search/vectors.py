@@ -178,14 +178,14 @@ def _embed_batch(persona_id: int, note: Callable[..., None]) -> int:
     if VectorSpace.objects.get(pk=persona_id).embedder != embedder.name:
         _move_to(embedder, 0)
     # Newest first, so that what was just said does not wait behind a rebuild.
-    fields = ("pk", "entry__message__sender_name", "entry__message__text", "entry__memory__text")
+    fields = ["pk", "entry__memory__text", *(f"entry__message__{name}" for name in ("sender_name", "text", "caption"))]
     batch = list(missing(persona_id).order_by("-pk").values_list(*fields)[:BATCH])
     if not batch:
         return 0
     if embedder.profile is None and not local_embedder.is_installed():
         local_embedder.install(lambda line: _report(line, note))
         note(note="")
-    vectors = embedder.embed([remembered or f"{speaker}: {said}" for _, speaker, said, remembered in batch])
+    vectors = embedder.embed([kept or f"{who}: {said} {caption}".rstrip() for _, kept, who, said, caption in batch])
     with transaction.atomic():
         hold_off_forgetting(persona_id)
         is_rebuild = _move_to(embedder, vectors.shape[1])

@@ -4,6 +4,9 @@ import ast
 from pathlib import Path
 
 from athena.core import language
+from channels_app.connections import abilities
+from channels_app.models import Attachment
+from channels_app.platforms.description import Ability
 from channels_app.platforms.registry import platforms
 from memory.models import Memory, Timer
 from personas import mood
@@ -51,8 +54,9 @@ def _words_in_data():
 
     yield from [*tool_calls._REFUSALS.values(), tool_calls._OPERATOR_DECIDES, tool_calls._ONE_AT_A_TIME]
     yield from (mood.in_words(mood.Mood(across / 5, up / 5)) for across in range(-5, 6) for up in range(6))
-    yield from [*Memory.Kind.values, *Timer.Purpose.values]
-    yield from (reason for platform in platforms().values() for reason in platform.lacks.values())
+    yield from [*Memory.Kind.values, *Timer.Purpose.values, *Attachment.Kind.values]
+    yield from filter(None, (platform.why_lacks(each) for platform in platforms().values() for each in Ability))
+    yield from abilities._NOT_IN.values()
     for file in sorted((ROOT / "personas").glob(f"**/{native.MANNER}")):
         parsed = native.parse({native.SOUL: "I am.", native.MANNER: file.read_text()}, fallback_name="her")
         yield from _keys_in(native.voice_in(parsed.manner))

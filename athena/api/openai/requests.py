@@ -34,9 +34,7 @@ class ClientMessage:
             written = (part["image_url"]["url"] if is_picture else part["input_audio"]["data"]).text()
             found.append(attachment := Attachment(kind=Attachment.Kind.IMAGE if is_picture else Attachment.Kind.VOICE))
             try:
-                attachment.content, attachment.media_type = media.received(
-                    attachment.kind, base64.b64decode(written.rpartition(",")[2], validate=True)
-                )
+                media.receive(attachment, base64.b64decode(written.rpartition(",")[2], validate=True))
             except ValueError:
                 attachment.problem = "It did not come inside the request."
         return found

@@ -7,7 +7,7 @@ from datetime import timedelta
 from itertools import takewhile
 
 from django.db import transaction
-from django.db.models import Sum
+from django.db.models import Q, Sum
 from django.utils import timezone
 
 from athena.api.openai.requests import Asked, ClientMessage
@@ -25,6 +25,7 @@ from personas.models import Persona
 from personas.presence import presence_of
 
 LARGEST_PICTURE = 2 << 20
+_ANSWERS_A_COMMAND = Q(act=Message.Act.COMMAND, sender=None)
 
 
 class NoAnswer(AthenaError):
@@ -45,7 +46,7 @@ def say(persona: Persona, key: Key, name: str, asked: Asked, *, takes_history: b
     is_first = takes_history and chats.find_channel(persona, key) is None
     channel = chats.lock_channel(persona, key, Channel.Kind.PRIVATE)
     theirs = list(channel.messages.filter(position__isnull=False).exclude(sender=None).order_by("-position")[:20])
-    if theirs and theirs[0].external_id.startswith(asked.fingerprint):
+    if theirs and theirs[0].external_id.startswith(asked.fingerprint) and not theirs[0].act:
         return _again(theirs[0])
     new = list(takewhile(lambda line: not line.is_hers, reversed(asked.lines)))[::-1]
     if is_first and not tombstones.laid(persona.pk, [tombstones.of_channel(key), tombstones.of_person(key)]):
@@ -74,6 +75,8 @@ def answer_to(message_id: int, persona_id: int) -> ChatAnswer | None:
     """None while she is at it. What she said by herself since the last request comes first."""
     stimulus, state = Stimulus.objects.filter(message=message_id).select_related("turn").last(), presence_of(persona_id)
     turn = stimulus.turn if stimulus else None
+    if stimulus is None and (notices := list(Message.objects.filter(_ANSWERS_A_COMMAND, reply_to=message_id))):
+        return ChatAnswer("\n\n".join(each.text for each in notices), [each.pk for each in notices], _usage(None))
     if turn is None and state.is_disabled:
         raise NoAnswer("She is switched off.")
     if stimulus is None:

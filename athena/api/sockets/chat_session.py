@@ -13,7 +13,14 @@ from django.db.models import Min, Prefetch, Q
 from django.http.request import split_domain_port, validate_host
 
 from athena.api import rates
-from athena.api.serializers import MAX_CHAT_VALUES, MessageSerializer, as_incoming, describe_errors, field_errors
+from athena.api.serializers import (
+    MAX_CHAT_VALUES,
+    MessageSerializer,
+    as_incoming,
+    describe_errors,
+    field_errors,
+    mentions_of,
+)
 from athena.core.text import has_more_values, storable
 from athena.mind import ingest
 from athena.mind.life import greeting
@@ -101,7 +108,7 @@ def messages_after(chat: Chat, position: int) -> list[Message]:
         channel__persona=chat.persona, channel__platform=chat.key.platform, channel__external_id=chat.key.id
     )
     messages = messages.exclude(delivery__state=Delivery.State.CANCELLED)
-    messages = messages.select_related("sender").prefetch_related(
+    messages = messages.select_related("sender", "reply_to", "delivery").prefetch_related(
         Prefetch("attachments", Attachment.objects.defer("content"))
     )
     return list(messages.filter(position__gt=position).order_by("position")[:REPLAY_PAGE])
@@ -121,13 +128,18 @@ def last_position(chat: Chat) -> int:
 
 
 def frame_for(message: Message) -> dict[str, Any]:
+    delivery = getattr(message, "delivery", None)
+    quoted = message.reply_to if message.sender or (delivery and delivery.quotes) else None
     return {
-        "type": "message",
+        "type": "message" if message.act in ("", Message.Act.COMMAND) else message.act,
         "seq": message.position,
         "id": message.external_id,
         "from_persona": message.is_hers,
         "sender": {"id": message.sender.external_id if message.sender else None, "name": message.sender_name},
         "text": message.text,
+        "reply_to": quoted and quoted.external_id,
+        "mentions": mentions_of(message),
+        "pause": delivery.pause if delivery else 0,
         "time": message.time.isoformat(),
         "attachments": [
             {"id": each.pk, "kind": each.kind, "media_type": each.media_type, "note": each.note}

@@ -12,9 +12,11 @@ from django.utils.translation import gettext, gettext_noop
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
+from athena.console import audit
 from athena.console.forms import SharedForm
 from athena.console.pages import attempt, go, page, persona_page, submitted
 from athena.core.phrases import translated
+from channels_app import claims
 from channels_app.connections import services
 from channels_app.connections.abilities import abilities_of
 from channels_app.models import Admission, Connection
@@ -32,6 +34,11 @@ ABILITY_NAMES = {
     Ability.VOICE: _("Sending voice"),
     Ability.STICKER: _("Sending stickers"),
     Ability.QUOTE: _("Quoting"),
+    Ability.MENTION: _("Mentioning people"),
+    Ability.REACT: _("Reacting with an emoji"),
+    Ability.POKE: _("Poking"),
+    Ability.WITHDRAW: _("Withdrawing her messages"),
+    Ability.TYPING: _("Showing that she is typing"),
 }
 _GENERATED = {"url": _("Address"), "token": _("Access token"), "secret": _("Signing secret")}
 
@@ -87,6 +94,8 @@ def _field(setting: Setting, *, is_new: bool) -> forms.Field:
 
 @persona_page
 def listing(request: HttpRequest, persona: Persona) -> HttpResponse:
+    if "claim" in request.POST:
+        return _claim_code(request, persona)
     waiting = Count("admissions", filter=Q(admissions__state=Admission.State.WAITING))
     hers = persona.connections.annotate(waiting=waiting).order_by("pk")
     rows = [(each, described(each.adapter), *services.state_of(each)) for each in hers]
@@ -176,6 +185,21 @@ def _hand_over(request: HttpRequest, persona: Persona, made: Connection) -> Http
         about=gettext("Give this to the other end now. It is not shown here again."),
         secrets=[(_GENERATED.get(name, name), value) for name, value in generated.items() if name != "path"],
         back=reverse("console:connection", args=[persona.slug, made.pk]),
+    )
+
+
+def _claim_code(request: HttpRequest, persona: Persona) -> HttpResponse:
+    code = claims.new_code(persona.pk)
+    audit.record(request, persona, gettext_noop("Made a claim code."))
+    return page(
+        request,
+        "secret.html",
+        _("Get a claim code"),
+        about=gettext(
+            "Send her this within 30 minutes, in private or in a group. Whoever sends it first is her owner."
+        ),
+        secrets=[(_("Command"), f"/claim {code}")],
+        back=reverse("console:connections", args=[persona.slug]),
     )
 
 

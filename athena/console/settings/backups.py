@@ -20,7 +20,7 @@ from django.views.decorators.http import require_POST
 
 from athena.console import audit
 from athena.console.pages import attempt, number_in, operator_page, page, submitted
-from athena.console.settings.options import SCHEDULE, OptionsForm, save
+from athena.console.settings.options import SCHEDULE, OptionsForm, inherits_again, save
 from athena.core.phrases import phrase, translated
 from athena.home import Home
 from athena.upkeep import backup_schedule, chores
@@ -57,8 +57,8 @@ class BackupRow:
 
 @operator_page
 def listing(request: HttpRequest) -> HttpResponse:
-    form = OptionsForm(SCHEDULE, None, submitted(request))
-    if form.is_valid() and save(request, None, form.changes(), form):
+    form = OptionsForm(SCHEDULE, None, None, submitted(request))
+    if inherits_again(request, None) or (form.is_valid() and save(request, None, form.changed_options(), form)):
         return _back()
     shelved = backup_folder.listed()
     return page(

@@ -1,18 +1,17 @@
 """Forms made from personas/options.py, for one persona or for all. An empty field inherits."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, get_args
+from typing import Any
 
-from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import gettext_noop
 from django_stubs_ext import StrOrPromise
 
-from athena.console.forms import Form, SharedForm, Suggesting, time_zones
+from athena.console.forms import Form
 from athena.console.pages import attempt, page, persona_page, submitted
-from athena.core.phrases import translated
+from athena.console.settings.option_fields import OptionFields
 from athena.llm.budgets import MONEY, TOKENS, budgets_for
 from athena.tools.shell import sandbox
 from athena.upkeep import configuration
@@ -22,22 +21,13 @@ from personas.options import Options
 
 BUDGETS = [TOKENS, MONEY, "chat_share", "guest_share", "turns_per_minute", "max_model_calls", "works_per_day"]
 TOOLS = ["tool_output_tokens", "web_fetch_hosts", "shell_enabled", "shell_seconds"]
-TOOLS += ["tasks_at_once", "task_model_calls", "task_token_budget", "task_minutes"]
+TOOLS += ["tasks_at_once", "task_model_calls", "task_token_budget", "task_minutes", "tools_off"]
 RETENTION = ["trace_days", "failed_trace_days", "attention_days", "delivery_days", "mood_days", "usage_days"]
 SCHEDULE = ["backup_hours", "backups_kept", "backup_days"]
 _OTHERS = [name for name in Options.model_fields if name not in BUDGETS + TOOLS + RETENTION + SCHEDULE]
 CAPACITIES = [name for name in _OTHERS if name.endswith(("_capacity", "_characters", "_tokens", "_mib"))]
 _ON_THEIR_OWN_PAGES = ("prompt_", "voice", "appearance_")
 BEHAVIOUR = [name for name in _OTHERS if name not in CAPACITIES and not name.startswith(_ON_THEIR_OWN_PAGES)]
-_BOUNDS = {"ge": "min_value", "le": "max_value"}
-_WORDS: dict[tuple[str, object], StrOrPromise] = {
-    ("soul_changes", "ask"): _("She always asks"),
-    ("soul_changes", "open"): _("She applies open ones herself"),
-    ("group_privacy", "members"): _("Members only"),
-    ("group_privacy", "open"): _("Open"),
-    ("consolidation_mode", "sleep"): _("In her sleep, or when a chat is quiet"),
-    ("consolidation_mode", "on_write"): _("As soon as enough has been said"),
-}
 
 
 def owner_in(request: HttpRequest, persona: Persona) -> Persona | None:
@@ -48,52 +38,33 @@ def inherited_by(owner: Persona | None) -> Options:
     return config.options_for(None) if owner else Options()
 
 
-def save(request: HttpRequest, owner: Persona | None, changes: Mapping[str, Any], form: Form) -> bool:
+def save(request: HttpRequest, owner: Persona | None, changes: Mapping[str, Any], form: Form | None) -> bool:
     """The audit log gets the values of plain options, and only the names of the prompt's."""
     detail = ", ".join(name if name.startswith("prompt_") else f"{name}: {value}" for name, value in changes.items())
     done = gettext_noop("Settings saved.")
     return attempt(request, lambda: configuration.configure(owner, changes), done, owner, detail=detail, form=form)
 
 
-class OptionsForm(SharedForm):
-    def __init__(self, names: Iterable[str], owner: Persona | None, data: Any) -> None:
-        super().__init__(data, initial=config.own_values(owner))
-        inherited = inherited_by(owner)
-        for name in names:
-            # The installation's budget is one for all together, and is not handed down to each.
-            self.fields[name] = _field(name, 0 if name in (TOKENS, MONEY) else getattr(inherited, name))
-
-    def changes(self) -> dict[str, Any]:
-        return {name: None if self.cleaned_data[name] == "" else self.cleaned_data[name] for name in self.changed_data}
+class OptionsForm(OptionFields):
+    def __init__(self, names: Iterable[str], persona: Persona | None, owner: Persona | None, data: Any) -> None:
+        super().__init__(data)
+        sources = config.sources_for(None) if owner else dict.fromkeys(Options.model_fields, "default")
+        self.add_options(names, persona, config.own_values(owner), inherited_by(owner), sources)
 
 
-def _field(name: str, inherited: object) -> forms.Field:
-    option = Options.model_fields[name]
-    shared: dict[str, Any] = {
-        "label": translated(option.title or name),
-        "required": False,
-    }
-    shared["help_text"] = translated(option.description or "").replace("`", "")
-    if values := (True, False) if option.annotation is bool else get_args(option.annotation):
-        words = {value: _WORDS.get((name, value), _("On") if value else _("Off")) for value in values}
-        choices = {"": _("Inherited: %(value)s") % {"value": words[inherited]}} | words
-        return forms.TypedChoiceField(choices=choices, coerce={str(value): value for value in values}.get, **shared)
-    limits = ((key, getattr(each, sign, None)) for each in option.metadata for sign, key in _BOUNDS.items())
-    bounds = {key: limit for key, limit in limits if limit is not None}
-    kinds: dict[Any, type[forms.Field]] = {int: forms.IntegerField, float: forms.FloatField}
-    field = kinds[option.annotation](**shared, **bounds) if option.annotation in kinds else forms.CharField(**shared)
-    if name == "time_zone":
-        field.widget = Suggesting(time_zones)
-    field.widget.attrs["placeholder"] = inherited
-    return field
+def inherits_again(request: HttpRequest, owner: Persona | None) -> bool:
+    """Whether the request was for that."""
+    if name := request.POST.get("inherit"):
+        save(request, owner, {name: None}, None)
+    return bool(name)
 
 
 def _show(
     request: HttpRequest, persona: Persona, title: StrOrPromise, names: list[str], **context: object
 ) -> HttpResponse:
     owner = owner_in(request, persona)
-    form = OptionsForm(names, owner, submitted(request))
-    if form.is_valid() and save(request, owner, form.changes(), form):
+    form = OptionsForm(names, persona, owner, submitted(request))
+    if inherits_again(request, owner) or (form.is_valid() and save(request, owner, form.changed_options(), form)):
         return redirect(request.get_full_path())
     return page(request, "settings/options.html", title, form=form, owner=owner, **context)
 

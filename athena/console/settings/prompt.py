@@ -10,13 +10,20 @@ from django.utils.translation import gettext_lazy as _
 from athena.console.forms import SharedForm, Text, text_area
 from athena.console.names import SECTION_NAMES
 from athena.console.pages import page, persona_page, submitted
-from athena.console.settings.options import inherited_by, owner_in, save
+from athena.console.settings.options import inherited_by, inherits_again, owner_in, save
 from athena.core.language import speaking
 from athena.mind.context import plugin_sections
 from athena.mind.prompt.sections import SECTIONS, SYSTEM_SECTIONS, WORLD_SECTIONS, built_in_source
-from personas.config import options_for
+from personas.config import options_for, own_values
 from personas.models import Persona
 from personas.options import Options
+
+_OPTIONS = {
+    "prompt_notes": _("Operator's notes"),
+    "prompt_file": _("A file instead of the system message"),
+    "prompt_sections_off": _("Which sections are on"),
+    "prompt_sections": _("Replaced sections"),
+}
 
 
 class PromptForm(SharedForm):
@@ -59,20 +66,25 @@ class PromptForm(SharedForm):
         }
 
 
+def _own_part(new: Any, inherited: Any) -> Any:
+    """None inherits. Of the sections, only those that differ are stored, so that the others go on inheriting."""
+    if isinstance(new, dict) and new != inherited:
+        return {name: new.get(name, "") for name in new | inherited if new.get(name) != inherited.get(name)}
+    return None if new == inherited else new
+
+
 @persona_page
 def prompt(request: HttpRequest, persona: Persona) -> HttpResponse:
     owner = owner_in(request, persona)
     current = options_for(owner.pk if owner else None)
     form = PromptForm(current, submitted(request))
+    if inherits_again(request, owner):
+        return redirect(request.get_full_path())
     if form.is_valid():
         inherited = inherited_by(owner)
         changed = {name: value for name, value in form.chosen().items() if value != getattr(current, name)}
-        if save(
-            request,
-            owner,
-            {name: None if new == getattr(inherited, name) else new for name, new in changed.items()},
-            form,
-        ):
+        own = {name: _own_part(new, getattr(inherited, name)) for name, new in changed.items()}
+        if save(request, owner, own, form):
             return redirect(request.get_full_path())
 
     def rows(message: str, names: tuple[str, ...]) -> list[tuple[Any, ...]]:
@@ -86,4 +98,5 @@ def prompt(request: HttpRequest, persona: Persona) -> HttpResponse:
         (_("System message: the same in every turn"), rows("system", SYSTEM_SECTIONS)),
         (_("World state: new in each turn"), rows("user", WORLD_SECTIONS)),
     ]
-    return page(request, "settings/prompt.html", _("Prompt"), form=form, owner=owner, groups=groups)
+    set_here = [(name, title) for name, title in _OPTIONS.items() if name in own_values(owner)]
+    return page(request, "settings/prompt.html", _("Prompt"), form=form, owner=owner, groups=groups, own=set_here)

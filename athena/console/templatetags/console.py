@@ -1,9 +1,11 @@
 import json
 import re
+from datetime import datetime
 from typing import Any
 
 from django import template
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.html import format_html
 
 from athena.console.names import SECTION_NAMES, STIMULUS_NAMES
@@ -95,3 +97,8 @@ def progress_of(report: str) -> str:
 
 
 register.simple_tag(failing_endpoints)
+
+
+@register.filter
+def is_to_come(moment: datetime | None) -> bool:
+    return moment is not None and moment > timezone.now()

@@ -10,7 +10,7 @@ from athena.mind.models import Stimulus, ToolCall, Turn
 from athena.mind.registry import Scene
 from athena.safety.rules import Level
 from athena.safety.verdicts import Call, texts_in
-from channels_app.models import Message
+from channels_app.models import Attachment, Message
 
 FETCH = "web_fetch"
 _FINDERS = (FETCH, "web_search", "activate_skill")
@@ -78,5 +78,7 @@ def _texts_that_may_hold(scene: Scene, rest: str) -> Iterator[str]:
         yield from texts_in(json.loads(call.result))
         if call.name == FETCH:  # it was allowed once, and a long page is read in parts
             yield str(json.loads(call.arguments).get("url", ""))
-    written = Message.objects.filter(channel__in=audience.channel_ids, sender__is_bot=False, text__contains=rest)
-    yield from written.order_by("-pk").values_list("text", flat=True)[:_LOOKED_AT]
+    written = Message.objects.filter(channel__in=audience.channel_ids, sender__is_bot=False)
+    yield from written.filter(text__contains=rest).order_by("-pk").values_list("text", flat=True)[:_LOOKED_AT]
+    shared = Attachment.objects.filter(message__in=written, note__contains=rest)  # in a card or a forwarded log
+    yield from shared.order_by("-pk").values_list("note", flat=True)[:_LOOKED_AT]

@@ -3,7 +3,7 @@
 from django.db import transaction
 
 from athena.mind import stimuli
-from athena.mind.consent import links
+from athena.mind.consent import forget_me, links
 from athena.mind.models import Stimulus
 from athena.safety import confirmations
 from athena.safety.models import Confirmation
@@ -13,6 +13,9 @@ from channels_app.models import Message
 def raise_answer(confirmation: Confirmation, *, message: Message | None = None) -> None:
     if confirmation.tool == links.LINK:
         links.take_answer(confirmation)
+        return
+    if confirmation.tool == forget_me.FORGET_ME:
+        forget_me.take_answer(confirmation, message)
         return
     stimulus = Stimulus(
         channel_id=confirmation.channel_id,

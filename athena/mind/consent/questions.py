@@ -7,6 +7,7 @@ from athena.core.language import ENGLISH, catalogue, known, tr
 from athena.core.text import quoted
 from athena.mind.consent.addresses import without_loading_pictures
 from channels_app.models import Channel, Person
+from channels_app.plain_text import as_plain_text
 
 LONGEST = 1500  # characters. Nobody checks more than this in a chat, so an operator decides
 _OPENING = "If you say yes, I will: "
@@ -30,12 +31,15 @@ def shown(value: object) -> str:
 def without_imitations(text: str) -> str:
     """She sees the line among her own messages, and must not be able to write one."""
     openings = "|".join(re.escape(catalogue(each).get(_OPENING, _OPENING).strip(":： ")) for each in known())
-    return re.sub(rf"[\[【［]\s*(?:{openings}).*", "", text, flags=re.I).strip()
+    imitation = re.compile(rf"[\[【［]\s*(?:{openings}).*", re.I)
+    text = imitation.sub("", text)
+    plain = as_plain_text(text)  # Markdown's marks inside it would not show
+    return (imitation.sub("", plain) if imitation.search(plain) else text).strip()
 
 
 def language_of(channel: Channel, person: Person) -> str:
     """That in which they have been writing there. Where their lines do not tell, it is hers."""
-    theirs = channel.messages.filter(sender__person=person, position__isnull=False).order_by("-position")
+    theirs = channel.messages.filter(sender__person=person, position__isnull=False, act="").order_by("-position")
     for text in theirs.values_list("text", flat=True)[:_LINES_READ]:
         text = text[:LONGEST]
         for name in channel.persona.names:

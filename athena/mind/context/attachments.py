@@ -31,7 +31,7 @@ def ask_media(messages: Sequence[Message]) -> sql.Pending[dict[int, list[Attachm
 
 def pictures_in(
     recent: Sequence[Message], woke_her: Sequence[Message], media: Mapping[int, list[Attachment]]
-) -> list[tuple[Message, bytes | None]]:
+) -> list[tuple[Message, Attachment, bytes | None]]:
     """Those of the last few messages, and of whatever the people who woke her are quoting."""
     if not media:
         return []
@@ -42,6 +42,6 @@ def pictures_in(
     pictures = [each for each in pictures if each.media_type or each.kind == Attachment.Kind.IMAGE][-MOST_PICTURES:]
     contents = dict(Attachment.objects.filter(pk__in=[each.pk for each in pictures]).values_list("pk", "content"))
     return [
-        (looked_at[each.message_id], bytes(content) if (content := contents.get(each.pk)) else None)
+        (looked_at[each.message_id], each, bytes(content) if (content := contents.get(each.pk)) else None)
         for each in pictures
     ]

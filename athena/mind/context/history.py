@@ -10,6 +10,7 @@ from athena.core.rows import Columns
 from athena.mind.models import ToolCall
 from athena.mind.prompt.world import ShownCall, ShownMessage
 from athena.mind.registry import DECIDE, SEND_MESSAGE
+from channels_app.captions import details_of
 from channels_app.models import Attachment, Message
 from memory.audience import Audience, may_be_shown
 from memory.search.terms import folded
@@ -51,6 +52,7 @@ class ShownHistory:
 
     def line(self, message: Message) -> ShownMessage:
         sender = message.sender
+        quoted = message.reply_to if sender or message.act in (Message.Act.REACT, Message.Act.WITHDRAW) else None
         return ShownMessage(
             id=message.external_id,
             time=message.time.astimezone(self.zone),
@@ -59,10 +61,14 @@ class ShownHistory:
             text=message.text,
             is_hers=sender is None,
             is_bot=bool(sender and sender.is_bot),
-            quotes=str(message.reply_to) if sender and message.reply_to_id else "",
+            quotes=str(quoted or ""),
             was_lost=message.pk in self.lost,
-            media=tuple((each.kind, each.note) for each in self.media.get(message.pk, [])),
+            media=tuple((each.kind, details_of(each)) for each in self.media.get(message.pk, [])),
             has_namesake=message.sender_id in self.namesakes,
+            act=message.act,
+            whom=", ".join(message.mentions.values()) if message.act else "",
+            is_at_her=message.mentions_persona or bool(quoted and quoted.is_hers),
+            is_edited=message.is_edited,
         )
 
     def lines(self, messages: Sequence[Message], calls: Sequence[ToolCall]) -> tuple[ShownMessage | ShownCall, ...]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
+from athena.core import sql
 from athena.core.language import duration, tr
 from athena.core.text import quoted
 from athena.mind.context import attachments, intentions, plugin_sections
@@ -17,9 +18,9 @@ from athena.mind.models import Attention, Stimulus
 from athena.mind.prompt.world import Acquaintance, Cue, Picture, Place, Recollection, ShownCall, ShownMessage, World
 from athena.mind.registry import Scene
 from athena.mind.traces.provenance import Seen
-from channels_app import chats
-from channels_app.connections.abilities import Reach
+from channels_app import chats, people
 from channels_app.models import Channel, Message
+from channels_app.platforms.description import Ability
 from memory import lore
 from memory.audience import Audience
 from memory.briefing import Standing, ask_briefing
@@ -47,7 +48,7 @@ def load_world(
     # One batch reads what depends only on the chat.
     recent = chats.ask_recent(channel, upto=scene.turn.position, at_least=options.history_messages) if channel else None
     feeling, presence, lore_stock = moods.ask_mood(persona, now), ask_presence(persona.pk), lore.ask_stock(persona.pk)
-    reach, audience = scene.ask_reach(), scene.audience()
+    place, audience = _ask_place(scene), scene.audience()
     messages, lost = (recent.get().messages, recent.get().lost) if recent else ([], set())
     attention = {each.pk: getattr(each.message, "attention", None) for each in stimuli}
     woke_her, notes = _what_woke_her(stimuli, messages, audience, seen)
@@ -69,7 +70,9 @@ def load_world(
 
     for message in shown:
         seen.add(message, used=message in woke_her)
-        seen.seen_messages.update([message.reply_to_id] if message.reply_to_id and not message.is_hers else [])
+        seen.seen_messages.update(
+            [message.reply_to_id] if message.reply_to_id and (message.sender_id or message.act) else []
+        )
     for call in calls.get():
         seen.seen_turns.add(call.turn_id)
         seen.origins.update(call.turn.origins)
@@ -92,9 +95,12 @@ def load_world(
             )
             for stimulus in stimuli
         ),
-        place=_place(channel, reach.get(), is_proactive=not scene.turn.is_prompted) if channel else None,
+        place=place.get(),
         history=lines,
-        pictures=tuple(Picture(history.line(message), content) for message, content in pictures),
+        pictures=tuple(
+            Picture(history.line(message), content, bool(each.description), each.pk)
+            for message, each, content in pictures
+        ),
         people=tuple(_acquaintance(history.line(present[who]), bond) for who, bond in briefing.standings.items()),
         summary=told(briefing.summary),
         lorebook=lorebook,
@@ -130,15 +136,34 @@ def _what_woke_her(
     return [each.message for each in stimuli if each.message], {memory.pk: memory.text for memory in noted}
 
 
-def _place(channel: Channel, reach: Reach | None, *, is_proactive: bool) -> Place:
-    why_closed = reach.why_not(channel.kind, is_proactive=is_proactive) if reach else ""
-    return Place(str(channel.key), channel.kind, channel.name, channel.topic, why_closed)
+def _ask_place(scene: Scene) -> sql.Pending[Place | None]:
+    if (channel := scene.channel) is None:
+        return sql.Pending(lambda: None)
+    reach, is_group = scene.ask_reach(), channel.kind == Channel.Kind.GROUP
+    leaders = people.ask_leaders(channel) if is_group else None
+
+    def as_place() -> Place:
+        here = reach.get()
+        return Place(
+            str(channel.key),
+            channel.kind,
+            channel.name,
+            channel.topic,
+            why_closed=here.why_not(channel.kind, is_proactive=not scene.turn.is_prompted) if here else "",
+            note=scene.options.chat_note.strip(),
+            reply_length=scene.options.reply_length,
+            leaders=tuple(leaders.get()) if leaders else (),
+            can_mention=is_group and scene.can(Ability.MENTION),
+        )
+
+    return sql.Pending(as_place)
 
 
 def _why_woken(scene: Scene, message: Message | None, attention: Attention | None) -> dict[str, Any]:
     if message is None or scene.channel is None:
         return {}
     signs = {
+        "act": bool(message.act),
         "private": scene.channel.kind == Channel.Kind.PRIVATE,
         "mention": message.mentions_persona,
         "quote": message.reply_to is not None and message.reply_to.sender_id is None,

@@ -31,7 +31,7 @@ def character_of(persona: Persona) -> Character:
 
 
 def lore_for(scene: Scene, stock: sql.Rows, talk: Talk) -> tuple[str, ...]:
-    lines = [*(message.text for message in (*talk.earlier, *talk.unread)), *talk.notes]
+    lines = [*(message.wording for message in (*talk.earlier, *talk.unread)), *talk.notes]
     limits: dict[str, Any] = {"unread": len(lines) - len(talk.earlier), "tokens": scene.options.lore_tokens}
     found = lore.called_for(scene.persona, stock, lines, small_talk=everyday_lines(), **limits)
     return tuple(_filled(scene.persona, found))

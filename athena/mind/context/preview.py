@@ -28,8 +28,8 @@ from athena.mind.prompt.world import (
 )
 from athena.mind.registry import Scene
 from athena.safety import policy
+from channels_app.chat_options import options_in
 from channels_app.models import Channel, Transport
-from personas.config import options_for
 from personas.errors import Invalid
 from personas.models import Persona
 from personas.options import Options
@@ -55,7 +55,7 @@ def system_sections(persona: Persona, her: Character) -> list[Part]:
 def imagined_scene(persona: Persona) -> Scene:
     """A private chat that is not stored."""
     channel = Channel(persona=persona, kind=Channel.Kind.PRIVATE, transport=Transport.SOCKET)
-    return Scene(persona, channel, Turn(persona=persona), options_for(persona.pk))
+    return Scene(persona, channel, Turn(persona=persona), options_in(persona.pk, channel))
 
 
 def character_from(persona: Persona, files: Mapping[str, str]) -> Character:

@@ -14,7 +14,7 @@ def recollection_of(item: Message | Memory, here: Channel | None, zone: tzinfo) 
     place: dict[str, Any] = {"where": _where(item.channel, here), "is_from_here": bool(here) and item.channel == here}
     if isinstance(item, Message):
         when = dated(item.time.astimezone(zone), "%H:%M")
-        return Recollection(MESSAGE, item.text, when, item.sender_name, is_hers=item.is_hers, **place)
+        return Recollection(MESSAGE, item.wording, when, item.sender_name, is_hers=item.is_hers, **place)
     when = "" if item.is_authored else dated(item.happened_at.astimezone(zone))
     if isinstance(item, Episode) and not when.endswith(item.date):
         when = item.date

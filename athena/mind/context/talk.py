@@ -22,7 +22,7 @@ class Talk:
     def to_recall_for(self) -> str:
         """A few earlier lines and then, as one line, all that she is about to answer."""
         latest = " ".join(
-            [*(message.text for message in self.unread if message.sender_id in self.senders), *self.notes]
+            [*(message.wording for message in self.unread if message.sender_id in self.senders), *self.notes]
         )
-        lines = [clip(message.text, 60) for message in self.just_before]
+        lines = [clip(message.wording, 60) for message in self.just_before]
         return "\n".join(" ".join(line.split()) for line in [*lines, clip(latest, 200)]) if latest.strip() else ""

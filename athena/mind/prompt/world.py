@@ -26,6 +26,10 @@ class Place:
     name: str
     topic: str
     why_closed: str = ""  # why she cannot write there just now
+    note: str = ""  # the operator's
+    reply_length: int = 0  # in characters
+    leaders: tuple[tuple[str, str], ...] = ()  # each one's name, and owner or admin
+    can_mention: bool = False
 
 
 @dataclass(frozen=True)
@@ -41,12 +45,18 @@ class ShownMessage:
     was_lost: bool = False  # hers, and the platform could not deliver it
     media: tuple[tuple[str, str], ...] = ()  # the kind of each, and its name or transcript
     has_namesake: bool = False  # so only the id tells who it is
+    act: str = ""  # poke, react, join, leave, mute, unmute or withdraw, if it is not speech
+    whom: str = ""  # the name of whom that was done to, unless it is she
+    is_at_her: bool = False  # it mentions her, was done to her, or reacts to her message
+    is_edited: bool = False
 
 
 @dataclass(frozen=True)
 class Picture:
     said: ShownMessage | None  # None: a tool returned it
     content: bytes | None  # None: it could not be fetched
+    is_described: bool = False
+    attachment_id: int | None = None
 
 
 @dataclass(frozen=True)
@@ -115,7 +125,7 @@ class Cue:
     minutes_late: int = 0  # as when she was asleep
     delay: str = ""  # how long it has waited, if a turn has failed on it
     wording: str = ""  # from a plugin, for a kind of its own
-    why: str = ""  # a message woke her: private, mention, quote, name or guess
+    why: str = ""  # a message woke her: private, mention, quote, name, guess or act
     chance: int = 100  # in percent, that it is meant for her
 
 

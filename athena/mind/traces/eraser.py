@@ -6,6 +6,7 @@ from athena.core.phrases import phrase
 from athena.llm.models import ModelCall
 from athena.mind.models import LaneLease, PromptPart, PromptText, Step, Stimulus, ToolCall, Turn
 from athena.safety.models import Confirmation
+from channels_app.models import Message
 from memory.forgetting.erasers import Eraser
 from memory.forgetting.plan import ErasurePlan
 from memory.models import Memory
@@ -39,6 +40,11 @@ class TraceEraser(Eraser):
         bubbles = list(speech.filter(turn__in=held).values_list(*fields))
         tainted = {call for call, turn, _, text in bubbles if turn in used or plan.terms & telling_terms(text)}
         plan.messages.update(message for call, _, message, _ in bubbles if call in tainted)
+        # The answer to a command can show a name, or a held call's arguments.
+        notices = Message.objects.filter(channel__persona=plan.persona_id, act=Message.Act.COMMAND, sender=None)
+        for pk, text in notices.filter(received_at__gte=plan.since, text__contains='"').values_list("pk", "text"):
+            if plan.people or plan.terms & telling_terms(text):
+                plan.messages.add(pk)
 
     def erase(self, plan: ErasurePlan) -> None:
         turns = plan.others[TURNS]

@@ -16,9 +16,9 @@ from athena.mind import stimuli
 from athena.mind.models import LaneLease, Stimulus, Turn
 from athena.mind.registry import Scene
 from channels_app import events
+from channels_app.chat_options import options_in
 from channels_app.models import Channel, Role
 from memory.locks import hold_off_forgetting
-from personas.config import options_for
 from personas.services import persona_by_id
 
 _TAKE = f"""
@@ -79,7 +79,7 @@ class Lane:
         with self._taking(self.waiting):
             insert([turn])
             events.record(events.Kind.TURN, persona.pk, turn.pk)
-        return Scene(persona, self.channel, turn, options_for(persona.pk), stimuli=self.waiting)
+        return Scene(persona, self.channel, turn, options_in(persona.pk, self.channel), stimuli=self.waiting)
 
     def catch_up(self, scene: Scene) -> None:
         """The turn also takes the messages that have come for her since it began."""

@@ -21,7 +21,7 @@ MESSAGES_THAT_MOVE_THE_TALK = 2
 
 _ARRIVALS = """
 SELECT person_id, (SELECT wake FROM mind_attention WHERE message_id = message.id) FROM (
-    SELECT * FROM channels_app_message WHERE channel_id = %(channel)s AND position > %(seen)s
+    SELECT * FROM channels_app_message WHERE channel_id = %(channel)s AND position > %(seen)s AND act = ''
     ORDER BY position LIMIT 1000
 ) message, LATERAL (SELECT person_id FROM channels_app_identity WHERE id = sender_id AND NOT is_bot OFFSET 0) sender
 """

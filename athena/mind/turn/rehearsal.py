@@ -22,6 +22,7 @@ from athena.mind.registry import DECIDE, SEND_MESSAGE, Scene
 from athena.mind.traces import trace_store
 from athena.mind.turn.actions import speech_in
 from athena.mind.turn.reply_text import spoken
+from channels_app.chat_options import options_in
 from personas.config import options_for
 from personas.errors import Conflict, Invalid
 from personas.models import Persona
@@ -52,7 +53,7 @@ def rehearse(persona: Persona, turn_id: int, files: Mapping[str, str]) -> Rehear
     sections = trace_store.sections_of(list(turn.steps.all())[-1])
     world = "\n\n".join(each.text for each in sections if each.message == "user" and each.section != "pictures")
     tools: list[dict[str, Any]] = next((json.loads(each.text) for each in sections if each.message == "tools"), [])
-    scene = Scene(persona, turn.channel, turn, options_for(persona.pk))
+    scene = Scene(persona, turn.channel, turn, options_in(persona.pk, turn.channel))
     scene.speakers().update(turn.stimuli.exclude(message=None).values_list("message__sender_name", flat=True))
     added, exchanges = plugin_sections.for_the_system_message(scene, her), list[Exchange]()
 

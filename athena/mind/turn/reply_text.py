@@ -27,6 +27,7 @@ _QUOTED = r'"(?:[^"\\]|\\.)*"'
 _NOTES = rf"(?:\s*[(（][^()（）\n]*[)）]|[,，] ?[^\W\d][^\n\":：]{{0,24}}(?:{_QUOTED})?)*"  # "(a bot)", ", answering …"
 _TOOL_RECORD = re.compile(r"\(you used \w+ with .*|[(（](?:I tried|我试了)[:：] ?[\w, -]+[)）]|\| [\w-]+ \| \{.*")
 _OF_ANOTHER = re.compile(rf"{_STAMP}{_QUOTED}{_NOTES}[:：] ?\".*")
+_WITH_NO_WORDS = re.compile(rf"{_STAMP}(?:{_QUOTED}|\w+)(?=[,，(（ ]){_NOTES}")  # a poke, or a lone sticker
 _LONGEST_OPENING = 80
 _LONGEST_REFRAIN = 12  # tokens
 
@@ -97,7 +98,7 @@ def _without_the_form(line: str, signatures: Sequence[str], her_names: Sequence[
     if found := re.match("|".join(forms), line, re.I):
         words = line[found.end() :].strip()
         return words.removesuffix('"') if found[0].count('"') == 1 else _unquoted(words)
-    if _TOOL_RECORD.fullmatch(line) or _OF_ANOTHER.fullmatch(line):
+    if _TOOL_RECORD.fullmatch(line) or _OF_ANOTHER.fullmatch(line) or _WITH_NO_WORDS.fullmatch(line):
         return ""
     return _unquoted(line[found.end() :]) if (found := re.match(_STAMP + '(?=")', line)) else line
 

@@ -13,6 +13,7 @@ from athena.llm import budgets, routing
 from athena.llm.models import Task
 from athena.llm.types import ModelNotReady, ModelUnavailable, Profile
 from athena.mind import stimuli
+from athena.mind.context import picture_descriptions
 from athena.mind.models import LaneLease, Turn
 from athena.mind.turn import actions, claim, endings
 from athena.mind.turn.claim import Lane
@@ -32,7 +33,7 @@ def run_turn(lane: Lane, profiles: list[Profile]) -> None:
             with speaking(scene.persona.language), budgets.paid_by(payers), Drafts(scene) as drafts:
                 tools, model = ToolRunner(scene, lane.lease), ModelCaller(scene, lane.lease, profiles, drafts)
                 # Load: the chat, her memories and her tools.
-                context = TurnContext(scene, tools)
+                context = TurnContext(scene, tools, profiles[0])
                 for calls_left in reversed(range(most_calls)):
                     # Render the prompt, and call the model.
                     reply = model.call(context, is_last=calls_left == 0)
@@ -52,6 +53,7 @@ def run_turn(lane: Lane, profiles: list[Profile]) -> None:
         else:
             # Finish: close the trace, and let go of the lane.
             endings.finish(lane, scene)
+            picture_descriptions.describe_soon(context.undescribed())
 
 
 def run_lane(persona_id: int, channel_id: int | None) -> None:
@@ -81,7 +83,9 @@ def _visit(persona_id: int, channel_id: int | None) -> datetime | None:
             endings.settle_earlier_turns(lane)
         if lane.is_due:
             try:
-                profiles = routing.profiles_for(Task.REPLY, persona_id)
+                profiles = routing.profiles_for(
+                    Task.REPLY, persona_id, lane.channel.endpoint_id if lane.channel else None
+                )
             except ModelNotReady:
                 raise
             except AthenaError as error:

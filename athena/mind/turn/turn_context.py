@@ -6,6 +6,7 @@ from dataclasses import replace
 from athena.llm.types import Exchange, Profile, Reply
 from athena.mind import plugins, toolbox
 from athena.mind.context.loader import load_world
+from athena.mind.context.picture_descriptions import can_see, describe
 from athena.mind.models import Stimulus
 from athena.mind.prompt.builder import Prompt, build_prompt
 from athena.mind.prompt.overrides import read_overrides
@@ -17,7 +18,7 @@ from athena.safety.models import Confirmation
 
 
 class TurnContext:
-    def __init__(self, scene: Scene, tools: ToolRunner) -> None:
+    def __init__(self, scene: Scene, tools: ToolRunner, profile: Profile) -> None:
         """A held call that has just had its yes is run first, so that she is told how it went."""
         self.scene, self.exchanges = scene, list[Exchange]()
         plugins.call("turn_starting", scene)
@@ -28,6 +29,14 @@ class TurnContext:
             elif held and stimulus.kind == Stimulus.CONFIRMATION and held.state != Confirmation.State.DECLINED:
                 self.results[stimulus.pk] = tools.run_confirmed(held).result
         self.world, self.seen = load_world(scene, self.results, meanwhile=self._list_tools)
+        # A model that cannot see needs the descriptions first. For one that can, they are made after the turn.
+        if self.undescribed() and not can_see(profile) and describe(self.undescribed()):
+            self.world, self.seen = load_world(scene, self.results)
+
+    def undescribed(self) -> list[int]:
+        """The ids of the pictures that she is looking at, and that have no description yet."""
+        pictures = (each for each in self.world.pictures if each.content and not each.is_described)
+        return [each.attachment_id for each in pictures if each.attachment_id]
 
     def load_again(self, unsent: str) -> None:
         """She sees the new messages beside the reply that she had written."""

@@ -31,6 +31,7 @@ from athena.safety.models import Confirmation
 from athena.tools import jobs
 from athena.tools.delegation import archive
 from athena.tools.models import DelegatedTask
+from channels_app.chat_options import options_in
 from channels_app.models import Role
 from memory.locks import hold_off_forgetting
 from personas.config import options_for
@@ -56,7 +57,7 @@ class Worker(completion.Observer):
     step: Step
 
     def __init__(self, task: DelegatedTask, held: Lease) -> None:
-        self.task, self.held, self.options = task, held, options_for(task.persona_id)
+        self.task, self.held, self.options = task, held, options_in(task.persona_id, task.brief.channel)
         self.deadline = time.monotonic() + 60 * self.options.task_minutes
         self.exchanges: list[Exchange] = []
         self.calls_left, self.is_last = self.options.task_model_calls, False

@@ -14,6 +14,7 @@ from athena.mind.traces.eraser import TURNS
 from athena.tools import jobs
 from athena.tools.models import Appearance, Job, Work
 from athena.tools.services.catalogue import service_in
+from channels_app.connections.replies import Utterance
 from channels_app.models import Attachment, Channel, Delivery, Role
 from memory.audience import audience_in
 from memory.forgetting.erasers import Eraser
@@ -76,7 +77,7 @@ def as_attachment(work: Work) -> Attachment:
 def send_as_operator(work: Work, channel: Channel) -> list[Delivery]:
     if not audience_in(work.persona_id, channel).narrow(Memory.objects.filter(pk=work.brief_id)).exists():
         raise Conflict(tr_phrase("It draws on a chat that this one may not hear of."))
-    deliveries = outgoing.send(channel, "", most_bubbles=1, answers=None, is_proactive=True, file=as_attachment(work))
+    deliveries = outgoing.send(channel, Utterance(file=as_attachment(work), is_proactive=True))
     work.deliveries.add(*deliveries)
     return deliveries
 

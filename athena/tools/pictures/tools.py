@@ -20,6 +20,7 @@ from athena.tools.models import Appearance, Sticker, Work
 from athena.tools.pictures import appearance, gallery, stickers
 from athena.tools.services.catalogue import service_in
 from channels_app.models import Attachment
+from channels_app.platforms.description import Ability
 from personas.errors import Conflict
 
 MOST_LISTED, STICKERS_NAMED = 10, 100
@@ -55,7 +56,7 @@ class MediaWish(Arguments):
 
 def _pick(scene: Scene, wish: StickerWish) -> Attachment:
     sticker = stickers.pick(scene.persona, wish.meaning)
-    kind = Attachment.Kind.STICKER if speech.carries(scene, "sticker") else Attachment.Kind.IMAGE
+    kind = Attachment.Kind.STICKER if scene.can(Ability.STICKER) else Attachment.Kind.IMAGE
     return Attachment(kind=kind, content=sticker.content, media_type=sticker.media_type, note=sticker.description)
 
 
@@ -112,11 +113,11 @@ def _looks(persona_id: int) -> str | None:
 def _takes_stickers(scene: Scene) -> bool:
     """Where a platform has none, one goes as a picture."""
     is_withheld = scene.reach and not scene.reach.abilities["sticker"].is_permitted  # type: ignore[index]
-    return speech.carries(scene, "sticker") or (speech.carries(scene, "image") and not is_withheld)
+    return scene.can(Ability.STICKER) or (scene.can(Ability.IMAGE) and not is_withheld)
 
 
 def _can_make(scene: Scene) -> bool:
-    is_shown_here = scene.channel is None or speech.carries(scene, "image")
+    is_shown_here = scene.channel is None or scene.can(Ability.IMAGE)
     return is_shown_here and any(service_in(scene, kind) for kind in (ServiceKind.IMAGE, ServiceKind.VIDEO))
 
 

@@ -12,6 +12,7 @@ from athena.tools import speech
 from athena.tools.services.catalogue import service_in
 from athena.tools.voice import synthesis, transcription
 from channels_app.models import Attachment
+from channels_app.platforms.description import Ability
 from personas import config
 from personas.errors import Conflict
 
@@ -62,7 +63,7 @@ def tools() -> list[Tool]:
             level=Level.SAFE,
             is_transactional=True,
             prepare=_record,
-            applies=lambda scene: bool(service_in(scene, ServiceKind.SPEECH)) and speech.carries(scene, "voice"),
+            applies=lambda scene: bool(service_in(scene, ServiceKind.SPEECH)) and scene.can(Ability.VOICE),
             refine=lambda scene, wish, call: replace(call, is_only_words=True),
         )
     ]

@@ -1,6 +1,5 @@
 """Transcribing voice messages when a turn is about to read them, so that one which she ignores costs nothing."""
 
-from django.db import transaction
 from django.db.models import Q
 
 from athena.core.text import storable
@@ -9,11 +8,9 @@ from athena.mind.registry import Scene
 from athena.tools.models import Service
 from athena.tools.services.service_client import counted, request
 from athena.tools.voice import whisper
-from channels_app import chats, events, media
-from channels_app.keys import MAX_TEXT
+from channels_app import media
 from channels_app.models import Attachment, Message
-from memory.locks import hold_off_forgetting
-from memory.search import index
+from memory.amendments import amending
 from personas.errors import AthenaError
 
 MOST_IN_A_TURN = 4
@@ -47,15 +44,9 @@ def _words_in(service: Service, attachment: Attachment) -> str:
     return str(request(service, "POST", "/audio/transcriptions", data=fields, files={"file": file}).at("text"))
 
 
-@transaction.atomic
 def _write_down(scene: Scene, attachment: Attachment, words: str) -> None:
     """As the message's own text, so that it is recalled, summarised and forgotten like any other."""
     assert scene.channel is not None
-    hold_off_forgetting(scene.persona.pk)
-    chats.lock_channel(scene.persona, scene.channel.key, scene.channel.kind)
-    if Attachment.objects.filter(pk=attachment.pk, is_transcribed=False).update(is_transcribed=True):
-        message = Message.objects.get(pk=attachment.message_id)
-        message.text = storable(f"{message.text}\n{words}".strip()[:MAX_TEXT])
-        message.save(update_fields=["text"])
-        index.rewrite(message)
-        events.record(events.Kind.ATTENTION, scene.persona.pk, message.pk)
+    with amending(scene.channel, pk=attachment.message_id) as message:
+        if message and message.attachments.filter(pk=attachment.pk, is_transcribed=False).update(is_transcribed=True):
+            message.text = f"{message.text}\n{words}".strip()

@@ -19,7 +19,7 @@ from django.utils.crypto import constant_time_compare
 from pydantic import BaseModel
 
 from athena.upkeep.models import AuditEntry, RevokedToken
-from channels_app.models import Connection, LinkCode, Token
+from channels_app.models import ClaimCode, Connection, LinkCode, Token
 from personas.models import Persona
 
 Row = dict[str, Any]
@@ -93,7 +93,7 @@ def carry_over(access: Credentials, *, has_same_ids: bool) -> None:
     known = set(AuditEntry.objects.values_list("time", flat=True))
     entries = (AuditEntry(**row | {"time": datetime.fromisoformat(row["time"])}) for row in access.audit_outside)
     AuditEntry.objects.bulk_create(each for each in entries if each.time not in known)
-    for used_once in (LinkCode, apps.get_model("console", "SignInLink")):  # they may have been used since
+    for used_once in (LinkCode, ClaimCode, apps.get_model("console", "SignInLink")):  # they may have been used since
         used_once._default_manager.all().delete()
 
 

@@ -10,13 +10,14 @@ from typing import Any
 
 from django.contrib.auth.hashers import is_password_usable
 from django.contrib.auth.models import User
+from django.utils import timezone
 
 from athena.core.phrases import phrase
 from athena.mind import switches
-from athena.mind.life import stop_requests
+from athena.mind.life import silences, stop_requests
 from athena.mind.models import StopRequest, Switch
 from athena.tools.models import Service
-from channels_app import account_links, chats
+from channels_app import account_links, chat_options, chats
 from channels_app.models import Admission, Channel, Connection, Identity, Membership, Person, Role
 from channels_app.tombstones import digest
 from memory.models import Timer
@@ -40,6 +41,7 @@ _NARROWER: dict[str, Callable[[Any, Any], Any]] = {
     "group_privacy": lambda then, now: "members" if now == "members" else then,
     "soul_changes": lambda then, now: "ask" if now == "ask" else then,
     "web_fetch_hosts": lambda then, now: " ".join(host for host in then.split() if host in now.split()),
+    "tools_off": lambda then, now: [*then, *(name for name in now if name not in then)],
     **dict.fromkeys(["shell_enabled", "works_per_day", "tasks_at_once", "task_token_budget"], min),
     **dict.fromkeys(["chat_share", "guest_share"], min),
     **dict.fromkeys(["voice_is_locked", "appearance_is_locked"], max),
@@ -71,6 +73,10 @@ def facts_of(persona: Persona) -> Facts:
         facts[_key("stop", slug, identity.key)] = True
     for channel in persona.channels.filter(privacy=Channel.Privacy.OPEN):
         facts[_key("open", slug, channel.key)] = True
+    for channel in persona.channels.exclude(quiet_until=None):
+        facts[_key("quiet", slug, channel.key)] = channel.quiet_until and channel.quiet_until.isoformat()
+    for channel in persona.channels.filter(options__has_key="tools_off"):
+        facts[_key("tools", slug, channel.key)] = channel.options["tools_off"]
     facts |= dict.fromkeys(_memberships(persona), True)
     for each in persona.connections.all():
         facts[_key("connection", slug, each.platform)] = [each.is_enabled, each.is_open, each.withheld]
@@ -96,7 +102,7 @@ def narrow(facts: Facts, *, is_later: bool) -> list[str]:
     if is_later:
         done += [*_operators(facts), *_services(facts), *_options(facts), *_switches(facts)]
         for persona in Persona.objects.all():
-            for step in (_presence, _links, _roles, _stops, _groups, _connections, _timers):
+            for step in (_presence, _links, _roles, _stops, _groups, _chats, _connections, _timers):
                 done += step(persona, facts)
     return [phrase(sentence, count) for sentence, count in Counter(done).items()]
 
@@ -235,6 +241,19 @@ def _groups(persona: Persona, facts: Facts) -> Kept:
             chats.change_settings(channel, privacy=Channel.Privacy.MEMBERS)
             yield phrase("Groups that stay closed: {}.")
     Membership.objects.filter(pk__in=[pk for key, pk in _memberships(persona).items() if not facts.get(key)]).delete()
+
+
+def _chats(persona: Persona, facts: Facts) -> Kept:
+    for channel in persona.channels.all():
+        written = facts.get(_key("quiet", persona.slug, channel.key))
+        if written and (until := datetime.fromisoformat(written)) > (channel.quiet_until or timezone.now()):
+            silences.hush(channel, until)
+            yield phrase("Chats in which she stays quiet: {}.")
+        if off := facts.get(_key("tools", persona.slug, channel.key)):
+            then = chat_options.options_in(persona.pk, channel).tools_off
+            if (wanted := _NARROWER["tools_off"](then, off)) != then:
+                chat_options.change(channel, {"tools_off": wanted})
+                yield phrase("Chats whose tools stay off: {}.")
 
 
 def _connections(persona: Persona, facts: Facts) -> Kept:

@@ -1,5 +1,5 @@
 from athena.core.phrases import phrase
-from channels_app.platforms.description import Ability, Platform, Setting
+from channels_app.platforms.description import ONLY_IF_OFFERED, Platform, Setting
 
 PLATFORM = Platform(
     name="webhook",
@@ -22,9 +22,7 @@ PLATFORM = Platform(
             default=False,
         ),
     ),
-    lacks=dict.fromkeys(
-        [Ability.IMAGE, Ability.VIDEO, Ability.VOICE, Ability.STICKER], phrase("A webhook carries text only.")
-    ),
+    offers=ONLY_IF_OFFERED,  # in a chat whose adapter has said that it can use them
     longest=100_000,
     deduplicates=lambda settings: bool(settings["deduplicates"]),
     serves_outbox=True,

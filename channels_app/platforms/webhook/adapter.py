@@ -3,6 +3,9 @@ import base64
 import hmac
 import json
 import time
+import uuid
+from collections.abc import Mapping
+from typing import Any
 
 from athena.core.network.headers import retry_after
 from athena.core.phrases import phrase
@@ -16,20 +19,33 @@ class Webhook(Adapter):
         await asyncio.Event().wait()  # its adapter posts messages over REST
 
     async def send(self, outgoing: Outgoing) -> str:
-        connection, now = self.link.connection, str(int(time.time()))
+        files = [outgoing.file] if outgoing.file else []
         delivery = {
             "id": outgoing.id,
-            "persona": connection.persona.slug,
-            "channel": f"{connection.platform}:{outgoing.chat}",
-            "kind": "private" if outgoing.is_private else "group",
+            "type": outgoing.act or "message",
             "text": outgoing.text,
             "reply_to": outgoing.quotes,
+            "mentions": [{"id": person, "name": name} for person, name in outgoing.mentions.items()],
+            "attachments": [
+                {"kind": each.kind, "media_type": each.media_type, "content": base64.b64encode(each.content).decode()}
+                for each in files
+            ],
         }
-        body = json.dumps(delivery).encode()
-        signature = hmac.digest(
-            base64.b64decode(self.link.settings["secret"]), f"{outgoing.id}.{now}.".encode() + body, "sha256"
-        )
-        headers = {"webhook-id": outgoing.id, "webhook-timestamp": now, "content-type": "application/json"}
+        return await self._post(outgoing.chat, outgoing.is_private, delivery)
+
+    async def act(self, outgoing: Outgoing) -> None:
+        await self.send(outgoing)
+
+    async def show_typing(self, chat: str, *, is_private: bool, context: Mapping[str, Any]) -> None:
+        await self._post(chat, is_private, {"id": str(uuid.uuid4()), "type": "typing"})
+
+    async def _post(self, chat: str, is_private: bool, fields: dict[str, Any]) -> str:
+        connection, now = self.link.connection, str(int(time.time()))
+        place = {"persona": connection.persona.slug, "channel": f"{connection.platform}:{chat}"}
+        body = json.dumps(fields | place | {"kind": "private" if is_private else "group"}).encode()
+        signed = f"{fields['id']}.{now}.".encode() + body
+        signature = hmac.digest(base64.b64decode(self.link.settings["secret"]), signed, "sha256")
+        headers = {"webhook-id": fields["id"], "webhook-timestamp": now, "content-type": "application/json"}
         headers["webhook-signature"] = f"v1,{base64.b64encode(signature).decode()}"
         answer = await http.request(self.link.session, "POST", self.link.settings["url"], headers=headers, data=body)
         if answer.status == 503:
