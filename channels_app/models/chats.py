@@ -139,7 +139,7 @@ class Membership(models.Model):
 
     channel = models.ForeignKey(Channel, models.CASCADE, related_name="memberships")
     identity = models.ForeignKey(Identity, models.CASCADE, related_name="memberships")
-    name = models.TextField(blank=True, db_default="")  # the latest that they went by here
+    name = models.TextField(blank=True, default="", db_default="")  # the latest that they went by here
     rank = models.CharField(max_length=8, choices=Rank, default=Rank.MEMBER, db_default=Rank.MEMBER)
 
     class Meta:
@@ -177,8 +177,8 @@ class Message(models.Model):
     encrypted_context = models.TextField(blank=True)  # what its platform wants back with an answer, such as a topic
     mentions_persona = models.BooleanField(default=False)
     mentions = models.JSONField(default=dict, db_default={})  # the others whom it mentions or acts on: names, by id
-    act = models.CharField(max_length=8, choices=Act, blank=True, db_default="")
-    caption = models.TextField(blank=True, db_default="")  # its act and attachments, in words: see captions.py
+    act = models.CharField(max_length=8, choices=Act, blank=True, default="", db_default="")
+    caption = models.TextField(blank=True, default="", db_default="")  # its act and attachments, in words
     is_edited = models.BooleanField(default=False, db_default=False)
 
     class Meta:
@@ -223,8 +223,8 @@ class Attachment(models.Model):
     note = models.TextField(blank=True)
     media_type = models.CharField(max_length=100, blank=True)
     content = models.BinaryField(null=True)
-    digest = models.CharField(max_length=64, blank=True, db_default="")  # of a received picture's content
-    description = models.TextField(blank=True, db_default="", help_text="What a model saw in the picture.")
+    digest = models.CharField(max_length=64, blank=True, default="", db_default="")  # of a received picture's content
+    description = models.TextField(blank=True, default="", db_default="", help_text="What a model saw in the picture.")
     problem = PhraseField(blank=True, help_text="Why it could not be fetched or transcribed.")
     is_transcribed = models.BooleanField(default=False, help_text="What it says is in its message's text.")
     created_at = models.DateTimeField(auto_now_add=True)

@@ -53,7 +53,7 @@ def read(text: str, her_names: Sequence[str], *, mentions_her: bool) -> Command 
     if not may_be_a_command(text):
         return None
     names = "|".join(re.escape(_plain(name)) for name in sorted(her_names, key=len, reverse=True))
-    tag = rf"@(?:{names}){r'|@[^ /]+|<@!?[0-9]+>' if mentions_her else ''}"
+    tag = rf"@(?:{names})(?![A-Za-z0-9_]){r'|@[^ /]+|<@!?[0-9]+>' if mentions_her else ''}"
     whole = rf"(?P<before>(?:{tag}|{names})[\s,:]*)?(?:{_COMMAND})(?P<argument>.*?)(?P<after>\s*(?:{tag}))?"
     if (found := re.fullmatch(whole, _plain(text), re.I | re.S)) is None:
         return None
