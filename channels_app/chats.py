@@ -104,6 +104,8 @@ def append(channel: Channel, said: Sequence[tuple[Message, Sequence[Attachment]]
         message.channel, message.position = channel, position
         message.caption = caption_for(message, attachments)
     carried = {name: getattr(channel, name) for name in ("name", "topic", "transport", "is_turn_based", "abilities")}
+    if heard := [each for each in messages if each.sender and not each.sender.is_bot]:
+        carried |= {"last_heard_at": timezone.now(), "last_heard_position": heard[-1].position, "unanswered": 0}
     update(channel, last_position=messages[-1].position, last_message_at=timezone.now(), **carried)
     insert(messages)
     for message, attachments in said:

@@ -9,8 +9,9 @@ from django.utils import timezone
 from athena.core import sql
 from athena.core.rows import Columns
 from channels_app.models import Channel
+from memory import profiles
 from memory.audience import Audience, may_be_shown
-from memory.models import NEWCOMER, Memory, Relationship
+from memory.models import NEWCOMER, Fact, Memory, Relationship
 from memory.recall import Hit, recall
 from memory.search.request import Search
 
@@ -18,6 +19,7 @@ Kind = Memory.Kind
 NOTES_SHOWN = 5
 DEEP_SHOWN = 12
 HABITS_SHOWN = 12
+SLANG_SHOWN = 6
 CHANNELS_SHOWN = 3
 STILL_NEWS = timedelta(days=7)
 
@@ -33,6 +35,8 @@ _HABITS_AND_TIES = """memory.kind IN ('habit', 'tie') AND CASE memory.kind
     ELSE person_id = ANY(%(people)s)
         AND (SELECT other_id FROM memory_tie WHERE memory_ptr_id = memory.id) = ANY(%(people)s)
 END"""
+_SLANG_IN_THE_TALK = """memory.kind = 'slang'
+AND (SELECT strpos(lower(%(talk)s), lower(phrase)) > 0 FROM memory_slang WHERE memory_ptr_id = memory.id)"""
 _BACKGROUND = " UNION ALL ".join(
     # With + 0 the planner goes by kind, and does not walk every memory in search of a rare one.
     f"({_VISIBLE} AND {wanted} ORDER BY memory.id + 0 DESC LIMIT {most})"
@@ -41,6 +45,8 @@ _BACKGROUND = " UNION ALL ".join(
         (_NEWS, CHANNELS_SHOWN),
         ("memory.kind = 'deep'", 3 * DEEP_SHOWN),  # some may turn out to be recalled
         (_HABITS_AND_TIES, HABITS_SHOWN),
+        (_SLANG_IN_THE_TALK, SLANG_SHOWN),
+        ("memory.kind = 'style' AND channel_id = %(here)s", HABITS_SHOWN),
     ]
 )
 _RELATIONSHIPS = "memory_memory memory JOIN memory_relationship relationship ON memory_ptr_id = memory.id"
@@ -78,11 +84,17 @@ class Briefing:
     deep: list[Memory]
     habits: list[Memory]  # and the ties between the people present
     standings: dict[int, Standing]
+    slang: list[Memory]  # that has come up
+    style: list[Memory]
+    profiles: list[Fact]  # of the people present, and of those who are spoken of
 
 
-def ask_briefing(search: Search, channel: Channel | None, people: Sequence[int]) -> sql.Pending[Briefing]:
+def ask_briefing(search: Search, channel: Channel | None, people: Sequence[int], talk: str) -> sql.Pending[Briefing]:
+    """`talk` is the latest lines, in which slang and people's names are looked for."""
     audience, here, since = search.audience, channel and channel.pk, timezone.now() - STILL_NEWS
-    background = sql.query(_BACKGROUND, _MEMORY.all, here=here, since=since, people=list(people), **audience.parameters)
+    where = {"here": here, "since": since, "people": list(people), "talk": talk}
+    background = sql.query(_BACKGROUND, _MEMORY.all, **where, **audience.parameters)
+    known = profiles.ask_facts(audience, people, talk, search.now.date())
     bonds = ask_standings(audience, people)
 
     def brief() -> Briefing:
@@ -91,13 +103,17 @@ def ask_briefing(search: Search, channel: Channel | None, people: Sequence[int])
         summaries = [each for each in latest if each.kind == Kind.SUMMARY]
         deep = [hit.item for hit in hits if isinstance(hit.item, Memory) and hit.kind == Kind.DEEP]
         recalled = {each.pk for each in deep}
+        in_view = {(each.kind, each.pk) for each in (*known.get(), *latest) if each.kind in (Kind.FACT, Kind.SLANG)}
         return Briefing(
-            recalled=[hit for hit in hits if hit.kind != Kind.DEEP],
+            recalled=[hit for hit in hits if hit.kind != Kind.DEEP and (hit.kind, hit.item.pk) not in in_view],
             summary=[each for each in summaries if each.channel_id == here],
             elsewhere=[each for each in summaries if each.channel_id != here],
             deep=deep + [each for each in latest if each.kind == Kind.DEEP and each.pk not in recalled][:DEEP_SHOWN],
             habits=[each for each in latest if each.kind in (Kind.HABIT, Kind.TIE)],
             standings=bonds.get(),
+            slang=[each for each in latest if each.kind == Kind.SLANG],
+            style=[each for each in latest if each.kind == Kind.STYLE],
+            profiles=known.get(),
         )
 
     return sql.Pending(brief)

@@ -12,7 +12,8 @@ from memory.search import index
 Kind = Memory.Kind
 # What consolidation writes, and so what she can merge or let go there.
 CONSOLIDATED = (Kind.EPISODE, Kind.FACT, Kind.RELATIONSHIP, Kind.TIE, Kind.DEEP, Kind.HABIT, Kind.DIARY, Kind.INTEREST)
-_INDEXED = set(CONSOLIDATED) - {Kind.HABIT}
+LEARNED = (Kind.NICKNAME, Kind.SLANG, Kind.STYLE)  # it writes these too
+_INDEXED = {*CONSOLIDATED, Kind.SLANG, Kind.NOTE} - {Kind.HABIT}
 
 
 @transaction.atomic
@@ -34,8 +35,8 @@ def discard(persona_id: int, memory_ids: Iterable[int]) -> None:
     memory_ids = list(memory_ids)
     # A fact that is dropped from the middle of its history must not make the one before it true again.
     for fact_id in Fact.objects.filter(pk__in=memory_ids).values_list("pk", flat=True):
-        successor = Fact.objects.values_list("superseded_by", flat=True).get(pk=fact_id)
-        Fact.objects.filter(superseded_by=fact_id).update(superseded_by=successor)
+        successor, since = Fact.objects.values_list("superseded_by", "superseded_by__true_from").get(pk=fact_id)
+        Fact.objects.filter(superseded_by=fact_id).update(superseded_by=successor, true_until=since)
     index.remove(persona_id, Entry.objects.filter(memory__in=memory_ids))
     Memory.objects.filter(pk__in=memory_ids).delete()
 

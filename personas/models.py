@@ -55,6 +55,9 @@ class Presence(models.Model):
     is_muted = models.BooleanField(default=False)
     timers_are_paused = models.BooleanField(default=False)  # by a restore
     is_disabled = models.BooleanField(default=False)
+    # The latest of her days whose morning, and whose evening, has come.
+    morning_of = models.DateField(null=True)
+    evening_of = models.DateField(null=True)
 
     def __str__(self) -> str:
         state = "disabled" if self.is_disabled else "asleep" if self.is_asleep else "awake"

@@ -11,6 +11,8 @@ GAIN = 0.35  # how far one feeling pulls her mood towards itself
 MOVING = 0.6
 ONE_CHATS_PULL = 0.5  # how far one chat can move her mood within SWAY_LASTS, with all its turns together
 SWAY_LASTS = timedelta(hours=6)
+STRONG_HALF_LIFE = timedelta(hours=3)
+STRONG_LASTS = 3 * STRONG_HALF_LIFE
 
 
 def _within(value: float, low: float, high: float) -> float:
@@ -82,9 +84,29 @@ def within_a_chats_reach(before: Mood, after: Mood, *, moved: tuple[float, float
     )
 
 
+def short_of_extremes(mood: Mood) -> Mood:
+    return Mood(_within(mood.valence, -0.5, 0.5), _within(mood.arousal, 0.15, 0.85))
+
+
 def is_moving(felt: Mood) -> bool:
     """Strong either way, and more so if it stirred her."""
     return abs(felt.valence) * (0.5 + felt.arousal) >= MOVING
+
+
+def is_strong(felt: Mood, before: Mood) -> bool:
+    """Such a feeling shows at once, where another only nudges her mood."""
+    return abs(felt.valence) >= 0.7 or (abs(felt.valence) >= 0.35 and abs(felt.valence - before.valence) >= 0.3)
+
+
+def strength_after(elapsed: timedelta) -> float:
+    """How much of her mood a strong feeling still makes up."""
+    return float(0.5 ** max(elapsed / STRONG_HALF_LIFE, 0))
+
+
+def tone_of(mood: Mood) -> str:
+    if mood.valence <= -0.18:
+        return "tense" if mood.arousal >= 2 / 3 else "low"
+    return "bright" if mood.valence > 0.55 and mood.arousal >= 1 / 3 else ""
 
 
 def in_words(mood: Mood) -> str:

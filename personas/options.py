@@ -96,6 +96,22 @@ class Options(BaseModel):
     tools_off: list[str] = Field(
         [], title=phrase("Tools that are off"), description=phrase("Names of tools that she is not offered.")
     )
+    daily_life: bool = Field(
+        True,
+        title=phrase("A life of her own"),
+        description=phrase("She plans her day, follows things up and writes her diary, while people talk to her."),
+    )
+    morning_hour: int = Field(
+        7, ge=0, le=11, title=phrase("Her morning (hour)"), description=phrase("When she plans her day, once awake.")
+    )
+    evening_hour: int = Field(
+        22, ge=12, le=23, title=phrase("Her evening (hour)"), description=phrase("When she writes her diary.")
+    )
+    night_hours: str = Field(
+        "22:30-08:00",
+        title=phrase("Night"),
+        description=phrase("The hours, by each chat's clock, in which she does not write first. `none` for no night."),
+    )
     soul_changes: Literal["ask", "open"] = Field(
         "ask",
         title=phrase("Her own changes to her soul"),
@@ -209,6 +225,9 @@ class Options(BaseModel):
         ge=0,
         title=phrase("Interests"),
         description=phrase("Interests for each audience, besides those in her files."),
+    )
+    slang_capacity: int = Field(
+        200, ge=0, title=phrase("Slang"), description=phrase("Words and running jokes for each audience.")
     )
     goal_capacity: int = Field(20, ge=0, title=phrase("Goals"), description=phrase("Goals for each channel."))
     timer_capacity: int = Field(
@@ -377,7 +396,7 @@ class Options(BaseModel):
     def _is_a_time_zone(cls, name: str) -> str:
         return check_time_zone(name)
 
-    @field_validator("quiet_hours")
+    @field_validator("quiet_hours", "night_hours")
     @classmethod
     def _are_hours(cls, written: str) -> str:
         quiet_hours.read(written)

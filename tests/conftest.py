@@ -149,7 +149,7 @@ def endpoint(db, model):
 
 @pytest.fixture
 def persona(db):
-    configuration.configure(None, {"burst_seconds": 0, "turns_per_minute": 0})
+    configuration.configure(None, {"burst_seconds": 0, "turns_per_minute": 0, "daily_life": False})
     return persona_files.create(slug="iris", files=FILES, author="tests")
 
 

@@ -17,7 +17,7 @@ from athena.mind.attention.listener import Listener
 from athena.mind.commands import dispatch
 from athena.mind.commands.order import Order
 from athena.mind.consent import confirmation_answers, links
-from athena.mind.life import stop_requests
+from athena.mind.life import sleep, stop_requests
 from athena.mind.models import Attention, Stimulus
 from athena.safety import confirmations
 from channels_app import account_links, chats, inbox
@@ -119,7 +119,7 @@ class _Waker:
         if decision.wake and state.is_disabled:
             reasons.append(phrase("but she is disabled"))
         elif wake and (state.is_asleep or (state.is_napping and person.role != Role.OWNER)):
-            reasons.append(phrase("it waits until she wakes"))
+            reasons.append(self._in_her_sleep(person, is_a_call=decision.score >= 1))
         if wake and stop_requests.says_stop(message):
             stop_requests.leave_alone(person.pk)
             reasons.append(phrase("they told her to stop writing first"))
@@ -127,6 +127,15 @@ class _Waker:
             stop_requests.lift(message, person.pk)
         self.schedule(message, person, wake=wake)
         return Attention(message=message, wake=wake, score=decision.score, reasons=reasons)
+
+    def _in_her_sleep(self, sender: Person, *, is_a_call: bool) -> str:
+        """A client that waits for one answer to each message would show her sleep as an error."""
+        is_a_second_call = is_a_call and sender.pk in self.state.get().in_a_burst
+        is_urgent = (is_a_call and sender.role == Role.OWNER) or self.channel.is_turn_based
+        if not (is_urgent or is_a_second_call or sleep.is_roused(self.channel)):
+            return phrase("it waits until she wakes")
+        sleep.rouse(self.channel)
+        return phrase("she is roused for this chat")
 
     def schedule(self, message: Message, sender: Person, *, wake: bool) -> None:
         """Any further message from someone she is about to answer, addressed or not, is part of their burst."""

@@ -97,13 +97,19 @@ class Stimulus(models.Model):
     TIMER = "timer"
     ACTIVITY = "activity"
     REACH_OUT = "reach_out"
+    FOLLOW_UP = "follow_up"
+    MORNING = "morning"
+    EVENING = "evening"
+    READING = "reading"
     WOKE = "woke"
     TASK = "task"
     WORK = "work"
     PROMPTS = (MESSAGE, CONFIRMATION, FORGOTTEN, LINK, LINKED)  # someone is waiting for her
-    HER_OWN_IDEAS = (TOPIC, TIMER, REACH_OUT)
-    OURS = (*PROMPTS, *HER_OWN_IDEAS, ACTIVITY, WOKE, TASK, WORK)
-    ALARMS = (TIMER, CONFIRMATION, FORGOTTEN)  # these reach her in her sleep
+    APPROACHES = (REACH_OUT, FOLLOW_UP)  # she would be writing first
+    HER_OWN_IDEAS = (TOPIC, TIMER, *APPROACHES)
+    HER_OWN_TIME = (MORNING, EVENING, READING)  # each has a turn to itself, and what she writes in it is kept
+    OURS = (*PROMPTS, *HER_OWN_IDEAS, *HER_OWN_TIME, ACTIVITY, WOKE, TASK, WORK)
+    ALARMS = (TIMER, CONFIRMATION, FORGOTTEN, EVENING)  # these reach her in her sleep
     IS_OWED = Q(turn=None) | Q(turn__retry_at__isnull=False)  # it waits for a turn, or for another try
 
     persona = models.ForeignKey(Persona, models.CASCADE, related_name="+")
@@ -218,10 +224,16 @@ class MoodChange(models.Model):
     arousal = models.FloatField()
     valence_step = models.FloatField(default=0)
     arousal_step = models.FloatField(default=0)
+    # Of a strong feeling, which shows at once. Some show only in their own chat: see moods.py.
+    felt_valence = models.FloatField(null=True)
+    felt_arousal = models.FloatField(null=True)
+    shows_everywhere = models.BooleanField(default=False, db_default=False)
+    cause = models.ForeignKey(Message, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
         ordering = ["-id"]
+        indexes = [models.Index(fields=["created_at"], condition=Q(felt_valence__isnull=False), name="strong_feelings")]
 
     def __str__(self) -> str:
         return f"valence {self.valence:+.2f}, arousal {self.arousal:.2f}"

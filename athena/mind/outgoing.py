@@ -1,10 +1,12 @@
 """Her messages: queued for delivery, and indexed so that she can recall them."""
 
+from datetime import timedelta
+
 from django.utils import timezone
 
 from athena.core import sql
 from athena.core.language import tr_phrase
-from athena.core.rows import ask_new_ids
+from athena.core.rows import ask_new_ids, update
 from channels_app import chats, outbox
 from channels_app.connections import replies
 from channels_app.connections.abilities import ask_reach
@@ -12,6 +14,8 @@ from channels_app.connections.replies import Utterance
 from channels_app.models import Channel, Delivery, Message
 from memory.search import index
 from personas.errors import Conflict, NotFound
+
+ONE_APPROACH = timedelta(minutes=10)  # what she sends within this counts once
 
 
 class Silenced(Conflict):
@@ -30,6 +34,8 @@ def send(channel: Channel, said: Utterance) -> list[Delivery]:
         raise Silenced(tr_phrase("It was not sent: you must keep silent in that chat for now."))
     bubbles = replies.as_bubbles(here, reach.get(), said)
     outbox.add(here, bubbles, answers=said.answers, ids=ids.get())
+    if said.is_an_approach and not (here.unanswered and here.approached_at and now - here.approached_at < ONE_APPROACH):
+        update(here, unanswered=here.unanswered + 1, approached_at=now)
     if is_hers:
         index.add_messages(here, [each.delivery.message for each in bubbles], index_end)
     return [each.delivery for each in bubbles]

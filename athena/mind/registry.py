@@ -103,6 +103,10 @@ class Scene:
         """What she can send here, as it was when the turn began."""
         return self.ask_reach().get()
 
+    def is_woken_by(self, *kinds: str) -> bool:
+        """By these alone."""
+        return bool(self.stimuli) and all(each.kind in kinds for each in self.stimuli)
+
     def can(self, ability: Ability) -> bool:
         return self.channel is not None and not why_cannot(self.channel, self.reach, ability)
 

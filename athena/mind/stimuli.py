@@ -23,7 +23,9 @@ AND NOT EXISTS (SELECT FROM personas_presence WHERE persona_id = stimulus.person
 AND NOT EXISTS (
     SELECT FROM channels_app_channel WHERE id = stimulus.channel_id AND greatest(quiet_until, muted_until) > %(now)s
 )
-AND (stimulus.kind IN {Stimulus.ALARMS} OR NOT (
+AND (stimulus.kind IN {Stimulus.ALARMS} OR EXISTS (
+    SELECT FROM channels_app_channel WHERE id = stimulus.channel_id AND roused_until > %(now)s
+) OR NOT (
     EXISTS (SELECT FROM personas_presence WHERE persona_id = stimulus.persona_id AND asleep_until IS NOT NULL)
     OR EXISTS (SELECT FROM mind_nap WHERE channel_id = stimulus.channel_id)
     AND NOT EXISTS (SELECT FROM channels_app_person WHERE id = stimulus.person_id AND role = 'owner')

@@ -10,22 +10,22 @@ from pydantic import Field, field_validator
 from athena.core.language import dated, tr
 from athena.mind.context import intentions
 from athena.mind.hooks import hook
-from athena.mind.life import moods, naps, stop_requests, times
+from athena.mind.life import moods, naps, plans, sleep, stop_requests, times
+from athena.mind.life.plan_text import LONGEST_SLEEP
 from athena.mind.registry import DECIDE, Arguments, Result, Scene, Tool
 from athena.mind.traces.provenance import Seen
+from athena.mind.turn import own_time
 from athena.safety.rules import Level
 from athena.safety.verdicts import Call
-from athena.tools import timers_and_goals
 from athena.tools.speech import WithFeeling
 from channels_app.models import Channel, Role
 from memory import growth
 from memory.audience import same_audience
 from memory.consolidation import capacity, service
-from memory.models import Interest, SoulProposal, Timer
-from personas import mood, presence
+from memory.models import Doing, Interest, SoulProposal, Timer
+from personas import presence
 from personas.errors import Conflict, Invalid
 
-LONGEST_SLEEP = timedelta(hours=16)
 LONGEST_DEFERRAL = timedelta(days=1)
 _NEAR_MISSES = dict.fromkeys(["silent", "stay_silent", "skip", "ignore", "none"], "silence") | {"remind": "schedule"}
 _ACTIONS = (
@@ -87,7 +87,7 @@ def _schedule(scene: Scene, decision: Choice) -> dict[str, Any]:
         due_at = times.next_time(cron, first - timedelta(minutes=1) if first else scene.now())
     else:
         cron, due_at = "", decision.time(scene)
-    return timers_and_goals.set_timer(scene, Timer.Purpose.REMINDER, decision.required_note(), due_at, repeat=cron)
+    return plans.set_timer(scene, Timer.Purpose.REMINDER, decision.required_note(), due_at, repeat=cron)
 
 
 def _sleep(scene: Scene, decision: Choice) -> dict[str, Any]:
@@ -95,10 +95,19 @@ def _sleep(scene: Scene, decision: Choice) -> dict[str, Any]:
     if until - scene.now() > LONGEST_SLEEP:
         raise Invalid(tr("You cannot sleep for more than {} hours at a time.", LONGEST_SLEEP // timedelta(hours=1)))
     if scene.speaks_for_all_chats:
-        presence.change(scene.persona.pk, asleep_until=until)
+        sleep.begin(scene.persona.pk, until)
+        own_time.do(scene, tr("asleep"), scene.now(), until, Doing.State.ASLEEP)
         return {"asleep_until": dated(until, "%H:%M")}
     naps.begin(_its_own_chat(scene), until)
     return {"asleep_in_this_chat_until": dated(until, "%H:%M")}
+
+
+def _activity(scene: Scene, decision: Choice) -> dict[str, Any]:
+    """It changes her day only if that is for this turn to change."""
+    note, until = decision.required_note(), decision.time(scene)
+    if scene.speaks_for_all_chats:
+        own_time.do(scene, note, scene.now(), until, Doing.State.BUSY)
+    return plans.set_timer(scene, Timer.Purpose.ACTIVITY, note, until)
 
 
 def _its_own_chat(scene: Scene) -> Channel:
@@ -125,7 +134,7 @@ def _consolidate(scene: Scene, decision: Choice) -> dict[str, Any]:
 def _revise_soul(scene: Scene, decision: Choice) -> dict[str, Any]:
     proposal = SoulProposal(old=decision.old or "", new=decision.new or "", reason=decision.required_note())
     # Otherwise any stranger could talk her into a new soul.
-    growth.propose(proposal, **timers_and_goals.as_hers(scene, proposal), may_apply=scene.turn.role != Role.GUEST)
+    growth.propose(proposal, **plans.as_hers(scene, proposal), may_apply=scene.turn.role != Role.GUEST)
     is_waiting = proposal.state == SoulProposal.State.WAITING
     return {"state": tr("it waits for your operator") if is_waiting else tr("applied")}
 
@@ -133,14 +142,12 @@ def _revise_soul(scene: Scene, decision: Choice) -> dict[str, Any]:
 _HANDLERS: dict[str, Callable[[Scene, Choice], dict[str, Any]]] = {
     "silence": lambda scene, decision: {},
     "schedule": _schedule,
-    "activity": lambda scene, it: timers_and_goals.set_timer(
-        scene, Timer.Purpose.ACTIVITY, it.required_note(), it.time(scene)
-    ),
-    "reach_out": lambda scene, it: timers_and_goals.reach_out(
+    "activity": _activity,
+    "reach_out": lambda scene, it: plans.reach_out(
         scene, it.person or "", it.required_note(), it.time(scene) if it.at or it.in_minutes else scene.now()
     ),
-    "goal": lambda scene, it: timers_and_goals.keep_goal(scene, it.required_note()),
-    "drop": lambda scene, it: timers_and_goals.drop(scene, it.id),
+    "goal": lambda scene, it: plans.keep_goal(scene, it.required_note()),
+    "drop": lambda scene, it: plans.drop(scene, it.id),
     "leave_alone": _leave_alone,
     "sleep": _sleep,
     "consolidate": _consolidate,
@@ -162,17 +169,17 @@ def _refine(scene: Scene, decision: Choice, call: Call) -> Call:
 
 def introspect(scene: Scene, arguments: Arguments) -> Result:
     audience, seen, state = scene.audience(), Seen(), presence.presence_of(scene.persona.pk)
-    plans = intentions.ask_plans(audience, scene.now().tzinfo or UTC).get()
+    intended = intentions.ask_plans(audience, scene.now().tzinfo or UTC).get()
     interests = list(audience.narrow(Interest.objects.order_by("-pk"))[:30])
-    for memory in [*(memory for memory, _ in plans), *interests]:
+    for memory in [*(memory for memory, _ in intended), *interests]:
         seen.add(memory)
     peers = same_audience(scene.channel).channel_ids if scene.channel else []
     data = {
-        "mood": tr(mood.in_words(moods.mood_of(scene.persona))),
+        "mood": tr(moods.in_words(scene.persona)),
         "traits": asdict(scene.persona.traits),
         "asleep": state.is_asleep,
         "may_make_contact_unasked": not state.is_muted,
-        "plans": [{key: value for key, value in asdict(plan).items() if value} for _, plan in plans],
+        "plans": [{key: value for key, value in asdict(plan).items() if value} for _, plan in intended],
         "interests": [interest.text[:100] for interest in interests],
         "stores": {
             each.name: tr("{} of {}", each.used, each.capacity)

@@ -6,9 +6,9 @@ from functools import cached_property
 from django.db import transaction
 
 from athena.core.storage.base import StoredFile
+from athena.mind.life.plans import as_hers
 from athena.mind.registry import Scene
 from athena.tools import workspace
-from athena.tools.timers_and_goals import as_hers
 from athena.tools.workspace import Place
 from memory import store
 from memory.forgetting.erasers import Eraser

@@ -9,6 +9,7 @@ from athena.core.language import tr
 from athena.core.phrases import phrase
 from athena.mind import outgoing
 from athena.mind.hooks import hook
+from athena.mind.models import Stimulus
 from athena.mind.registry import Arguments, Result, Scene, Tool
 from athena.safety.models import Confirmation
 from athena.safety.rules import Level
@@ -34,7 +35,8 @@ def chat_act(scene: Scene, gesture: Gesture) -> Result:
     key = scene.channel.pk, gesture.action, str(done and (done.answers and done.answers.pk, done.whom, done.text))
     if done is None or key in scene.said():
         return Result(ends_turn=True)
-    deliveries = outgoing.send(scene.channel, replace(done, act=gesture.action, is_proactive=is_proactive))
+    done = replace(done, act=gesture.action, is_proactive=is_proactive)
+    deliveries = outgoing.send(scene.channel, replace(done, is_an_approach=scene.is_woken_by(*Stimulus.APPROACHES)))
     scene.said().add(key)
     return Result(ends_turn=True, deliveries=deliveries)
 

@@ -18,12 +18,12 @@ from athena.core.text import storable
 from athena.llm import budgets
 from athena.llm.budgets import Payer
 from athena.mind import stimuli
+from athena.mind.life.plans import as_hers
 from athena.mind.models import Stimulus, Turn
 from athena.mind.registry import Scene
 from athena.mind.traces import trace_store
 from athena.safety.models import Confirmation
 from athena.tools.models import DelegatedTask, Job, Work
-from athena.tools.timers_and_goals import as_hers
 from channels_app import events
 from channels_app.models import Message
 from memory import store

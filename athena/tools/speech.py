@@ -11,6 +11,7 @@ from athena.mind import outgoing
 from athena.mind.consent import addresses, questions
 from athena.mind.hooks import hook
 from athena.mind.life import controls, moods
+from athena.mind.models import Stimulus
 from athena.mind.registry import SEND_MESSAGE, Arguments, Result, Scene, Tool
 from athena.mind.turn.reply_text import spoken
 from athena.safety import confirmations
@@ -95,6 +96,7 @@ def speak(
         answers=answered,
         quotes=bool(quotes and answered and not answered.act),
         is_proactive=is_proactive,
+        is_an_approach=scene.is_woken_by(*Stimulus.APPROACHES),
         most_bubbles=options.max_bubbles,
         typing_speed=options.typing_speed,
         follows_her_own=any(place == channel.pk for place, *_ in scene.said()),

@@ -15,7 +15,6 @@ from channels_app.connections.services import state_of
 from channels_app.models import Admission, Connection
 from memory.models import Cursor, SoulProposal, Timer
 from memory.search import vectors
-from personas import mood
 from personas.errors import InvalidFile
 from personas.models import Persona
 from personas.presence import presence_of
@@ -44,7 +43,7 @@ def persona_status(persona: Persona) -> dict[str, Any]:
         "timers_paused": presence.timers_are_paused,
         "disabled": presence.is_disabled,
         "mood": {
-            "words": mood.in_words(feeling),
+            "words": moods.in_words(persona),
             "valence": round(feeling.valence, 2),
             "arousal": round(feeling.arousal, 2),
         },

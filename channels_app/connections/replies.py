@@ -33,6 +33,7 @@ class Utterance:
     answers: Message | None = None
     quotes: bool = False
     is_proactive: bool = False
+    is_an_approach: bool = False  # she is writing first, and not delivering a reminder or a result
     most_bubbles: int = 1
     typing_speed: float = 0
     follows_her_own: bool = False  # so even its first bubble takes time to type
@@ -44,6 +45,7 @@ def as_bubbles(channel: Channel, reach: Reach | None, said: Utterance) -> list[B
         raise Conflict(tr_phrase("It was not sent. {}", why))
     if said.act in GESTURES:
         delivery = Delivery(is_proactive=said.is_proactive, quotes=said.act != Ability.POKE)
+        delivery.encrypted_context = reach.window.encrypted_context if reach and reach.window else ""
         return [Bubble(said.text, delivery, act=said.act, mentions=said.whom)]
     is_spoken = bool(said.file and said.file.is_transcribed)
     texts = [] if is_spoken else _texts(channel, reach, said)

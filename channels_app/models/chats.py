@@ -72,6 +72,12 @@ class Channel(models.Model):
     muted_until = models.DateTimeField(null=True, help_text="The group does not let her write.")
     last_position = models.PositiveBigIntegerField(default=0)
     last_message_at = models.DateTimeField(null=True, blank=True)
+    # Of the latest message from a person, and how often she has written first since then.
+    last_heard_at = models.DateTimeField(null=True)
+    last_heard_position = models.PositiveBigIntegerField(default=0, db_default=0)
+    unanswered = models.PositiveSmallIntegerField(default=0, db_default=0)
+    approached_at = models.DateTimeField(null=True)
+    roused_until = models.DateTimeField(null=True, help_text="She answers here, although she is asleep.")
 
     class Meta:
         constraints = [

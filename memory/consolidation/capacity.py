@@ -31,6 +31,7 @@ def stores(persona_id: int, channel_ids: list[int], options: Options) -> list[Ca
         "relationships": "relationship",
         "ties": "tie",
         "habits": "habit",
+        "slang": "slang",
         "deep": "deep",
         "diary": "diary",
         "interests": "interest",

@@ -6,23 +6,28 @@ from datetime import UTC, date, datetime, tzinfo
 from typing import Any, TypeVar
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from athena.core.database import lock_until_commit
 from athena.core.language import tr
 from channels_app.models import Channel, Message, Role
-from memory import growth, store
+from memory import growth, nicknames, store
 from memory.audience import Audience, same_audience
 from memory.briefing import ask_standings
-from memory.consolidation import capacity
+from memory.consolidation import capacity, follow_ups
 from memory.consolidation.proposal import (
     Change,
     NewDiaryEntry,
     NewEpisode,
     NewFact,
+    NewFollowUp,
     NewHabit,
     NewInterest,
+    NewNickname,
     NewRelationship,
+    NewSlang,
+    NewStyleExample,
     NewTie,
     Proposal,
 )
@@ -34,14 +39,18 @@ from memory.models import (
     Habit,
     Interest,
     Memory,
+    Nickname,
     Relationship,
+    Slang,
     SoulProposal,
+    StyleExample,
     Tie,
 )
 from memory.search.terms import telling_terms
 from personas.config import options_for
 from personas.errors import Invalid
 
+STYLE_EXAMPLES, LONGEST_EXAMPLE = 5, 80  # a sample of how a chat talks now, so a new one takes an old one's place
 Item = TypeVar("Item")
 
 
@@ -77,7 +86,10 @@ def apply(proposal: Proposal, shown: Shown) -> list[Memory]:
     dropped = {_look_up(shown.memories, label, "memory").pk for label in labels}
     if Memory.objects.filter(pk__in=dropped).count() != len(dropped):
         raise Invalid(tr("One of the memories that you meant to replace is no longer there."))
-    kept = [_keep(change, shown, audience, dropped) for change in proposal.changes()]
+    kept = [memory for change in proposal.changes() if (memory := _keep(change, shown, audience, dropped))]
+    if proposal.style:
+        examples = StyleExample.objects.filter(channel=shown.channel).exclude(pk__in=dropped).order_by("-pk")
+        dropped.update(examples.values_list("pk", flat=True)[STYLE_EXAMPLES:])
     store.discard(shown.persona_id, dropped)
     capacity.check_room(before, capacity.stores(shown.persona_id, audience.channel_ids, options))
     if wish := proposal.soul:
@@ -98,18 +110,25 @@ def _look_up(shown: Mapping[str, Item], label: str, what: str) -> Item:
     return shown[label]
 
 
-def _keep(change: Change, shown: Shown, audience: Audience, dropped: set[int]) -> Memory:
+def _keep(change: Change, shown: Shown, audience: Audience, dropped: set[int]) -> Memory | None:
+    """None for a follow-up, nickname or example that code does not let through. That is worth no second call."""
     sources = [_look_up(shown.messages, label, "message") for label in change.sources]
     replaced = [shown.memories[label] for label in change.replaces]
     if shown.needs_sources and not (sources or replaced):
         raise Invalid(tr("Every entry needs `sources`, or `replaces`."))
     times = [message.time for message in sources] or [memory.happened_at for memory in replaced]
     happened_at = max(times, default=timezone.now())
-    memory = _build(change, shown, audience, happened_at.astimezone(shown.zone))
+    if isinstance(change, NewFollowUp | NewNickname | NewStyleExample):
+        memory = _checked(change, shown, sources)
+    else:
+        memory = _build(change, shown, audience, happened_at.astimezone(shown.zone))
+    if memory is None:
+        return None
     memory.persona_id, memory.channel, memory.happened_at = shown.persona_id, shown.channel, happened_at
     memory.origins = _borrowed_origins(memory, sources, shown)
     source_ids = [message.pk for message in sources]
     if isinstance(memory, Fact) and isinstance(change, NewFact):
+        _note_hearsay(memory, sources, replaced)
         return _keep_fact(memory, audience, source_ids, replaced, dropped, one_of_many=change.one_of_many)
     store.keep(memory, sources=source_ids, drawn_from=replaced)
     return memory
@@ -118,10 +137,33 @@ def _keep(change: Change, shown: Shown, audience: Audience, dropped: set[int]) -
 def _borrowed_origins(memory: Memory, sources: list[Message], shown: Shown) -> list[int]:
     """Channels that share an audience today may not tomorrow. A word that no source explains shows what it drew on."""
     unexplained = telling_terms(memory.wording()).difference(
-        *(telling_terms(f"{each.sender_name} {each.text}") for each in sources)
+        *(telling_terms(f"{each.sender_name} {each.wording}") for each in sources)
     )
     lenders = (held for held in shown.memories.values() if unexplained & telling_terms(held.text))
     return [origin for held in lenders for origin in held.origins]
+
+
+def _checked(change: Change, shown: Shown, sources: list[Message]) -> Memory | None:
+    if isinstance(change, NewFollowUp):
+        someone = _person_meant(change.person or "", shown)
+        wish = change.model_copy(update={"note": _without_labels(change.note, shown)})
+        return follow_ups.as_timer(wish, shown.channel, someone.person_id if someone else None, shown.zone)
+    if shown.channel is None:
+        return None
+    if isinstance(change, NewNickname):
+        return Nickname(name=change.name) if nicknames.is_fit(change.name, shown.channel, sources) else None
+    lines = (each.text for each in sources if each.sender and not each.act and 0 < len(each.text) <= LONGEST_EXAMPLE)
+    return next((StyleExample(text=text) for text in lines), None)
+
+
+def _note_hearsay(fact: Fact, sources: list[Message], replaced: list[Memory]) -> None:
+    """What others say of a person stays marked as theirs. Nobody else chooses what that person is called."""
+    tellers = [each for each in sources if each.sender]
+    if fact.person_id and all(each.sender and each.sender.person_id != fact.person_id for each in tellers):
+        earlier = Fact.objects.filter(pk__in=[each.pk for each in replaced]).values_list("told_by", flat=True)
+        fact.told_by = tellers[0].sender_name if tellers else next(filter(None, earlier), "")
+    if fact.told_by and fact.aspect == Fact.Aspect.NAME:
+        fact.aspect = ""
 
 
 def _build(change: Change, shown: Shown, audience: Audience, when: datetime) -> Memory:
@@ -147,6 +189,8 @@ def _build(change: Change, shown: Shown, audience: Audience, when: datetime) -> 
             return Habit(person_id=someone.person_id, text=f"{someone.name}: {change.text}")
         case NewHabit():
             return Habit(text=change.text)
+        case NewSlang():
+            return Slang(**fields)
         case NewDiaryEntry():
             return DiaryEntry(**fields)
         case NewInterest():
@@ -196,14 +240,19 @@ def _keep_fact(
     current = list(own.filter(superseded_by=None, true_until=None))
     same = [each for each in current if each.value.casefold() == fact.value.casefold()]
     rivals = [] if one_of_many or (same and not fact.true_until) else [each for each in current if each not in same]
+    rivals = [each for each in rivals if each.told_by or not fact.told_by]  # hearsay does not overrule the person
     if same:  # told again, or told that it has ended: one fact, with all its sources
         fact.true_from = min(filter(None, [fact.true_from, *(each.true_from for each in same)]))
+        fact.aspect, fact.occasions = fact.aspect or same[0].aspect, fact.occasions or same[0].occasions
+        fact.told_by = fact.told_by if all(each.told_by for each in same) else ""
         dropped.update(each.pk for each in same)
     # Told out of order, it takes its place in the history instead of ending what is true now.
     later = list(own.filter(true_from__gt=fact.true_from).order_by("true_from")) if rivals else []
-    fact.superseded_by = later[0] if later and not fact.true_until else None
+    has_ended = fact.true_until is not None
+    if later and not has_ended:
+        fact.superseded_by, fact.true_until = later[0], later[0].true_from
     store.keep(fact, sources=sources, drawn_from=[*replaced, *same])
-    Fact.objects.filter(superseded_by__in=[each.pk for each in [*replaced, *same]]).update(superseded_by=fact)
-    if not fact.true_until:
-        Fact.objects.filter(pk__in=[each.pk for each in rivals if each not in later]).update(superseded_by=fact)
+    ended = Q(superseded_by__in=[each.pk for each in [*replaced, *same]])
+    ended |= Q(pk__in=[each.pk for each in rivals if each not in later and not has_ended])
+    Fact.objects.filter(ended).update(superseded_by=fact, true_until=fact.true_from)
     return fact

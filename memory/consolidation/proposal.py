@@ -1,6 +1,6 @@
 """What she may answer when she thinks back. An operator's additions take the same form."""
 
-from datetime import date
+from datetime import date, time
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, model_validator
@@ -23,7 +23,9 @@ class _Strict(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _null_means_absent(cls, value: Any) -> Any:
-        return {key: inner for key, inner in value.items() if inner is not None} if isinstance(value, dict) else value
+        if not isinstance(value, dict):
+            return value
+        return {key: inner for key, inner in value.items() if inner is not None and (key, inner) != ("at", "")}
 
 
 class Change(_Strict):
@@ -44,6 +46,8 @@ class NewFact(Change):
     true_from: date | None = None
     true_until: date | None = None
     one_of_many: bool = False
+    aspect: Literal["", "name", "vital", "lately", "likes"] = ""
+    occasions: list[Short] = Field([], max_length=12)
 
 
 class NewRelationship(Change):
@@ -78,6 +82,27 @@ class NewInterest(Change):
     text: Short
 
 
+class NewFollowUp(Change):
+    note: Short
+    on: date
+    at: time | None = None
+    person: Short | None = None
+    yearly: bool = False
+
+
+class NewNickname(Change):
+    name: Short
+
+
+class NewSlang(Change):
+    phrase: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=40)]
+    meaning: Short
+
+
+class NewStyleExample(Change):
+    """Its one source is the example."""
+
+
 class SoulChange(_Strict):
     old: Optional = ""
     new: Optional = ""
@@ -92,6 +117,10 @@ class Proposal(_Strict):
     ties: list[NewTie] = []
     deep: list[NewDeepMemory] = []
     habits: list[NewHabit] = []
+    follow_ups: list[NewFollowUp] = []
+    nicknames: list[NewNickname] = []
+    slang: list[NewSlang] = []
+    style: list[NewStyleExample] = []
     diary: list[NewDiaryEntry] = []
     interests: list[NewInterest] = []
     soul: SoulChange | None = None
@@ -107,6 +136,10 @@ class Proposal(_Strict):
             *self.ties,
             *self.deep,
             *self.habits,
+            *self.follow_ups,
+            *self.nicknames,
+            *self.slang,
+            *self.style,
             *self.diary,
             *self.interests,
         ]
@@ -132,7 +165,11 @@ def wire_schema(*, is_diary: bool) -> dict[str, Any]:
 
     def lean(schema: Any) -> Any:
         if isinstance(schema, dict):
-            return {key: lean(inner) for key, inner in schema.items() if key not in ("maxLength", "title", "default")}
+            return {
+                key: lean(inner)
+                for key, inner in schema.items()
+                if key not in ("maxLength", "maxItems", "title", "default")
+            }
         return [lean(inner) for inner in schema] if isinstance(schema, list) else schema
 
     schema = dict(lean(Proposal.model_json_schema()))
@@ -141,5 +178,5 @@ def wire_schema(*, is_diary: bool) -> dict[str, Any]:
     schema["$defs"] = {name: each for name, each in schema["$defs"].items() if f"/{name}'" in str(schema["properties"])}
     for entry in schema["$defs"].values():
         entry["properties"]["sources"] = {"type": "array", "items": {"type": "integer"}}
-        entry["required"] = [*entry["required"], "sources"]
+        entry["required"] = [*entry.get("required", ()), "sources"]
     return schema | ({"required": ["diary"]} if is_diary else {})

@@ -2,7 +2,8 @@
 
 from datetime import timedelta
 
-from django.db.models import Case, QuerySet, When
+from django.db.models import Case, Q, QuerySet, When
+from django.dispatch import Signal
 from django.utils import timezone
 
 from athena.core.language import dated, tr
@@ -19,7 +20,7 @@ from memory.consolidation.changes import Shown, apply
 from memory.consolidation.passes import LONGEST_LINE, Pass, as_lines, label_people, render
 from memory.consolidation.proposal import Proposal
 from memory.consolidation.schedule import CONSOLIDATION, DIARY
-from memory.models import Fact, Memory
+from memory.models import Fact, Memory, Timer
 from personas.errors import Conflict, Invalid
 from personas.presence import presence_of
 
@@ -28,6 +29,9 @@ MOST_TALK_TOKENS = 8000
 PAGE_TOKENS = 3000
 MOST_PAGE_TURNS = 3
 DEFERRAL = timedelta(hours=1)
+
+# Sent with `channel` once a stretch of its talk has been consolidated.
+consolidated = Signal()
 
 
 def consolidate(work: Pass) -> None:
@@ -101,13 +105,16 @@ class _Consolidation:
         speakers = [someone.person_id for someone in label_people(self.messages).values()]
         full = [each.kind for each in self.stores if each.used >= each.capacity]
         memories = self.audience.narrow(Memory.objects.filter(channel__in=self.audience.channel_ids))
-        kinds = (Memory.Kind.DIARY, Memory.Kind.INTEREST) if self.name == DIARY else store.CONSOLIDATED
-        memories = memories.filter(kind__in=kinds)
-        order = Case(When(kind__in=full, then=0), When(person__in=speakers, then=1), default=2)
+        to_come = Q(timer__purpose=Timer.Purpose.FOLLOW_UP, timer__due_at__isnull=False)
+        written = Q(kind__in=[*store.CONSOLIDATED, *store.LEARNED]) | to_come
+        memories = memories.filter(
+            Q(kind__in=[Memory.Kind.DIARY, Memory.Kind.INTEREST]) if self.name == DIARY else written
+        )
+        order = Case(When(Q(kind__in=full) | to_come, then=0), When(person__in=speakers, then=1), default=2)
         return [store.in_its_layer(each) for each in store.with_layers(memories).order_by(order, "-pk")]
 
     def _compose(self, profile: Profile) -> Request:
-        system = render(f"{self.name}.system", her=self.work.persona)
+        system = render(f"{self.name}.system", her=self.work.persona, kind=self.work.channel.kind)
         room = profile.prompt_tokens - estimate_tokens(system) - 200
         longest = max(min(LONGEST_LINE, room // 10), 30)
 
@@ -147,7 +154,9 @@ class _Consolidation:
             ended = tr(", until {}", tr(memory.until)) if isinstance(memory, Fact) and memory.until else ""
             text = quoted(clip(memory.text, max(tokens // 2, 30)))
             day = dated(memory.happened_at.astimezone(self.work.zone))
-            line = f"M{memory.pk} {tr(memory.kind)} ({day}{ended}): {text}"
+            if isinstance(memory, Timer) and memory.due_at:
+                ended = tr(", due {}", dated(memory.due_at.astimezone(self.work.zone)))
+            line = f"M{memory.pk} {tr(getattr(memory, 'purpose', memory.kind))} ({day}{ended}): {text}"
             if pages[-1] and estimate_tokens(line) > left:
                 pages.append([])
                 left = tokens
@@ -178,3 +187,5 @@ class _Consolidation:
         not_before = presence_of(work.persona.pk).asleep_until if self.name == DIARY else None
         with work.committing(**moved, **{f"{self.name}_after": not_before}):
             apply(chosen, shown)
+        if self.name == CONSOLIDATION:
+            consolidated.send_robust(Channel, channel=work.channel)

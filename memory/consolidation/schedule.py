@@ -26,6 +26,7 @@ class Progress:
     position: int
     last_message_at: datetime
     is_asleep: bool = False
+    heard: int = 10**18  # the latest message from a person. Her own lines alone are worth no call
     wanted: int = 0
     diarised: int = 0
     diary_wanted: int = 0
@@ -52,7 +53,7 @@ def grant(progress: Progress, options: Options, now: datetime) -> int:
 
 
 def next_pass(progress: Progress, options: Options, now: datetime) -> str | None:
-    slept_on = progress.position if progress.is_asleep else progress.diary_wanted
+    slept_on = min(progress.position, progress.heard) if progress.is_asleep else progress.diary_wanted
     is_diary_due = progress.diarised < slept_on and (progress.diary_after or now) <= now
     # The diary comes of a sleep that she chose, so it may borrow against later messages.
     if is_diary_due and progress.credit > -GRANT:
@@ -65,7 +66,8 @@ def next_pass(progress: Progress, options: Options, now: datetime) -> str | None
         return SUMMARY
     is_written = unread >= ON_WRITE_EVERY or now - progress.last_message_at >= PAUSE
     is_time = is_quiet or unread >= NEVER_QUIET_BACKLOG or (options.consolidation_mode == "on_write" and is_written)
-    return CONSOLIDATION if unread > 0 and is_time and (progress.consolidation_after or now) <= now else None
+    is_new = unread > 0 and progress.heard > progress.consolidated
+    return CONSOLIDATION if is_new and is_time and (progress.consolidation_after or now) <= now else None
 
 
 def _is_quiet(progress: Progress, options: Options, now: datetime) -> bool:

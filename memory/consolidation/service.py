@@ -32,9 +32,9 @@ _PASSES = {schedule.SUMMARY: summarise, schedule.CONSOLIDATION: consolidate, sch
 
 def due_channels() -> list[int]:
     now, options = timezone.now(), cache(options_for)
-    behind = Q(cursor=None) | Q(cursor__consolidated__lt=F("last_position"))
+    behind = Q(cursor=None) | Q(cursor__consolidated__lt=F("last_heard_position"))
     behind |= Q(cursor__summarised__lte=F("last_position") - schedule.SUMMARY_WHEN_QUIET)
-    behind |= Q(persona__presence__asleep_until__isnull=False, cursor__diarised__lt=F("last_position"))
+    behind |= Q(persona__presence__asleep_until__isnull=False, cursor__diarised__lt=F("last_heard_position"))
     behind |= Q(cursor__diarised__lt=F("cursor__diary_wanted"))
     channels = (
         Channel.objects.exclude(persona__presence__is_disabled=True)
@@ -104,7 +104,14 @@ def _progress(channel: Channel) -> Progress:
     stored = {each.name: getattr(cursor, each.name) for each in fields(Progress) if hasattr(cursor, each.name)}
     is_private = channel.kind == Channel.Kind.PRIVATE
     is_asleep = getattr(channel.persona, "presence", Presence()).is_asleep
-    return Progress(is_private, channel.last_position, channel.last_message_at or timezone.now(), is_asleep, **stored)
+    return Progress(
+        is_private,
+        channel.last_position,
+        channel.last_message_at or timezone.now(),
+        is_asleep,
+        heard=channel.last_heard_position,
+        **stored,
+    )
 
 
 def _would_delay_a_turn() -> bool:

@@ -1,5 +1,5 @@
 from memory.models.index import Entry, Term, Vector, VectorSpace
-from memory.models.intentions import DiaryEntry, Goal, Interest, Mark, SoulProposal, TaskBrief, Timer, WorkBrief
+from memory.models.intentions import DiaryEntry, Doing, Goal, Interest, Mark, SoulProposal, TaskBrief, Timer, WorkBrief
 from memory.models.layers import (
     NEWCOMER,
     ChannelSummary,
@@ -12,6 +12,7 @@ from memory.models.layers import (
     Tie,
     WrittenFile,
 )
+from memory.models.learning import Nickname, Note, Slang, StickerOffer, StyleExample
 from memory.models.progress import Cursor
 
 LAYERS: dict[str, type[Memory]] = {vars(layer)["KIND"]: layer for layer in Memory.__subclasses__()}
@@ -23,6 +24,7 @@ __all__ = [
     "Cursor",
     "DeepMemory",
     "DiaryEntry",
+    "Doing",
     "Entry",
     "Episode",
     "Fact",
@@ -31,8 +33,13 @@ __all__ = [
     "Interest",
     "Mark",
     "Memory",
+    "Nickname",
+    "Note",
     "Relationship",
+    "Slang",
     "SoulProposal",
+    "StickerOffer",
+    "StyleExample",
     "TaskBrief",
     "Term",
     "Tie",

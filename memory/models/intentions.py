@@ -2,6 +2,7 @@
 
 from django.db import models
 from django.db.models import Q
+from django.utils.translation import gettext_lazy as _
 
 from channels_app.models import Message, Person, Role
 from memory.models.layers import Memory
@@ -16,6 +17,7 @@ class Timer(Memory):
         REMINDER = "timer"
         ACTIVITY = "activity"  # it fires, in no channel, when she has finished
         REACH_OUT = "reach_out"
+        FOLLOW_UP = "follow_up"  # noted when she thought back, and asked for by nobody
 
     purpose = models.CharField(max_length=12, choices=Purpose, default=Purpose.REMINDER)
     due_at = models.DateTimeField(null=True)  # None once it has fired for the last time
@@ -26,6 +28,23 @@ class Timer(Memory):
 
     class Meta:
         indexes = [models.Index(fields=["due_at"], condition=Q(due_at__isnull=False), name="timers_to_fire")]
+
+
+class Doing(Memory):
+    """A stretch of her day. It is one fact, the same in every chat."""
+
+    KIND = Memory.Kind.DOING
+
+    class State(models.TextChoices):
+        FREE = "free", _("Free")
+        BUSY = "busy", _("Busy")
+        READING = "read", _("Reading up")
+        ASLEEP = "sleep", _("Asleep")
+
+    starts_at = models.DateTimeField()
+    ends_at = models.DateTimeField(db_index=True)
+    state = models.CharField(max_length=8, choices=State, default=State.FREE)
+    has_begun = models.BooleanField(default=False)
 
 
 class Goal(Memory):

@@ -30,6 +30,12 @@ class Memory(models.Model):
         PROPOSAL = "proposal", _("Soul proposal")
         TASK = "task", _("Task")
         WORK = "work", _("Picture or video")
+        DOING = "doing", _("Doing")
+        NOTE = "note", _("Reading note")
+        NICKNAME = "nickname", _("Nickname")
+        SLANG = "slang", _("Slang")
+        STYLE = "style", _("How a group talks")
+        STICKER = "sticker", _("A group's sticker")
 
     persona = models.ForeignKey(Persona, models.CASCADE, related_name="memories")
     kind = models.CharField(max_length=16, choices=Kind)
@@ -85,12 +91,24 @@ class Fact(Memory):
     """An edge of a small graph: `subject` and `value` are its nodes."""
 
     KIND = Memory.Kind.FACT
+
+    class Aspect(models.TextChoices):
+        """Where it stands in its person's profile, in the order in which they are shown."""
+
+        NAME = "name", _("What to call them")
+        VITAL = "vital", _("Never to be forgotten")
+        LATELY = "lately", _("What they are going through")
+        LIKES = "likes", _("What they like")
+
     subject = models.TextField()
     relation = models.TextField()
     value = models.TextField()
     true_from = models.DateField(null=True, blank=True)
     true_until = models.DateField(null=True, blank=True)
-    # Kept as a link and not as a date, so that forgetting the newer fact leaves no trace of it here.
+    aspect = models.CharField(max_length=8, choices=Aspect, blank=True, default="", db_default="")
+    occasions = ArrayField(models.TextField(), default=list, db_default=[], blank=True)  # searched, and not shown
+    told_by = models.TextField(blank=True, default="", db_default="", help_text="Who said it, if not its subject.")
+    # `true_until` then follows the newer fact, and goes with it if that is forgotten.
     superseded_by = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="supersedes")
 
     def wording(self) -> str:

@@ -113,7 +113,7 @@ def rewrite(message: Message) -> None:
 
 def add_memory(memory: Memory) -> None:
     entry = {"memory_id": memory.pk, "kind": memory.kind, "origins": memory.origins, "time": memory.happened_at}
-    _add(memory.persona_id, memory.channel_id, [(entry, memory.text)])
+    _add(memory.persona_id, memory.channel_id, [(entry, " ".join([memory.text, *getattr(memory, "occasions", ())]))])
 
 
 def remove(persona_id: int, entries: QuerySet[Entry]) -> None:

@@ -178,14 +178,15 @@ def _embed_batch(persona_id: int, note: Callable[..., None]) -> int:
     if VectorSpace.objects.get(pk=persona_id).embedder != embedder.name:
         _move_to(embedder, 0)
     # Newest first, so that what was just said does not wait behind a rebuild.
-    fields = ["pk", "entry__memory__text", *(f"entry__message__{name}" for name in ("sender_name", "text", "caption"))]
+    fields = [f"entry__message__{name}" for name in ("sender_name", "text", "caption")]
+    fields = ["pk", "entry__memory__text", "entry__memory__fact__occasions", *fields]
     batch = list(missing(persona_id).order_by("-pk").values_list(*fields)[:BATCH])
     if not batch:
         return 0
     if embedder.profile is None and not local_embedder.is_installed():
         local_embedder.install(lambda line: _report(line, note))
         note(note="")
-    vectors = embedder.embed([kept or f"{who}: {said} {caption}".rstrip() for _, kept, who, said, caption in batch])
+    vectors = embedder.embed([_as_embedded(*row[1:]) for row in batch])
     with transaction.atomic():
         hold_off_forgetting(persona_id)
         is_rebuild = _move_to(embedder, vectors.shape[1])
@@ -196,6 +197,10 @@ def _embed_batch(persona_id: int, note: Callable[..., None]) -> int:
         )
     embedded.send_robust(Vector, persona_id=persona_id, entry_ids=[row[0] for row in batch])
     return len(batch)
+
+
+def _as_embedded(kept: str | None, occasions: list[str] | None, speaker: str, said: str, caption: str) -> str:
+    return "; ".join([kept, *(occasions or ())]) if kept else f"{speaker}: {said} {caption}".rstrip()
 
 
 def _report(line: str, note: Callable[..., None]) -> None:

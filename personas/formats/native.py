@@ -14,6 +14,7 @@ from personas.formats.given_names import find_name
 from personas.formats.yaml import Node
 from personas.mood import TRAITS
 
+ROUTINE = "routine"  # a key of persona.yaml that she is shown only when she plans her day
 SOUL = "soul.md"
 MANNER = "persona.yaml"
 LORE = "lore.md"
@@ -97,7 +98,7 @@ def parse(files: Mapping[str, str], *, fallback_name: str) -> ParsedPersona:
 
 def voice_in(manner: Mapping[str, Any]) -> dict[str, Any]:
     """Less the keys that are settings for the software, or are shown in their own way."""
-    apart = ("name", "aliases", "big_five", "nickname", *["language"] * bool(_language_in(manner)))
+    apart = ("name", "aliases", "big_five", "nickname", ROUTINE, *["language"] * bool(_language_in(manner)))
     is_lines = ("greetings", "group_greetings", "example_dialogues")
     return {
         key: each

@@ -20,7 +20,6 @@ from athena.mind.life.controls import CONTROLS
 from athena.mind.models import Stimulus
 from athena.safety.models import Confirmation
 from memory.models import Memory
-from personas import mood
 from personas.models import Persona
 from personas.presence import presence_of
 
@@ -48,7 +47,7 @@ def now(request: HttpRequest, persona: Persona) -> HttpResponse:
         persona.name,
         presence=presence_of(persona.pk),
         naps=naps.of(persona.pk),
-        mood=mood.in_words(moods.mood_of(persona)),
+        mood=moods.in_words(persona),
         model=model,
         model_state=model_state,
         spent=budgets.spent_today(persona.pk),

@@ -1,17 +1,17 @@
 """Her plans and acquaintances, as far as one audience may know of them."""
 
-from datetime import datetime, tzinfo
+from datetime import datetime, timedelta, tzinfo
 
-from django.db.models import Q
+from django.db.models import Exists, OuterRef
 
 from athena.core import sql
 from athena.core.language import dated
 from athena.core.rows import Columns
 from athena.mind.prompt.world import Contact, Intention
-from channels_app.models import Channel, Identity
+from channels_app.models import Channel, Membership
 from memory.audience import Audience, may_be_shown
 from memory.briefing import ask_standings
-from memory.models import Memory
+from memory.models import Memory, Timer
 
 CONTACTS_SHOWN = 20
 PLANS_SHOWN = 30
@@ -38,21 +38,23 @@ def ask_plans(audience: Audience, zone: tzinfo) -> sql.Pending[list[tuple[Memory
     )
 
 
-def contacts(audience: Audience, zone: tzinfo) -> tuple[Contact, ...]:
-    """Bare facts, for a turn with no channel: who, when, and how close."""
-    private = Q(memberships__channel__kind=Channel.Kind.PRIVATE, memberships__channel__last_message_at__isnull=False)
-    known = Identity.objects.filter(private, persona=audience.persona_id).order_by(
-        "-memberships__channel__last_message_at"
-    )
-    fields = ("person", "person__name", "platform", "external_id", "memberships__channel__last_message_at")
-    rows = list(known.values_list(*fields)[:CONTACTS_SHOWN])
-    bonds = ask_standings(audience, [row[0] for row in rows]).get()
+def contacts(audience: Audience, now: datetime) -> tuple[Contact, ...]:
+    """Bare facts, for a turn with no channel: who, when, how close, and whether they answered."""
+    due = Timer.objects.filter(channel=OuterRef("channel"), due_at__lt=now + timedelta(days=1))
+    theirs = Membership.objects.filter(channel__persona=audience.persona_id, channel__kind=Channel.Kind.PRIVATE)
+    theirs = theirs.exclude(channel__last_heard_at=None).annotate(has_notes=Exists(due))
+    theirs = theirs.select_related("channel", "identity__person__stop_request")
+    latest = list(theirs.order_by("-channel__last_heard_at")[:CONTACTS_SHOWN])
+    bonds = ask_standings(audience, [each.identity.person_id for each in latest]).get()
     return tuple(
         Contact(
-            name,
-            f"{platform}:{own_id}",
-            dated(last.astimezone(zone), "%H:%M"),
-            bonds[person].closeness if person in bonds else 0,
+            each.identity.person.name,
+            str(each.identity.key),
+            dated((each.channel.last_heard_at or now).astimezone(now.tzinfo), "%H:%M"),
+            bonds[each.identity.person_id].closeness if each.identity.person_id in bonds else 0,
+            each.channel.unanswered,
+            each.has_notes,
+            hasattr(each.identity.person, "stop_request"),
         )
-        for person, name, platform, own_id, last in rows
+        for each in latest
     )

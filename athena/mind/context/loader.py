@@ -6,22 +6,33 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from athena.core import sql
-from athena.core.language import duration, tr
+from athena.core.language import dated, duration, tr
 from athena.core.text import quoted
-from athena.mind.context import attachments, intentions, plugin_sections
+from athena.mind import toolbox
+from athena.mind.context import attachments, her_day, intentions, plugin_sections
 from athena.mind.context.history import ShownHistory, ask_latest_calls
 from athena.mind.context.persona_files import character_of, lore_for
-from athena.mind.context.recollections import recollection_of
+from athena.mind.context.recollections import as_profile_line, recollection_of
 from athena.mind.context.talk import Talk
 from athena.mind.life import moods, naps
 from athena.mind.models import Attention, Stimulus
-from athena.mind.prompt.world import Acquaintance, Cue, Picture, Place, Recollection, ShownCall, ShownMessage, World
+from athena.mind.prompt.world import (
+    Acquaintance,
+    Cue,
+    Picture,
+    Place,
+    Recollection,
+    ShownCall,
+    ShownMessage,
+    Stirring,
+    World,
+)
 from athena.mind.registry import Scene
 from athena.mind.traces.provenance import Seen
 from channels_app import chats, people
 from channels_app.models import Channel, Message
 from channels_app.platforms.description import Ability
-from memory import lore
+from memory import lore, nicknames
 from memory.audience import Audience
 from memory.briefing import Standing, ask_briefing
 from memory.models import Memory
@@ -47,7 +58,7 @@ def load_world(
 
     # One batch reads what depends only on the chat.
     recent = chats.ask_recent(channel, upto=scene.turn.position, at_least=options.history_messages) if channel else None
-    feeling, presence, lore_stock = moods.ask_mood(persona, now), ask_presence(persona.pk), lore.ask_stock(persona.pk)
+    presence, lore_stock = ask_presence(persona.pk), lore.ask_stock(persona.pk)
     place, audience = _ask_place(scene), scene.audience()
     messages, lost = (recent.get().messages, recent.get().lost) if recent else ([], set())
     attention = {each.pk: getattr(each.message, "attention", None) for each in stimuli}
@@ -61,7 +72,15 @@ def load_world(
     search = Search(persona, audience, talk.to_recall_for(), now, scene.turn.requester_id, limits, earlier)
     search.get_ready()
     media, calls = attachments.ask_media(shown), ask_latest_calls(messages, audience)
-    plans, asked_briefing = intentions.ask_plans(audience, zone), ask_briefing(search, channel, list(present))
+    plans, asked_briefing = (
+        intentions.ask_plans(audience, zone),
+        ask_briefing(search, channel, list(present), talk.latest()),
+    )
+    feeling, is_her_own_time = (
+        moods.ask_feeling(persona, channel, audience, now),
+        scene.is_woken_by(*Stimulus.HER_OWN_TIME),
+    )
+    day = her_day.ask_day(audience, now, seen, is_whole=is_her_own_time)
     meanwhile()
     briefing = asked_briefing.get()
     history = ShownHistory(shown, lost=lost, media=media.get(), her_names=persona.names, zone=zone)
@@ -77,7 +96,7 @@ def load_world(
         seen.seen_turns.add(call.turn_id)
         seen.origins.update(call.turn.origins)
     behind_standings = (row for standing in briefing.standings.values() for row in standing.drawn_from)
-    for memory in (*behind_standings, *(memory for memory, _ in plans.get())):
+    for memory in (*behind_standings, *briefing.profiles, *(memory for memory, _ in plans.get())):
         seen.add(memory)
 
     def told(items: Sequence[Message | Memory], *, used: bool = False) -> tuple[Recollection, ...]:
@@ -110,8 +129,18 @@ def load_world(
         habits=told(briefing.habits),
         elsewhere=told(briefing.elsewhere),
         plans=tuple(plan for _, plan in plans.get()),
-        contacts=() if channel else intentions.contacts(audience, zone),
-        mood=tr(mood.in_words(feeling.get())),
+        # What she writes in her diary or in a note is open, so she is shown no names from private chats for it.
+        contacts=()
+        if channel or scene.is_woken_by(Stimulus.EVENING, Stimulus.READING)
+        else intentions.contacts(audience, now),
+        mood=tr(mood.in_words(feeling.get().mood)),
+        tone=mood.tone_of(feeling.get().mood),
+        stirring=_stirring(feeling.get(), now, seen),
+        day=day.get(),
+        own_time=her_day.own_time(scene, audience, seen, can_read=is_her_own_time and _can_read(scene)),
+        profiles=tuple(map(as_profile_line, briefing.profiles)),
+        slang=told(briefing.slang),
+        style=told(briefing.style),
         is_asleep=presence.get().is_asleep or (not scene.turn.is_prompted and naps.is_asleep_in(channel)),
         memory_tokens=options.memory_tokens,
         deep_tokens=options.deep_tokens,
@@ -136,6 +165,19 @@ def _what_woke_her(
     return [each.message for each in stimuli if each.message], {memory.pk: memory.text for memory in noted}
 
 
+def _can_read(scene: Scene) -> bool:
+    """Whether she has a way to search the web."""
+    return toolbox.find("web_search", replace(scene, only_tools=None)) is not None
+
+
+def _stirring(feeling: moods.Feeling, now: datetime, seen: Seen) -> Stirring | None:
+    if feeling.stirred_at is None:
+        return None
+    if cause := feeling.cause:
+        seen.add(cause)
+    return Stirring(duration(now - feeling.stirred_at), *((cause.sender_name, cause.wording) if cause else ()))
+
+
 def _ask_place(scene: Scene) -> sql.Pending[Place | None]:
     if (channel := scene.channel) is None:
         return sql.Pending(lambda: None)
@@ -153,6 +195,8 @@ def _ask_place(scene: Scene) -> sql.Pending[Place | None]:
             note=scene.options.chat_note.strip(),
             reply_length=scene.options.reply_length,
             leaders=tuple(leaders.get()) if leaders else (),
+            nicknames=tuple(nicknames.in_channel(channel)),
+            unanswered=channel.unanswered,
             can_mention=is_group and scene.can(Ability.MENTION),
         )
 
@@ -167,7 +211,10 @@ def _why_woken(scene: Scene, message: Message | None, attention: Attention | Non
         "private": scene.channel.kind == Channel.Kind.PRIVATE,
         "mention": message.mentions_persona,
         "quote": message.reply_to is not None and message.reply_to.sender_id is None,
-        "name": any(folded(name) in folded(message.text) for name in scene.persona.names),
+        "name": any(
+            folded(name) in folded(message.text)
+            for name in (*scene.persona.names, *nicknames.in_channel(scene.channel))
+        ),
     }
     why = next((name for name, is_there in signs.items() if is_there), "guess")
     return {"why": why, "chance": round(100 * attention.score) if attention else 100}
@@ -180,6 +227,7 @@ def _cue(stimulus: Stimulus, note: str, result: str, now: datetime, said: Callab
         said=said(stimulus.message) if stimulus.message else None,
         text=note or stimulus.text,
         minutes_late=(now - stimulus.created_at) // timedelta(minutes=1),
+        noted_on=dated(stimulus.memory.happened_at.astimezone(now.tzinfo)) if stimulus.memory else "",
         delay=duration(now - stimulus.created_at) if stimulus.failed_at else "",
         data=stimulus.data,
         did=ShownCall(held.tool, quoted(held.arguments), result) if held else None,

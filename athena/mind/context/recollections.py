@@ -21,6 +21,7 @@ def recollection_of(item: Message | Memory, here: Channel | None, zone: tzinfo) 
     if isinstance(item, Fact):
         since = dated(item.true_from) if item.true_from else when
         text = f"{item.subject} {item.relation} {item.value}"  # small models overlook it as a row of a table
+        place["told_by"] = item.told_by
         return Recollection(item.kind, text, since and tr("since {}", since), until=tr(item.until), **place)
     return Recollection(item.kind, item.text, when, **place)
 
@@ -33,3 +34,9 @@ def _where(channel: Channel | None, here: Channel | None) -> str:
     if channel.kind == Channel.Kind.PRIVATE:
         return tr("your private chat on {}", channel.platform)
     return tr("the group {}", channel.name or channel.key)
+
+
+def as_profile_line(fact: Fact) -> Recollection:
+    since = tr("since {}", dated(fact.true_from)) if fact.true_from else ""
+    text = f"{fact.subject} {fact.relation} {fact.value}"
+    return Recollection(fact.kind, text, since, told_by=fact.told_by, aspect=fact.aspect)

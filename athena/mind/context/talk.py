@@ -26,3 +26,6 @@ class Talk:
         )
         lines = [clip(message.wording, 60) for message in self.just_before]
         return "\n".join(" ".join(line.split()) for line in [*lines, clip(latest, 200)]) if latest.strip() else ""
+
+    def latest(self) -> str:
+        return "\n".join([*(message.wording[:500] for message in (*self.just_before, *self.unread[-20:])), *self.notes])

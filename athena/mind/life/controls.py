@@ -8,11 +8,13 @@ from django.utils import timezone
 from athena.core.database import lock_until_commit
 from athena.core.language import tr
 from athena.mind import stimuli
-from athena.mind.life import naps, stop_requests
+from athena.mind.life import doings, naps, stop_requests
 from athena.mind.models import LaneLease, Stimulus
 from channels_app import outbox
 from channels_app.models import Channel
+from memory.models import Doing
 from personas import presence
+from personas.config import options_for
 from personas.errors import Conflict
 from personas.models import Presence
 
@@ -21,12 +23,15 @@ from personas.models import Presence
 def wake(persona_id: int) -> None:
     """Does nothing if she is awake. The sweep then finds what waited."""
     naps.of(persona_id).delete()
+    doings.now_of(persona_id).filter(state=Doing.State.ASLEEP).update(ends_at=timezone.now())
     _end_sleep(persona_id)
 
 
 @transaction.atomic
 def _end_sleep(persona_id: int) -> None:
-    if Presence.objects.filter(pk=persona_id, asleep_until__isnull=False).update(asleep_until=None):
+    """With a life of her own she plans in her morning, so waking needs no call."""
+    was_asleep = Presence.objects.filter(pk=persona_id, asleep_until__isnull=False).update(asleep_until=None)
+    if was_asleep and not options_for(persona_id).daily_life:
         stimuli.raise_stimulus(persona_id, Stimulus(kind=Stimulus.WOKE))
 
 

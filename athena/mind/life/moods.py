@@ -1,7 +1,8 @@
-"""Her mood, stored as the history of its changes. A change holds numbers and its turn, and no words about its cause."""
+"""Her mood, stored as the history of its changes. A change holds numbers and links, and no words."""
 
 from bisect import bisect_right
 from datetime import datetime
+from typing import NamedTuple
 
 from django.db.models import DateTimeField, Func, Value
 from django.utils import timezone
@@ -11,7 +12,8 @@ from athena.core.database import lock_until_commit
 from athena.core.rows import Columns, insert
 from athena.mind.models import MoodChange, Stimulus
 from athena.mind.registry import DECIDE, SEND_MESSAGE, Scene
-from channels_app.models import Role
+from channels_app.models import Channel, Message, Role
+from memory.audience import Audience
 from personas import mood
 from personas.models import Persona
 from personas.mood import Mood
@@ -22,10 +24,18 @@ _CHANGE = Columns(MoodChange)
 _LATEST = f"""
 SELECT {_CHANGE} FROM mind_moodchange moodchange WHERE persona_id = %(persona)s ORDER BY id DESC LIMIT 1
 """
+_CAUSE = Columns(Message)
+_STRONG = f"""
+SELECT {_CAUSE}, felt_valence, felt_arousal, change.created_at
+FROM mind_moodchange change LEFT JOIN mind_turn turn ON turn.id = change.turn_id
+LEFT JOIN channels_app_message message ON message.id = cause_id AND message.channel_id = ANY(%(audience)s)
+WHERE change.persona_id + 0 = %(persona)s AND felt_valence IS NOT NULL AND change.created_at > %(since)s
+AND (shows_everywhere OR turn.channel_id = %(channel)s) ORDER BY change.id + 0 DESC LIMIT 8
+"""
 _ABOUT_THE_TURN = """
 SELECT EXISTS (SELECT FROM mind_moodchange WHERE turn_id = %(turn)s),
     EXISTS (SELECT FROM mind_toolcall WHERE turn_id = %(turn)s AND name <> ALL(%(no_duties)s)),
-    coalesce(sum(valence_step), 0), coalesce(sum(arousal_step), 0)
+    coalesce(bool_or(shows_everywhere), false), coalesce(sum(valence_step), 0), coalesce(sum(arousal_step), 0)
 FROM mind_moodchange change JOIN mind_turn turn ON turn.id = turn_id
 WHERE change.persona_id = %(persona)s AND created_at > %(since)s
 AND (channel_id IS NOT DISTINCT FROM %(channel)s OR requester_id = %(requester)s)
@@ -34,6 +44,33 @@ _MARK = """
 INSERT INTO memory_mark (message_id, feeling) VALUES (%(message)s, %(feeling)s)
 ON CONFLICT (message_id) DO UPDATE SET feeling = excluded.feeling
 """
+
+
+class Feeling(NamedTuple):
+    mood: Mood  # as it shows
+    stirred_at: datetime | None = None  # while a strong feeling lasts
+    cause: Message | None = None  # if the audience may know it
+
+
+def ask_feeling(persona: Persona, channel: Channel | None, audience: Audience, now: datetime) -> sql.Pending[Feeling]:
+    """Her mood, coloured by the strongest feeling that has not faded."""
+    usual = ask_mood(persona, now)
+
+    def with_the_strongest(rows: sql.Rows) -> Feeling:
+        if not rows:
+            return Feeling(usual.get())
+        row = max(rows, key=lambda row: abs(row[-3]) * mood.strength_after(now - row[-1]))
+        shown = usual.get().towards(Mood(*row[-3:-1]), mood.strength_after(now - row[-1]))
+        is_fresh = now - row[-1] < mood.SWAY_LASTS
+        return Feeling(shown, row[-1], _CAUSE.first([row])) if is_fresh else Feeling(shown)
+
+    place = {"channel": channel and channel.pk, "since": now - mood.STRONG_LASTS}
+    return sql.query(_STRONG, with_the_strongest, **place, **audience.parameters)
+
+
+def in_words(persona: Persona) -> str:
+    """As it shows in any chat."""
+    return mood.in_words(ask_feeling(persona, None, Audience(persona.pk, []), timezone.now()).get().mood)
 
 
 def mood_of(persona: Persona, now: datetime | None = None) -> Mood:
@@ -76,7 +113,7 @@ def feel(scene: Scene, *, valence: float | None, arousal: float | None) -> None:
     lock_until_commit(f"mood {turn.persona_id}")
     so_far = ask_mood(turn.persona, now)
     # `moved` is by its chat, and by its sender in other chats.
-    has_felt, used_a_tool, *moved = sql.query(
+    has_felt, used_a_tool, has_stirred_her, *moved = sql.query(
         _ABOUT_THE_TURN,
         sql.first_row,
         turn=turn.pk,
@@ -95,6 +132,15 @@ def feel(scene: Scene, *, valence: float | None, arousal: float | None) -> None:
     if turn.role not in ("", Role.OWNER):
         after = mood.within_a_chats_reach(before, after, moved=tuple(moved))
     steps = {"valence_step": after.valence - before.valence, "arousal_step": after.arousal - before.arousal}
-    insert([MoodChange(persona=turn.persona, turn=turn, valence=after.valence, arousal=after.arousal, **steps)])
-    if (causes := [each.message_id for each in scene.stimuli if each.message_id]) and mood.is_moving(felt):
+    change = MoodChange(persona=turn.persona, turn=turn, valence=after.valence, arousal=after.arousal, **steps)
+    causes = [each.message_id for each in scene.stimuli if each.message_id]
+    if mood.is_strong(felt, before):
+        # So that no chat holds her mood down, one stirs her everywhere only now and then, and never to an extreme.
+        is_limited = turn.role not in ("", Role.OWNER)
+        change.shows_everywhere = not (is_limited and has_stirred_her)
+        shown = mood.short_of_extremes(felt) if is_limited and change.shows_everywhere else felt
+        change.felt_valence, change.felt_arousal = shown.valence, shown.arousal
+        change.cause_id = causes[-1] if causes else None
+    insert([change])
+    if causes and mood.is_moving(felt):
         sql.execute(_MARK, message=causes[-1], feeling=mood.in_words(felt))

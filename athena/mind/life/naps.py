@@ -12,6 +12,7 @@ from memory.consolidation import service
 
 def begin(channel: Channel, until: datetime) -> None:
     Nap.objects.update_or_create(channel=channel, defaults={"until": until})
+    Channel.objects.filter(pk=channel.pk).update(roused_until=None)
     service.ask_for_diary(channel)
 
 

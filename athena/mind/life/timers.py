@@ -10,7 +10,6 @@ from django.utils import timezone
 from athena.mind import stimuli
 from athena.mind.life import stop_requests, times
 from athena.mind.models import Stimulus
-from channels_app.chat_options import end_of_quiet_hours
 from channels_app.models import Role
 from memory.models import Timer
 from personas.errors import Invalid
@@ -43,6 +42,4 @@ def _raise(timer: Timer) -> None:
         stimulus = Stimulus(channel=channel, kind=timer.purpose, memory=timer, role=timer.role, asker=timer.asker)
         if timer.asker and timer.role:  # they may have been demoted since
             stimulus.role = min(timer.role, timer.asker.role, key=lambda role: Role(role).rank)
-        if channel and timer.purpose == Timer.Purpose.REACH_OUT:  # a reminder was asked for, and comes on time
-            stimulus.due_at = end_of_quiet_hours(channel, timezone.now()) or timezone.now()
         stimuli.raise_stimulus(timer.persona_id, stimulus)

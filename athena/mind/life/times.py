@@ -1,6 +1,7 @@
 """Reading the times that she writes, in a chat's own zone. Functions of plain values."""
 
 import re
+from calendar import monthrange
 from datetime import UTC, datetime, time, timedelta
 
 from cronsim import CronSim, CronSimError
@@ -28,7 +29,7 @@ def read_time(now: datetime, *, at: str | None, in_minutes: float | None) -> dat
     moment = moment if moment.tzinfo else moment.replace(tzinfo=now.tzinfo)
     if not timedelta(0) < moment - now <= FURTHEST:
         raise Invalid(tr("It must be within the next ten years. It is now {}.", dated(now, "%H:%M")), field="at")
-    return moment.astimezone(now.tzinfo)
+    return moment.astimezone(UTC).astimezone(now.tzinfo)  # by way of UTC, a time that the clocks skip becomes real
 
 
 def _days_ahead(day: str, now: datetime) -> list[int]:
@@ -64,8 +65,14 @@ def as_cron(repeat: str, first: datetime | None) -> str:
 
 
 def next_time(cron: str, after: datetime) -> datetime:
-    """In `after`'s zone, so that eight o'clock stays eight o'clock when the clocks change."""
+    """In `after`'s zone, so that eight o'clock stays eight o'clock when the clocks change.
+
+    A day that a month lacks, such as the 31st or 29 February, becomes that month's last.
+    """
     try:
+        if late := re.fullmatch(r"(\S+ \S+) (29|30|31) (\S+ \*)", cron.strip()):
+            ends = CronSim(f"{late[1]} 28-31 {late[3]}", after)
+            return next(each for each in ends if each.day == min(int(late[2]), monthrange(each.year, each.month)[1]))
         return next(CronSim(cron, after))
     except (CronSimError, StopIteration) as error:
         raise Invalid(tr("This schedule never fires. {}", error), field="repeat") from None

@@ -25,9 +25,12 @@ BUDGETS = {
 }
 # The most of the memory budget that each of its sections may take. Recalled memories have whatever is left.
 MEMORY_SHARES = {
+    "profiles": 0.25,
     "summary": 0.17,
     "people": 0.15,
     "habits": 0.07,
+    "slang": 0.08,
+    "style": 0.06,
     "plans": 0.12,
     "contacts": 0.25,
     "elsewhere": 0.1,
@@ -176,6 +179,7 @@ def _prompt(
     texts = {
         "stimulus": room.take(section("stimulus", items=cues, longest=longest_cue)),
         "place": room.take(section("place")),
+        "day": room.take(section("day")),
         "mood": room.take(section("mood")),
         "clock": room.take(section("clock")),
     }

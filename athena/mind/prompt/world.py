@@ -30,6 +30,8 @@ class Place:
     reply_length: int = 0  # in characters
     leaders: tuple[tuple[str, str], ...] = ()  # each one's name, and owner or admin
     can_mention: bool = False
+    nicknames: tuple[str, ...] = ()
+    unanswered: int = 0  # how often she has written first since they last wrote
 
 
 @dataclass(frozen=True)
@@ -94,6 +96,8 @@ class Recollection:
     is_hers: bool = False
     until: str = ""  # for a fact that is no longer true
     is_from_here: bool = False
+    told_by: str = ""  # for hearsay
+    aspect: str = ""  # in a profile
 
 
 @dataclass(frozen=True)
@@ -109,8 +113,44 @@ class Intention:
 class Contact:
     name: str
     id: str
-    last_talk: str
+    last_talk: str  # when they last wrote
     closeness: int
+    unanswered: int = 0
+    notes_due: bool = False  # within a day, in their chat
+    wants_peace: bool = False
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Of her day."""
+
+    start: datetime
+    end: datetime
+    text: str  # empty if it is not for this audience
+    state: str  # free, busy, read or sleep
+    when: str  # past, now or later
+
+
+@dataclass(frozen=True)
+class OwnTime:
+    """What she is shown in her morning and her evening."""
+
+    holidays: tuple[tuple[str, str], ...] = ()  # the day and the name of each in the week to come
+    routine: str = ""
+    diary: tuple[Recollection, ...] = ()
+    interests: tuple[str, ...] = ()
+    read_lately: tuple[str, ...] = ()
+    can_read: bool = False
+    chats_today: int = 0
+
+
+@dataclass(frozen=True)
+class Stirring:
+    """A strong feeling that has not faded yet."""
+
+    ago: str
+    speaker: str = ""  # these are empty if its cause is not for this audience
+    words: str = ""
 
 
 @dataclass(frozen=True)
@@ -123,6 +163,7 @@ class Cue:
     data: Any = None
     did: ShownCall | None = None  # for a confirmation: the held call, with its result if it ran
     minutes_late: int = 0  # as when she was asleep
+    noted_on: str = ""  # for a follow-up
     delay: str = ""  # how long it has waited, if a turn has failed on it
     wording: str = ""  # from a plugin, for a kind of its own
     why: str = ""  # a message woke her: private, mention, quote, name, guess or act
@@ -159,6 +200,13 @@ class World:
     pictures: tuple[Picture, ...] = ()  # those of the last few messages
     asker: str = ""  # the name of whoever she is answering
     mood: str = ""
+    tone: str = ""  # how it shows in her writing: low, tense or bright
+    stirring: Stirring | None = None
+    day: tuple[Stretch, ...] = ()
+    own_time: OwnTime | None = None
+    profiles: tuple[Recollection, ...] = ()
+    slang: tuple[Recollection, ...] = ()
+    style: tuple[Recollection, ...] = ()
     is_asleep: bool = False
     unsent: str = ""  # what she had written when the talk moved on
     extras: Mapping[str, Any] = field(default_factory=dict)  # from plugins

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from athena.core.phrases import phrase
 from athena.core.text import quoted
 from athena.llm.types import ModelError, Reply, ToolRequest
-from athena.mind.models import Step
+from athena.mind.models import Step, Stimulus
 from athena.mind.registry import DECIDE, SEND_MESSAGE, Scene
+from athena.mind.turn import own_time
 from athena.mind.turn.reply_text import spoken
 from athena.mind.turn.tool_calls import Outcome, ToolRunner
 from athena.mind.turn.turn_context import TurnContext
@@ -18,7 +19,7 @@ MAX_CALLS_IN_A_REPLY = 16
 
 def carry_out(reply: Reply, step: Step, tools: ToolRunner, context: TurnContext) -> bool:
     """Returns whether the turn is over."""
-    if not reply.tool_requests:
+    if not reply.tool_requests or tools.scene.is_woken_by(Stimulus.MORNING, Stimulus.EVENING):
         _speak(reply, step, tools)
         return True
     del reply.tool_requests[MAX_CALLS_IN_A_REPLY:]
@@ -35,13 +36,16 @@ def speech_in(text: str, scene: Scene) -> str:
 
 
 def _speak(reply: Reply, step: Step, tools: ToolRunner) -> None:
-    """Plain text is one `send_message`. With no channel to say it in, it stays a thought."""
+    """Plain text is one `send_message`. With no channel it stays a thought, unless it is her own time."""
     scene = tools.scene
     if not reply.text and scene.turn.is_prompted and not scene.turn.tool_calls.filter(has_effect=True).exists():
         raise ModelError(
             phrase("The model gave neither text nor a tool call (finish_reason: {}).", reply.finish_reason)
         )
-    if scene.channel and (words := speech_in(reply.text, scene)):
+    if scene.is_woken_by(*Stimulus.HER_OWN_TIME) and speech_in(reply.text, scene):
+        with tools.lease.fence():
+            own_time.keep(scene, reply.text)
+    elif scene.channel and (words := speech_in(reply.text, scene)):
         outcome = tools.attempt(step, SEND_MESSAGE, quoted({"text": words}))
         if not outcome.ends_turn:
             raise AthenaError(phrase("Her reply could not be sent: {}", outcome.result))

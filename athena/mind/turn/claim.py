@@ -49,6 +49,8 @@ WHERE {stimuli.in_the_lane("stimulus")} AND stimulus.turn_id IS NULL ORDER BY st
 _LOCK_CHANNEL = "SELECT FROM channels_app_channel WHERE id = %(id)s FOR NO KEY UPDATE"
 _ASSIGN = "UPDATE mind_stimulus SET turn_id = %(turn)s WHERE id = ANY(%(ids)s) AND turn_id IS NULL RETURNING id"
 
+_TOOLS_FOR = {Stimulus.MORNING: (), Stimulus.EVENING: (), Stimulus.READING: ("web_search", "web_fetch", "persona_task")}
+
 
 class Lane:
     """What waits in one channel, or among her stimuli with no channel. Its turns run one at a time."""
@@ -68,6 +70,13 @@ class Lane:
         # A message that came between those two statements waits, so she sees exactly those whose stimuli she takes.
         position = self.channel.last_position if self.channel else 0
         self.waiting = [each for each in waiting.get() if ((each.message and each.message.position) or 0) <= position]
+        # Her morning, her evening and her reading each have a turn to themselves. Only the evening comes in her sleep.
+        own = sorted(
+            (each for each in self.waiting if each.kind in Stimulus.HER_OWN_TIME),
+            key=lambda each: each.kind != Stimulus.EVENING,
+        )
+        others = [each for each in self.waiting if each not in own]
+        self.waiting = own[:1] if own and (own[0].kind == Stimulus.EVENING or not others) else others
         self.is_due = bool(self.waiting) and (due_at := next_due.get()) is not None and due_at <= timezone.now()
 
     def open_turn(self) -> Scene:
@@ -79,7 +88,8 @@ class Lane:
         with self._taking(self.waiting):
             insert([turn])
             events.record(events.Kind.TURN, persona.pk, turn.pk)
-        return Scene(persona, self.channel, turn, options_in(persona.pk, self.channel), stimuli=self.waiting)
+        options, tools = options_in(persona.pk, self.channel), _TOOLS_FOR.get(self.waiting[0].kind)
+        return Scene(persona, self.channel, turn, options, only_tools=tools, stimuli=self.waiting)
 
     def catch_up(self, scene: Scene) -> None:
         """The turn also takes the messages that have come for her since it began."""

@@ -1,12 +1,15 @@
 """Closing a turn: one that ran to its end, one that failed, or one whose worker died."""
 
 import logging
+from datetime import timedelta
 
 from django.db.models import F, Q
+from django.utils import timezone
 
 from athena.core.phrases import phrase
 from athena.mind import plugins
-from athena.mind.models import Turn
+from athena.mind.life.approaches import Hold
+from athena.mind.models import Stimulus, Turn
 from athena.mind.registry import Scene
 from athena.mind.traces import trace_store
 from athena.mind.turn import retries
@@ -34,6 +37,17 @@ def finish(lane: Lane, scene: Scene, error: Exception | None = None) -> None:
     if tells_plugins:
         turn.refresh_from_db()
         plugins.call("turn_finished", Scene(scene.persona, scene.channel, turn, scene.options))
+
+
+def hold_back(lane: Lane, hold: Hold) -> None:
+    """What does not happen at all leaves a turn with no steps, which says why."""
+    if hold.until:
+        until = max(hold.until, timezone.now() + timedelta(seconds=10))
+        Stimulus.objects.filter(pk__in=[each.pk for each in lane.waiting]).update(due_at=until)
+        return
+    turn = lane.open_turn().turn
+    with lane.lease.fence():
+        trace_store.close(turn, Turn.State.DONE, hold.why)
 
 
 def settle_earlier_turns(lane: Lane) -> None:

@@ -86,7 +86,7 @@ def _worth_answering(turn: Turn, moment: datetime) -> list[int]:
 
 
 def _patience(stimulus: Stimulus, channel: Channel | None) -> timedelta:
-    if stimulus.kind == Stimulus.TOPIC:
+    if stimulus.kind in (Stimulus.TOPIC, Stimulus.READING):
         return timedelta()
     if channel is None or stimulus.kind not in Stimulus.PROMPTS:
         return FOR_A_REMINDER

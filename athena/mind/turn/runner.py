@@ -1,5 +1,6 @@
 """Running turns. `run_turn` is one whole turn, from top to bottom."""
 
+from dataclasses import replace
 from datetime import datetime
 
 from django.db import Error
@@ -14,6 +15,7 @@ from athena.llm.models import Task
 from athena.llm.types import ModelNotReady, ModelUnavailable, Profile
 from athena.mind import stimuli
 from athena.mind.context import picture_descriptions
+from athena.mind.life import approaches
 from athena.mind.models import LaneLease, Turn
 from athena.mind.turn import actions, claim, endings
 from athena.mind.turn.claim import Lane
@@ -28,6 +30,9 @@ def run_turn(lane: Lane, profiles: list[Profile]) -> None:
     # Claim: the turn takes the stimuli that wait in its lane.
     scene = lane.open_turn()
     most_calls, payers = scene.options.max_model_calls, claim.payers_among(scene.stimuli)
+    if (left := approaches.calls_left(scene.stimuli)) is not None:  # a task would cost many more
+        options = scene.options.model_copy(update={"tasks_at_once": 0})
+        scene, most_calls = replace(scene, options=options), max(min(most_calls, left), 1)
     with logs.during_turn(scene.turn.pk):
         try:
             with speaking(scene.persona.language), budgets.paid_by(payers), Drafts(scene) as drafts:
@@ -81,7 +86,9 @@ def _visit(persona_id: int, channel_id: int | None) -> datetime | None:
             return None  # its holder looks again after letting go
         if lane.has_unsettled_turns:
             endings.settle_earlier_turns(lane)
-        if lane.is_due:
+        if lane.is_due and (hold := approaches.hold_for(lane.waiting, lane.channel)):
+            endings.hold_back(lane, hold)
+        elif lane.is_due:
             try:
                 profiles = routing.profiles_for(
                     Task.REPLY, persona_id, lane.channel.endpoint_id if lane.channel else None

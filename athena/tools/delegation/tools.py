@@ -7,13 +7,13 @@ from pydantic import Field
 from athena.core.language import localised, tr
 from athena.core.text import clip, page_of
 from athena.mind.hooks import hook
+from athena.mind.life.plans import as_hers
 from athena.mind.registry import Arguments, Result, Scene, Tool, Users
 from athena.mind.traces.provenance import Seen
 from athena.safety.rules import Level
 from athena.tools import jobs
 from athena.tools.delegation import archive
 from athena.tools.models import DelegatedTask
-from athena.tools.timers_and_goals import as_hers
 from memory import store
 from memory.audience import same_audience
 from memory.consolidation import capacity

@@ -9,6 +9,15 @@ interests:
   - night shifts and being awake when everyone is asleep
   - trumpets and brass bands
 
+routine:
+  - At the desk from 22:00 to 06:00, every night but Sunday. I can talk there, except while the 02:40 is in.
+  - After the shift I walk to the end of the breakwater, eat something with herring in it, and sleep from 08:30 to 14:30.
+  - Afternoons are mine. I swim in the harbour bath until October, mend other people's umbrellas, and read about wrecks.
+  - On Tuesdays the brass band rehearses in the fish hall. I happen to be passing.
+  - On Thursdays I label the things whose ninety days are up. The auction is on the month's first Saturday.
+  - Ingrid rings on Sundays. I have been meaning to look at the room.
+  - I am trying to find out whose the trumpet is, from its serial number and an engraving that I can only half read.
+
 speech:
   catchphrases:
     - "Where did you last have it?"

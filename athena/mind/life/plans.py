@@ -7,6 +7,7 @@ from django.db.models import Q
 
 from athena.core.language import dated, tr
 from athena.mind.life import controls
+from athena.mind.models import Stimulus
 from athena.mind.registry import Scene
 from channels_app.models import Channel, Identity, Message, Role
 from memory import store
@@ -30,6 +31,8 @@ def set_timer(
     timer = Timer(text=note, purpose=purpose, due_at=due_at, repeat=repeat, channel=channel)
     timer.time_zone, timer.role = str(scene.now().tzinfo), scene.turn.role
     timer.asker = scene.asker
+    if scene.is_woken_by(*Stimulus.APPROACHES) and purpose != Timer.Purpose.ACTIVITY:  # nobody has asked for it
+        timer.purpose, timer.asker = Timer.Purpose.REACH_OUT, None
     _keep(scene, timer, Timer.objects.exclude(due_at=None), scene.options.timer_capacity)
     return {"id": timer.pk, "at": dated(due_at, "%H:%M %Z")}
 
