@@ -31,6 +31,9 @@ class BridgeAdapter(Adapter):
     def events_in(self, frame: Frame) -> Iterable[Event]:
         raise NotImplementedError
 
+    async def settle(self) -> None:
+        """Runs after each batch of events is stored, and before the next."""
+
     async def run(self) -> None:
         """Events that came before the bridge left are still stored: it will not send them again."""
         events: asyncio.Queue[Frame | None] = asyncio.Queue()
@@ -42,6 +45,7 @@ class BridgeAdapter(Adapter):
                 frames = [await events.get(), *(events.get_nowait() for _ in range(min(events.qsize(), BATCH)))]
                 await self.link.take_each(self.events_in, filter(None, frames))
                 self.socket.backlog -= len(frames)
+                await self.settle()
         finally:
             for task in self.tasks:
                 task.cancel()

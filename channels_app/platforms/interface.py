@@ -265,6 +265,7 @@ class Link(Protocol):
 class Adapter:
     def __init__(self, link: Link) -> None:
         self.link = link
+        self._withdrawn: set[tuple[str, str | None]] = set()
 
     async def run(self) -> None:
         """Sign in, call `link.online`, and pass on events until the line drops. It is then run again."""
@@ -280,6 +281,22 @@ class Adapter:
 
     async def show_typing(self, chat: str, *, is_private: bool, context: Mapping[str, Any]) -> None:
         """For a few seconds, if its platform `offers` that. A failure is ignored."""
+
+    @contextmanager
+    def withdrawing(self, outgoing: Outgoing) -> Iterator[None]:
+        """Around the call, since the platform may echo it before it answers."""
+        self._withdrawn.add(key := (outgoing.chat, outgoing.quotes))
+        try:
+            yield
+        except (Refused, TryLater):
+            self._withdrawn.discard(key)
+            raise
+
+    def recalled(self, chat: str, id: str) -> list[Recalled]:
+        """Nothing, if it is the echo of her own withdrawal."""
+        is_echo = (chat, id) in self._withdrawn
+        self._withdrawn.discard((chat, id))
+        return [] if is_echo else [Recalled(chat, id)]
 
 
 def without_mass_mentions(text: str) -> str:

@@ -1,5 +1,6 @@
 from athena.core.phrases import phrase
-from channels_app.platforms.description import MEDIA_HOSTS, TOKEN_FOR_BRIDGE, IdForm, Platform
+from channels_app.platforms.description import MEDIA_HOSTS, ONLY_IF_OFFERED, TOKEN_FOR_BRIDGE, Ability, Platform
+from channels_app.platforms.qq import IDS
 
 PLATFORM = Platform(
     name="onebot11",
@@ -7,17 +8,16 @@ PLATFORM = Platform(
     key="qq",
     adapter="channels_app.platforms.onebot11.adapter.OneBot11",
     steps=(
-        phrase("Sign a bridge, such as NapCat or Lagrange, in to her QQ account."),
+        phrase("Sign a bridge, such as NapCat or LLOneBot, in to her QQ account."),
         phrase(
             "In the bridge, add a WebSocket client (a reverse WebSocket) "
             "with the address and the token that Athena gives."
         ),
     ),
     settings=(TOKEN_FOR_BRIDGE, MEDIA_HOSTS),
-    ids={
-        "group": IdForm(r"(?:group:)?([1-9]\d*)", "group:12345", r"group:\1"),
-        "private": IdForm(r"(?:private:)?([1-9]\d*|anonymous:\d+)", "12345", r"\1"),
-    },
+    offers=ONLY_IF_OFFERED,
+    only_in={Ability.MENTION: "group", Ability.REACT: "group", Ability.TYPING: "private"},
+    ids=IDS,
     longest=3000,
     is_dialled=True,
 )

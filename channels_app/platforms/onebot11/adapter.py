@@ -1,148 +1,117 @@
 import base64
-import re
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from athena.core.phrases import phrase
-from channels_app.platforms.bridge import BridgeAdapter, Frame, chat_id
+from channels_app.platforms.bridge import BridgeAdapter, Frame
 from channels_app.platforms.description import Ability
-from channels_app.platforms.interface import (
-    Event,
-    Joined,
-    Left,
-    Media,
-    Outgoing,
-    PlatformError,
-    Recalled,
-    Refused,
-    Roster,
-    Said,
-    SignInRefused,
-    TryLater,
-)
-from channels_app.platforms.onebot11.segments import segments_of
+from channels_app.platforms.interface import Event, Link, Outgoing, PlatformError, SignInRefused
+from channels_app.platforms.onebot11 import notices
+from channels_app.platforms.onebot11.reading import Reader, member_in
+from channels_app.platforms.qq import faces
+from channels_app.platforms.qq.hearing import Hearing
+from channels_app.platforms.qq.sending import failure, number, pieces_of, signed_out
 
-_OTHER_MEDIA = {"video": "video", "file": "file", "forward": "file", "json": "file", "xml": "file"}
-# The standard has no code for these, so the bridge's wording decides.
-_TOO_FAST = re.compile(r"rate.?limit|too (many|frequent|fast)|频繁|频率", re.I)
-_MAY_HAVE_GONE = re.compile(r"time.?out|timed out|超时", re.I)
+_ONLY_QUEUED, _TYPING = 1, 1
 
 
 class OneBot11(BridgeAdapter):
-    def __init__(self, *arguments: Any) -> None:
-        super().__init__(*arguments)
-        self.group_names: dict[str, str] = {}
+    def __init__(self, link: Link) -> None:
+        super().__init__(link)
+        self.reader = Reader(link, self._ask)
+        self.hearing = Hearing(link, self.reader, self.socket.headers.get("x-self-id", ""))
+        self.why_offline = self.why_reported = ""
 
     async def run(self) -> None:
         if self.socket.headers.get("x-client-role", "universal").lower() != "universal":
             raise SignInRefused(
                 phrase("The bridge opened separate API and Event sockets. Set it to use one Universal socket.")
             )
-        await self.link.online(self.socket.headers.get("x-self-id", ""))
+        await self.link.online(self.hearing.her)
         await super().run()
 
     async def greet(self) -> None:
-        """Nothing is replayed, so who left while the line was down is found by asking."""
         asks = {Ability.IMAGE: "can_send_image", Ability.VOICE: "can_send_record"}
         lacks = [ability for ability, ask in asks.items() if (await self._ask(ask, dict)).get("yes") is False]
         await self.link.lacks(dict.fromkeys(lacks, phrase("The bridge says that it cannot.")))
-        self.group_names = {
-            str(each["group_id"]): each["group_name"] for each in await self._ask("get_group_list", list)
-        }
+        groups = {str(each["group_id"]): each for each in await self._ask("get_group_list", list)}
+        self.reader.group_names = {id: each["group_name"] for id, each in groups.items()}
         for chat in await self.link.groups():
-            members = await self._ask("get_group_member_list", list, group_id=_number(chat.partition(":")[2]))
-            if members:
-                await self.link.hear(Roster(chat, [str(each["user_id"]) for each in members]))
+            members = await self._ask("get_group_member_list", list, group_id=number(chat))
+            is_hushed = bool(groups.get(str(number(chat)), {}).get("group_all_shut"))
+            await self.hearing.survey(chat, list(map(member_in, members)), is_hushed=is_hushed)
 
     async def _ask(self, action: str, shape: type, **params: Any) -> Any:
         data = (await self.call(action, params)).get("data")
         return data if isinstance(data, shape) else shape()
 
     def events_in(self, frame: Frame) -> Iterator[Event]:
-        if frame.get("post_type") == "message" and str(frame["user_id"]) != str(frame["self_id"]):
-            yield self._said(frame)
-        elif frame.get("post_type") == "notice":
-            notice, person = frame["notice_type"], str(frame.get("user_id"))
-            group = chat_id(is_private=False, own_id=frame.get("group_id"))
-            if notice == "group_recall":
-                yield Recalled(group, str(frame["message_id"]))
-            elif notice == "friend_recall":
-                yield Recalled(chat_id(is_private=True, own_id=person), str(frame["message_id"]))
-            elif notice in ("group_increase", "group_decrease") and person != str(frame["self_id"]):
-                yield Joined(group, person) if notice == "group_increase" else Left(group, person)
+        self.hearing.her = str(frame.get("self_id") or self.hearing.her)
+        match frame:
+            case {"post_type": "message"} if str(frame["user_id"]) != self.hearing.her:
+                self.why_offline = ""
+                yield self.hearing.said(self.reader.post(frame))
+            case {"notice_type": "bot_offline"}:
+                self.why_offline = signed_out(frame.get("message"))
+            case {"notice_type": "group_recall" | "friend_recall"}:
+                yield from self.recalled(notices.chat_of(frame), str(frame["message_id"]))
+            case {"post_type": "notice"}:
+                yield from notices.events_in(frame, self.hearing)
+            case {"meta_event_type": "heartbeat", "status": {"online": bool(is_online)}}:
+                self.why_offline = "" if is_online else self.why_offline or signed_out()
 
-    def _said(self, frame: Frame) -> Said:
-        words, media, quotes, mentions_her = [], [], None, False
-        for kind, data in segments_of(frame["message"]):
-            if kind == "text":
-                words.append(str(data.get("text", "")))
-            elif kind == "at":
-                is_her = str(data["qq"]) == str(frame["self_id"])
-                mentions_her |= is_her
-                words.append(self.link.mention(is_her, str(data.get("name") or data["qq"])))
-            elif kind == "reply":
-                quotes = str(data["id"])
-            elif found := self._media(kind, data):
-                media.append(found)
-        is_private, sender = frame["message_type"] == "private", frame.get("sender") or {}
-        anonymous = frame.get("anonymous") or {}  # all of them have one user_id
-        return Said(
-            chat=chat_id(is_private=is_private, own_id=frame["user_id" if is_private else "group_id"]),
-            is_private=is_private,
-            id=str(frame["message_id"]),
-            sender_id=f"anonymous:{anonymous['id']}" if anonymous else str(frame["user_id"]),
-            sender_name=anonymous.get("name") or sender.get("card") or sender.get("nickname") or "",
-            chat_name=None if is_private else frame.get("group_name") or self.group_names.get(str(frame["group_id"])),
-            text="".join(words),
-            time=frame.get("time"),
-            mentions_her=mentions_her,
-            quotes=quotes,
-            media=media,
-        )
-
-    def _media(self, kind: str, data: Frame) -> Media | None:
-        note = str(data.get("summary") or data.get("name") or "").strip("[]")
-        if kind == "face":
-            return Media(
-                "sticker",
-                str((data.get("raw") or {}).get("faceText") or "") if isinstance(data.get("raw"), dict) else "",
-            )
-        if kind == "record":
-            return Media("voice", fetch=partial(self._fetch_voice, data))
-        if kind in ("image", "mface"):
-            is_sticker = kind == "mface" or str(data.get("sub_type") or data.get("subType") or 0) != "0"
-            return Media(
-                "sticker" if is_sticker else "image", note, self.link.fetcher(data.get("url") or data.get("file"))
-            )
-        return Media(_OTHER_MEDIA[kind], note) if kind in _OTHER_MEDIA else None
-
-    async def _fetch_voice(self, data: Frame) -> bytes:
-        """QQ's own file is SILK, so the bridge is asked to convert it."""
-        converted = await self._ask("get_record", dict, file=data.get("file"), out_format="mp3")
-        return await self.link.download(f"base64://{converted['base64']}" if converted.get("base64") else data["url"])
+    async def settle(self) -> None:
+        """The socket stays open when QQ signs her out."""
+        await self.hearing.settle()
+        if self.why_offline != self.why_reported:
+            self.why_reported = self.why_offline
+            if self.why_offline:
+                await self.link.signed_out(self.why_offline)
+            else:
+                await self.link.online(self.hearing.her)
+                self.meanwhile(self.greet())
 
     async def send(self, outgoing: Outgoing) -> str:
         # Always an array: a string would be searched for CQ codes.
-        message: list[Frame] = [{"type": "reply", "data": {"id": outgoing.quotes}}] if outgoing.quotes else []
+        message = [_segment("reply", id=outgoing.quotes)] if outgoing.quotes else []
         if file := outgoing.file:
-            data = {"file": f"base64://{base64.b64encode(file.content).decode()}"}
+            kind = {"voice": "record", "video": "video"}.get(file.kind, "image")
             sticker = {"sub_type": 1} if file.kind == "sticker" else {}
-            message.append(
-                {"type": {"voice": "record", "video": "video"}.get(file.kind, "image"), "data": data | sticker}
-            )
+            message.append(_segment(kind, file=f"base64://{base64.b64encode(file.content).decode()}", **sticker))
         else:
-            message.append({"type": "text", "data": {"text": outgoing.text}})
+            message += [
+                _segment("text", text=each) if isinstance(each, str) else _segment("at", qq=each.id)
+                for each in pieces_of(outgoing)
+            ]
         action, key = ("send_private_msg", "user_id") if outgoing.is_private else ("send_group_msg", "group_id")
-        answer = await self.call(action, {key: _number(outgoing.chat.partition(":")[2]), "message": message})
+        return str((await self._do(action, **{key: number(outgoing.chat)}, message=message)).get("message_id") or "")
+
+    async def act(self, outgoing: Outgoing) -> None:
+        message = outgoing.quotes or ""
+        if outgoing.act == "react":
+            face = faces.reaction_id(outgoing.text)
+            done = await self._do("set_msg_emoji_like", message_id=number(message), emoji_id=face)
+            if done.get("result") and done.get("errMsg"):  # NapCat passes QQ's own refusal on as a success
+                raise failure(done["result"], done["errMsg"])
+        elif outgoing.act == "withdraw":
+            with self.withdrawing(outgoing):
+                await self._do("delete_msg", message_id=number(message))
+        elif outgoing.is_private:
+            await self._do("friend_poke", user_id=number(outgoing.chat))
+        else:
+            await self._do("group_poke", group_id=number(outgoing.chat), user_id=number(next(iter(outgoing.mentions))))
+
+    async def show_typing(self, chat: str, *, is_private: bool, context: Mapping[str, Any]) -> None:
+        if is_private:
+            await self._do("set_input_status", user_id=number(chat), event_type=_TYPING)
+
+    async def _do(self, action: str, **params: Any) -> Frame:
+        answer = await self.call(action, params)
         if answer["retcode"] == 0:
-            return str((answer.get("data") or {}).get("message_id") or "")
-        words = answer.get("wording") or answer.get("message") or answer.get("msg") or ""
-        cause = phrase("The bridge answered {}: {}", answer["retcode"], words)
-        if answer["retcode"] == 1 or _MAY_HAVE_GONE.search(cause):  # 1: it was only queued
-            raise PlatformError(cause)
-        raise TryLater(cause) if _TOO_FAST.search(cause) else Refused(cause)
+            return answer["data"] if isinstance(answer.get("data"), dict) else {}
+        error = failure(answer["retcode"], answer.get("wording") or answer.get("message") or answer.get("msg"))
+        raise PlatformError(str(error)) if answer["retcode"] == _ONLY_QUEUED else error
 
 
-def _number(own_id: str) -> int | str:
-    return int(own_id) if own_id.isdecimal() else own_id
+def _segment(kind: str, **data: Any) -> Frame:
+    return {"type": kind, "data": data}

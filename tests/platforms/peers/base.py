@@ -17,6 +17,7 @@ class Base:
     def __init__(self, url):
         self.url, self.ids, self.files = url, count(1000), {}
         self.faults, self.tries, self.shown, self.objections = deque(), [], [], []
+        self.acts, self.typing = [], []
 
     def routes(self):
         return []
@@ -45,21 +46,26 @@ class Base:
 
     async def will(self, faults):
         """Meet her next sends with these: `busy`, `refuse`, or `vanish`, which shows it and gives no answer."""
-        self.faults, self.tries, self.shown = deque(faults), [], []
+        self.faults, self.tries, self.shown, self.acts, self.typing = deque(faults), [], [], [], []
 
     async def report(self):
-        return {"tries": self.tries, "shown": self.shown, "objections": self.objections}
+        names = ("tries", "shown", "acts", "typing", "objections")
+        return {name: getattr(self, name) for name in names}
 
     def next_fault(self):
         self.tries.append(time.monotonic())
         return self.faults.popleft() if self.faults else None
 
-    def show(self, to, text="", *, id=None, quotes=None, picture=None):
+    def show(self, to, text="", *, id=None, quotes=None, picture=None, mentions=()):
         """`text` is as a reader sees it."""
         picture = base64.b64encode(picture).decode() if picture else None
         self.shown.append({"id": str(id or next(self.ids)), "to": int(to), "text": text, "picture": picture})
-        self.shown[-1]["quotes"] = quotes and str(quotes)
+        self.shown[-1] |= {"quotes": quotes and str(quotes), "mentions": list(map(int, mentions))}
         return self.shown[-1]["id"]
+
+    def did(self, act, to, **more):
+        """A `react` has `id` and `emoji`, a `poke` has `person`, and a `withdraw` has `id`."""
+        self.acts.append({"act": act, "to": int(to), **more})
 
     def expect(self, condition, objection):
         if not condition:

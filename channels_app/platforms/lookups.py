@@ -1,0 +1,34 @@
+"""Asking a platform for what an event left out. Later messages wait meanwhile, so a silent one is soon left alone."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+SECONDS, REST_SECONDS = 2, 120
+Found = TypeVar("Found")
+
+logger = logging.getLogger(__name__)
+
+
+class Lookups:
+    def __init__(self) -> None:
+        self._resting: dict[str, float] = {}
+
+    def may(self, what: str) -> bool:
+        return time.monotonic() >= self._resting.get(what, 0)
+
+    async def find(self, what: str, ask: Callable[[], Awaitable[Found]], *, seconds: float = SECONDS) -> Found | None:
+        """None if it fails. After no answer, the same `what` is not asked for a while."""
+        if not self.may(what):
+            return None
+        try:
+            return await asyncio.wait_for(ask(), seconds)
+        except (TimeoutError, asyncio.CancelledError) as error:  # the caller's own patience may end first
+            self._resting[what] = time.monotonic() + REST_SECONDS
+            if isinstance(error, asyncio.CancelledError):
+                raise
+        except Exception as error:
+            logger.debug("Looking up a %s came to nothing (%s)", what, type(error).__name__)
+        return None
