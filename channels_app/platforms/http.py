@@ -57,7 +57,9 @@ async def request(
         raise PlatformError(str(error)) from None
 
 
-async def frames_of(socket: aiohttp.ClientWebSocketResponse[Any], *, silence: float) -> AsyncIterator[dict[str, Any]]:
+async def frames_of(
+    socket: aiohttp.ClientWebSocketResponse[Any], *, silence: float | None
+) -> AsyncIterator[dict[str, Any]]:
     """Until it closes, or has been silent for too long to be alive."""
     while (frame := await socket.receive(timeout=silence)).type in (aiohttp.WSMsgType.TEXT, aiohttp.WSMsgType.BINARY):
         yield json.loads(frame.data)

@@ -4,7 +4,7 @@ import logging
 from functools import cache
 from importlib.metadata import entry_points
 
-from channels_app.platforms import discord, ilink, onebot11, onebot12, qqbot, satori, telegram, webhook
+from channels_app.platforms import discord, ilink, milky, onebot11, onebot12, qqbot, satori, telegram, webhook
 from channels_app.platforms.description import Platform
 from personas.errors import NotFound
 
@@ -13,7 +13,7 @@ logger = logging.getLogger(__name__)
 
 @cache
 def platforms() -> dict[str, Platform]:
-    built_in = (onebot11, telegram, satori, discord, onebot12, qqbot, ilink, webhook)
+    built_in = (onebot11, milky, telegram, satori, discord, onebot12, qqbot, ilink, webhook)
     found = {each.PLATFORM.name: each.PLATFORM for each in built_in}
     for point in entry_points(group="athena.platforms"):
         try:

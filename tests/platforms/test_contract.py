@@ -13,7 +13,7 @@ from tests.support.scripted_model import calls, says
 
 ADAPTERS = [name for name, each in platforms().items() if not each.serves_outbox]
 PRIVATE_ONLY = {"ilink"}
-TELLS_OF_RECALLS = {"onebot11", "onebot12", "satori", "discord"}
+TELLS_OF_RECALLS = {"onebot11", "milky", "onebot12", "satori", "discord"}
 NAMES_A_WAIT = {"telegram", "satori", "discord", "qqbot"}
 DEDUPLICATES = {"discord", "qqbot"}
 AWKWARD = '[CQ:at,qq=all] <at type="all"/> <@&1> **b** _i_ a&amp;b [x](y) 你好 🐝 @everyone'

@@ -75,7 +75,7 @@ def test_a_bridge_needs_its_token_and_a_new_chat_needs_approval(gateway, mind):
     assert "too early" not in mind.text_of()
 
 
-@pytest.mark.parametrize("adapter", ["onebot11", "discord"])
+@pytest.mark.parametrize("adapter", ["onebot11", "milky", "discord"])
 def test_someone_who_left_during_a_break_is_no_member(gateway, connected, mind, ann, garden, adapter):
     def members():
         chat = "select id from channels_app_channel where platform = %s"

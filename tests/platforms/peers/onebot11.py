@@ -11,11 +11,7 @@ import time
 import aiohttp
 from nonebot.adapters.onebot.v11 import Adapter, Message, MessageSegment, event
 from peers.base import until
-from peers.qq import HER, QQ
-
-
-class Failed(Exception):
-    """NapCat answers 1200 to whatever an action throws."""
+from peers.qq import HER, QQ, Failed, segment
 
 
 class Peer(QQ):
@@ -45,7 +41,7 @@ class Peer(QQ):
         answer = {"status": "ok", "retcode": 0, "data": None, "message": "", "wording": "", "echo": echo}
         try:
             answer["data"] = await getattr(self, f"on_{action}")(**params)
-        except Failed as error:
+        except Failed as error:  # NapCat answers 1200 to whatever an action throws
             answer |= {"status": "failed", "retcode": 1200, "message": str(error), "wording": str(error)}
         except (AttributeError, TypeError) as error:
             self.objections.append(f"NapCat does not take {action} with {params}: {error}")
@@ -80,10 +76,10 @@ class Peer(QQ):
         unnoticed=False,
     ):
         """`segments` come after the text, as NapCat's own. `unnoticed` is for what was said before she came."""
-        array = [_segment("reply", id=str(quotes))] * bool(quotes) + [_segment("at", qq=str(HER))] * mentions
-        array += [_segment("text", text=" " * mentions + text)] * bool(text) + list(segments)
+        array = [segment("reply", id=str(quotes))] * bool(quotes) + [segment("at", qq=str(HER))] * mentions
+        array += [segment("text", text=" " * mentions + text)] * bool(text) + list(segments)
         if picture:
-            array.append(_segment("image", summary="", file="a.png", sub_type=0, url=self.host(picture), file_size="9"))
+            array.append(segment("image", summary="", file="a.png", sub_type=0, url=self.host(picture), file_size="9"))
         sender = await self.member(person, group, name, role)
         frame = self._kept(person, group, array, sender["name"], sender["role"])
         if not (group or segments):  # NapCat can be set to either form, so private chats get the other
@@ -95,12 +91,12 @@ class Peer(QQ):
     async def forward(self, person, lines, group=None, name=None):
         """A merged forward of [name, text] lines, where a text may be a list of such lines in turn."""
         self.logs[id := str(7_400_000_000_000_000_000 + next(self.ids))] = self._log(lines)
-        return await self.say(person, group=group, name=name, segments=[_segment("forward", id=id)])
+        return await self.say(person, group=group, name=name, segments=[segment("forward", id=id)])
 
     async def voice(self, person, sound, group=None, name=None, converts=True):
         """`sound` is base64 of what `get_record` makes. LLOneBot, as it comes, does not hand that over."""
         self.files[file := f"{next(self.ids)}.amr"] = sound if converts else None
-        record = _segment("record", file=file, path=f"/ptt/{file}", url=self.host(b"\x02#!SILK_V3"), file_size="9")
+        record = segment("record", file=file, path=f"/ptt/{file}", url=self.host(b"\x02#!SILK_V3"), file_size="9")
         return await self.say(person, group=group, name=name, segments=[record])
 
     async def poke(self, person, group=None, whom=HER):
@@ -184,10 +180,10 @@ class Peer(QQ):
 
     def _log(self, lines):
         def content(said):
-            return _segment("text", text=said) if isinstance(said, str) else inner(said)
+            return segment("text", text=said) if isinstance(said, str) else inner(said)
 
         def inner(said):
-            return _segment("forward", id=str(next(self.ids)), content=self._log(said))
+            return segment("forward", id=str(next(self.ids)), content=self._log(said))
 
         return [self._kept(1094950020, None, [content(said)], name) for name, said in lines]
 
@@ -237,9 +233,7 @@ class Peer(QQ):
         return await self._sent(user_id, None, message)
 
     async def _sent(self, to, group, written):
-        fault = self.next_fault()
-        if fault in ("busy", "refuse") or (group and self.is_muted(group)):
-            raise Failed("发送太频繁" if fault == "busy" else "she is banned")
+        fault = self.fault_in(group)
         message = Message(written if isinstance(written, str) else [MessageSegment(**each) for each in written])
         data, ats = {each.type: each.data for each in message}, [each.data["qq"] for each in message["at"]]
         self.expect(set(data) <= {"text", "reply", "image", "record", "at"}, f"Her text became {set(data)}")
@@ -277,7 +271,3 @@ class Peer(QQ):
     async def on_set_input_status(self, user_id, event_type):
         self.expect(event_type == 1, "Any other status is not typing")
         self.typing.append(user_id)
-
-
-def _segment(kind, **data):
-    return {"type": kind, "data": data}

@@ -8,6 +8,14 @@ from peers.base import Base
 HER = 10001
 
 
+class Failed(Exception):
+    """QQ refused."""
+
+
+def segment(kind, /, **data):
+    return {"type": kind, "data": data}
+
+
 class QQ(Base):
     def __init__(self, url):
         super().__init__(url)
@@ -35,9 +43,13 @@ class QQ(Base):
         else:
             (self.hushed.add if seconds else self.hushed.discard)(group)
 
-    def is_muted(self, group):
-        her = self.groups[group][HER]
-        return her["muted_until"] > time.time() or (group in self.hushed and her["role"] == "member")
+    def fault_in(self, group):
+        """Of this send. One that stops it is raised."""
+        fault, her = self.next_fault(), self.groups[group][HER]
+        is_muted = her["muted_until"] > time.time() or (group in self.hushed and her["role"] == "member")
+        if fault in ("busy", "refuse") or is_muted:
+            raise Failed("发送太频繁" if fault == "busy" else "she is banned")
+        return fault
 
     def name_of(self, person, group):
         return self.groups[group].get(int(person), {}).get("name", person)
