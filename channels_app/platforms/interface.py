@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
+from athena.core.phrases import phrase
+
 if TYPE_CHECKING:
     import aiohttp  # slow to load, and most processes never need it
 
@@ -168,6 +170,10 @@ class TryLater(PlatformError):
     def __init__(self, cause: str, seconds: float | None = None) -> None:
         super().__init__(cause)
         self.seconds = seconds
+
+
+def no_such_reaction(wish: str) -> Refused:
+    return Refused(phrase("The platform has no reaction like {}.", wish))
 
 
 @contextmanager

@@ -3,10 +3,11 @@
 import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from typing import TypeVar
 
 SECONDS, REST_SECONDS = 2, 120
+MOST_NAMES = 10  # for one message
 Found = TypeVar("Found")
 
 logger = logging.getLogger(__name__)
@@ -32,3 +33,23 @@ class Lookups:
         except Exception as error:
             logger.debug("Looking up a %s came to nothing (%s)", what, type(error).__name__)
         return None
+
+
+class Names:
+    """For a platform whose mentions may carry only an id."""
+
+    def __init__(self) -> None:
+        self.known: dict[tuple[str, str], str] = {}  # by chat and person
+        self.lookups = Lookups()
+
+    def lacking(self, chat: str, people: Iterable[str]) -> list[str]:
+        """Nobody, while asking is of no use."""
+        unknown = [each for each in people if (chat, each) not in self.known]
+        return unknown[:MOST_NAMES] if self.lookups.may("member") else []
+
+    async def learn(self, chat: str, people: Iterable[str], ask: Callable[[str], Awaitable[str]]) -> None:
+        async def learn_one(person: str) -> None:
+            if name := await self.lookups.find("member", lambda: ask(person)):
+                self.known[chat, person] = name
+
+        await asyncio.gather(*map(learn_one, self.lacking(chat, people)))

@@ -34,6 +34,10 @@ def titled(kind: str, *titles: object, address: object = "") -> Media:
     return Media(kind, f"{heading} {one_line(address, 1000)}".strip() or "untitled")
 
 
+def poll(question: str, answers: Iterable[str]) -> Media:
+    return Media("poll", f"{one_line(question)} ({' / '.join(map(one_line, answers))})")
+
+
 def in_words(text: str, media: Iterable[Media]) -> str:
     """For a message inside another, which has no media of its own."""
     named = (": ".join(filter(None, (each.kind, each.note or each.transcript))) for each in media)

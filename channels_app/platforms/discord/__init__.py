@@ -1,17 +1,24 @@
 import re
 
 from athena.core.phrases import phrase
-from channels_app.platforms.description import PROXY, Ability, IdForm, Platform, Rate, Setting, utf16_length
+from channels_app.platforms.description import (
+    ONLY_IF_OFFERED,
+    PROXY,
+    Ability,
+    IdForm,
+    Platform,
+    Rate,
+    Setting,
+    utf16_length,
+)
 from channels_app.platforms.interface import without_mass_mentions
 
-_LINK_OR_MARKUP = re.compile(r"(https?://[^\s<>()\[\]*`|]+)|[\\*_~`|\[<>]|^[ \t]*[#-]", re.M)
+_MASKED_LINK = re.compile(r"\](?=\(\s*<?\w+://)")
 
 
 def escaped(text: str) -> str:
-    """Links stay whole. All else that Discord would read as markup or a mention is shown as written."""
-    return _LINK_OR_MARKUP.sub(
-        lambda found: found[1] or f"{found[0][:-1]}\\{found[0][-1]}", without_mass_mentions(text)
-    )
+    """Markdown is left to be rendered, but cannot mention anyone or hide an address behind other words."""
+    return _MASKED_LINK.sub("]\u200b", without_mass_mentions(text))
 
 
 PLATFORM = Platform(
@@ -22,7 +29,8 @@ PLATFORM = Platform(
         phrase("In Discord's developer portal, make an application, and paste its bot's token here."),
         phrase("On its Bot page, turn on the Message Content and Server Members intents."),
         phrase(
-            "Invite the bot with the rights to view channels, send messages, attach files and read message history."
+            "Invite the bot with the rights to view channels, send messages, attach files, add reactions "
+            "and read message history."
         ),
     ),
     settings=(
@@ -31,6 +39,8 @@ PLATFORM = Platform(
         Setting("api_url", phrase("API address"), "https://discord.com/api/v10", is_url=True),
     ),
     lacks={Ability.STICKER: phrase("The platform has no way for her to send a sticker of her own.")},
+    offers=ONLY_IF_OFFERED - {Ability.POKE},
+    renders_markdown=True,
     ids={
         "group": IdForm(r"(?:https://discord\.com/channels/)?(\d{17,20}/\d{17,20})", "SERVER/CHANNEL", r"\1"),
         "private": IdForm(r"\d{17,20}", "123456789012345678"),

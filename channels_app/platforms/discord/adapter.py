@@ -1,34 +1,38 @@
 import asyncio
 import io
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import discord
 
 from athena.core.phrases import phrase
 from channels_app.platforms import http
-from channels_app.platforms.discord import escaped, sight
+from channels_app.platforms.description import utf16_length
+from channels_app.platforms.discord import PLATFORM, escaped, sight
 from channels_app.platforms.discord.client import Client, Doubt
+from channels_app.platforms.discord.reading import Reader, chat_id, rank_of, reaction_in
 from channels_app.platforms.interface import (
     Adapter,
+    Edited,
     Event,
     Left,
-    Media,
+    Muted,
     Outgoing,
     PlatformError,
+    Ranked,
     Recalled,
     Refused,
-    Said,
     SignInRefused,
     TryLater,
+    no_such_reaction,
 )
 
 BATCH, CHECKED_FOR_RECALLS = 100, 100
-_UNKNOWN_MESSAGE = 10008
+_UNKNOWN_MESSAGE, _UNKNOWN_EMOJI = 10008, 10014
 RECONNECT_SECONDS = 30
 _CDN = ("cdn.discordapp.com:443", "media.discordapp.net:443")
-_SPOKEN = (discord.MessageType.default, discord.MessageType.reply)
+_SPOKEN = (discord.MessageType.default, discord.MessageType.reply, discord.MessageType.new_member)
 
 
 class Discord(Adapter):
@@ -66,6 +70,9 @@ class Discord(Adapter):
                 if name == "connect":
                     await self._catch_up()
                 await self.link.online(str(self.client.user))
+            elif name == "ready":
+                for guild in self.client.guilds:
+                    await self._note_timeout(guild)
             elif name == "doubt":
                 await self._look(event)
             elif event is not None:
@@ -101,66 +108,94 @@ class Discord(Adapter):
 
     async def _look(self, doubt: Doubt) -> None:
         """Before any later message is heard. If Discord fails to answer, the new session looks again."""
-        if members := await self.link.members(f"{doubt.server}/", doubt.person):
-            for left in await sight.lost(self.client, doubt.server, members):
-                await self.link.hear(left)
+        members = await self.link.members(f"{doubt.server}/", doubt.person)
+        guild = self.client.get_guild(doubt.server)
+        if guild and doubt.person == str(self._her):
+            await self._note_timeout(guild)
+        elif guild and doubt.person and (member := guild.get_member(int(doubt.person))) and (rank := rank_of(member)):
+            for chat in members:
+                await self.link.hear(Ranked(chat, doubt.person, rank))
+        for left in await sight.lost(self.client, doubt.server, members) if members else []:
+            await self.link.hear(left)
+
+    async def _note_timeout(self, guild: discord.Guild) -> None:
+        if her := guild.get_member(self._her):
+            until = her.timed_out_until.timestamp() if her.timed_out_until and her.is_timed_out() else None
+            for chat in await self.link.groups():
+                if chat.startswith(f"{guild.id}/"):
+                    await self.link.hear(Muted(chat, until))
+
+    @property
+    def _her(self) -> int:
+        return self.client.user.id if self.client.user else 0
 
     def events_in(self, event: Any) -> Iterator[Event]:
+        reader = Reader(self.link, self._her)
         if isinstance(event, discord.Message):
-            if event.author != self.client.user and event.type in _SPOKEN:
-                yield self._said(event)
+            if event.author.id != self._her and event.type in _SPOKEN:
+                yield reader.said(event)
+        elif isinstance(event, discord.RawMessageUpdateEvent):  # a link's preview is an update too
+            said = reader.said(event.message)
+            if event.message.edited_at and said.text and event.message.author.id != self._her:
+                yield Edited(said.chat, said.id, said.text)
+        elif isinstance(event, discord.RawReactionActionEvent):
+            if event.user_id != self._her:
+                yield reaction_in(event)
         elif isinstance(event, discord.RawMemberRemoveEvent):
             yield Left(f"{event.guild_id}/", str(event.user.id), is_prefix=True)
         else:
             for deleted in getattr(event, "message_ids", None) or [event.message_id]:
-                yield Recalled(f"{event.guild_id or 'dm'}/{event.channel_id}", str(deleted))
-
-    def _said(self, message: discord.Message) -> Said:
-        guild, text = message.guild, message.content
-        for user in message.mentions:
-            named = self.link.mention(user == self.client.user, user.display_name)
-            text = text.replace(f"<@{user.id}>", named).replace(f"<@!{user.id}>", named)
-        # Choosing her from the list often picks the role that Discord made for her.
-        her_role = guild.self_role if guild else None
-        media = [self._media(each) for each in message.attachments]
-        return Said(
-            chat=f"{guild.id if guild else 'dm'}/{message.channel.id}",
-            is_private=guild is None,
-            id=str(message.id),
-            sender_id=str(message.author.id),
-            sender_name=message.author.display_name,
-            sender_is_bot=message.author.bot,
-            chat_name=f"{guild.name} #{message.channel}" if guild and guild.name else None,
-            text=text.replace(her_role.mention, self.link.mention(True, "")) if her_role else text,
-            time=message.created_at.timestamp(),
-            mentions_her=self.client.user in message.mentions or her_role in message.role_mentions,
-            quotes=str(message.reference.message_id) if message.reference else None,
-            media=media + [Media("sticker", each.name, self.link.fetcher(each.url)) for each in message.stickers],
-        )
-
-    def _media(self, attachment: discord.Attachment) -> Media:
-        kind = {"image": "image", "audio": "voice", "video": "video"}.get(
-            (attachment.content_type or "").partition("/")[0]
-        )
-        return Media(kind or "file", "" if kind else attachment.filename, self.link.fetcher(attachment.url))
+                yield from self.recalled(chat_id(event.guild_id, event.channel_id), str(deleted))
 
     async def send(self, outgoing: Outgoing) -> str:
-        channel = self.client.get_partial_messageable(int(outgoing.chat.partition("/")[2]))
+        channel = self._channel(outgoing.chat)
         # An embed would fetch an address that the model wrote.
         options: dict[str, Any] = {"nonce": outgoing.id.replace("-", "")[:25], "suppress_embeds": True}
-        if outgoing.quotes:
+        if outgoing.quotes and outgoing.quotes.isdecimal():
             quoted = discord.MessageReference(
                 message_id=int(outgoing.quotes), channel_id=channel.id, fail_if_not_exists=False
             )
             options["reference"] = quoted
         if outgoing.file:
             options["file"] = discord.File(io.BytesIO(outgoing.file.content), outgoing.file.name)
-        try:
-            return str((await channel.send(escaped(outgoing.text) or None, **options)).id)
-        except discord.RateLimited as error:
-            raise TryLater(phrase("Discord is limiting her rate."), error.retry_after) from None
-        except http.NEVER_SENT as error:
-            raise TryLater(phrase("It cannot be reached: {}", error)) from None
-        except discord.HTTPException as error:
-            kind = TryLater if error.status == 429 else Refused if error.status < 500 else PlatformError
-            raise kind(phrase("It answered {}: {}", error.status, error.text)) from None
+        text = "".join(escaped(each) if isinstance(each, str) else f"<@{int(each.id)}>" for each in outgoing.pieces())
+        if utf16_length(text) > PLATFORM.longest:  # an id is longer than the name that was measured
+            text = escaped(outgoing.text)
+        people = [discord.Object(int(each)) for each in outgoing.mentions]
+        options["allowed_mentions"] = discord.AllowedMentions(everyone=False, roles=False, users=people)
+        with _explained(outgoing):
+            return str((await channel.send(text or None, **options)).id)
+
+    async def act(self, outgoing: Outgoing) -> None:
+        if not (outgoing.quotes or "").isdecimal():
+            raise Refused("The platform does not know that message.")
+        message = self._channel(outgoing.chat).get_partial_message(int(outgoing.quotes or 0))
+        if outgoing.act == "withdraw":
+            with self.withdrawing(outgoing), _explained(outgoing):
+                await message.delete()
+        elif not outgoing.text.strip() or any(map(str.isalpha, outgoing.text)):
+            raise no_such_reaction(outgoing.text)
+        else:
+            with _explained(outgoing):
+                await message.add_reaction(outgoing.text.strip())
+
+    async def show_typing(self, chat: str, *, is_private: bool, context: Mapping[str, Any]) -> None:
+        await self._channel(chat).typing()
+
+    def _channel(self, chat: str) -> discord.PartialMessageable:
+        return self.client.get_partial_messageable(int(chat.partition("/")[2]))
+
+
+@contextmanager
+def _explained(outgoing: Outgoing) -> Iterator[None]:
+    try:
+        yield
+    except discord.RateLimited as error:
+        raise TryLater(phrase("Discord is limiting her rate."), error.retry_after) from None
+    except http.NEVER_SENT as error:
+        raise TryLater(phrase("It cannot be reached: {}", error)) from None
+    except discord.HTTPException as error:
+        if error.code == _UNKNOWN_EMOJI:
+            raise no_such_reaction(outgoing.text) from None
+        kind = TryLater if error.status == 429 else Refused if error.status < 500 else PlatformError
+        raise kind(phrase("It answered {}: {}", error.status, error.text)) from None

@@ -19,6 +19,8 @@ _EVENTS = {
     "raw_message_delete",
     "raw_bulk_message_delete",
     "raw_member_remove",
+    "raw_message_edit",
+    "raw_reaction_add",
 }
 
 
@@ -32,7 +34,7 @@ class Doubt(NamedTuple):
 class Client(discord.Client):
     def __init__(self, settings: Mapping[str, Any]) -> None:
         super().__init__(
-            intents=discord.Intents(guilds=True, messages=True, message_content=True, members=True),
+            intents=discord.Intents(guilds=True, messages=True, message_content=True, members=True, reactions=True),
             allowed_mentions=discord.AllowedMentions.none(),
             connector=Connector(settings["proxy"], limit=0),
             chunk_guilds_at_startup=False,

@@ -3,12 +3,12 @@ import re
 from athena.core.phrases import phrase
 from channels_app.platforms.description import Ability, IdForm, Platform, Rate, Setting, Window, utf16_length
 
-_MARKUP = re.compile(r"(https?://\S+)|([*_~`](?=[*_~`])|\](?=\())|^(?=[ \t]*[#>|])", re.M)
+_MASKED_LINK = re.compile(r"\](?=\()")
 
 
 def escaped(text: str) -> str:
-    """WeChat renders Markdown and has no known escape, so zero-width spaces break its markers. Links stay whole."""
-    return _MARKUP.sub(lambda found: found[1] or f"{found[0]}\u200b", text)
+    """Markdown is left to be rendered, but cannot show a picture or hide an address behind other words."""
+    return _MASKED_LINK.sub("]\u200b", text)
 
 
 PLATFORM = Platform(
@@ -29,6 +29,8 @@ PLATFORM = Platform(
         Ability.VOICE: phrase("The platform takes voice only as SILK, which Athena cannot make."),
         Ability.STICKER: phrase("The platform has no way for her to send a sticker of her own."),
     },
+    offers=frozenset({Ability.TYPING}),
+    renders_markdown=True,
     ids={"private": IdForm(r"[^\s:@]+@im\.wechat", "ID@im.wechat")},
     measure=lambda text: utf16_length(escaped(text)),
     rates={"private": (Rate(1, 1),)},

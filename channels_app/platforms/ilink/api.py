@@ -10,8 +10,12 @@ from channels_app.platforms.interface import PlatformError, Refused, SignInRefus
 
 _VERSION = (2, 4, 3)  # of Tencent's own client, whose protocol this follows
 _HEADERS = {"iLink-App-Id": "bot", "iLink-App-ClientVersion": str(_VERSION[0] << 16 | _VERSION[1] << 8 | _VERSION[2])}
-_STALE_TOKEN, _OVER_A_LIMIT = -14, -2
+_STALE_TOKEN, _NOT_NOW = -14, -2
 Json = dict[str, Any]
+
+
+class NotNow(TryLater):
+    """She is over a limit, or the context token is stale. The answer does not tell them apart."""
 
 
 class ILinkApi:
@@ -36,6 +40,6 @@ class ILinkApi:
             raise PlatformError(f"Its answer is not iLink's: {answer.text[:200]}")
         # A failure comes as a 200 too.
         if code := answer.json.get("errcode") or answer.json.get("ret"):
-            kind = {_STALE_TOKEN: SignInRefused, _OVER_A_LIMIT: TryLater}.get(code, Refused)
+            kind = {_STALE_TOKEN: SignInRefused, _NOT_NOW: NotNow}.get(code, Refused)
             raise kind(phrase("It answered {}: {}", code, answer.json.get("errmsg", "")))
         return dict(answer.json)

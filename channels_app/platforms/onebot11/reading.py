@@ -42,8 +42,8 @@ class Reader:
         # The standard's answer says neither where it was said nor, outside `sender`, by whom.
         known = {"message_type": chat.partition(":")[0], "group_id": number(chat), "message_id": id}
         post = self.post(known | {"user_id": found["sender"]["user_id"]} | found)
-        if not post.heading.is_private and post.heading.chat != chat:
-            raise PlatformError("It was said in another group.")
+        if post.heading.chat != chat and not (post.heading.is_private and chat.startswith("private:")):
+            raise PlatformError("It was said in another chat.")
         return post
 
     async def forwarded(self, id: str) -> Sequence[tuple[str, Sequence[Part]]]:

@@ -15,6 +15,8 @@ PLATFORM = Platform(
     ),
     settings=(TOKEN_FOR_BRIDGE, MEDIA_HOSTS),
     lacks={Ability.STICKER: phrase("The platform has no way for her to send a sticker of her own.")},
+    offers=frozenset({Ability.MENTION, Ability.WITHDRAW}),
+    only_in={Ability.MENTION: "group"},
     ids={
         "group": IdForm(r"[^/\s]+/(group:\S+|channel:[^/\s]+/\S+)", "PLATFORM/group:ID"),
         "private": IdForm(r"([^/\s]+)/(?:private:)?+(?!group:|channel:)(\S+)", "PLATFORM/ID", r"\1/\2"),

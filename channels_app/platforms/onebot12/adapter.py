@@ -1,34 +1,47 @@
 import base64
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from athena.core.phrases import phrase
+from channels_app.platforms import notes
 from channels_app.platforms.bridge import BridgeAdapter, Frame, chat_id
 from channels_app.platforms.description import Ability
 from channels_app.platforms.interface import (
     Event,
     Joined,
     Left,
+    Link,
     Media,
     Outgoing,
     PlatformError,
-    Recalled,
     Refused,
     Roster,
     Said,
     TryLater,
     before_sending,
 )
+from channels_app.platforms.lookups import Names
 
 _MEDIA = {"image": "image", "voice": "voice", "audio": "voice", "video": "video", "file": "file"}
+_NAMES = ("user_name", "nickname")
+_COMINGS = {
+    f"{place}_member_{change}": act
+    for place in ("group", "channel")
+    for change, act in (("increase", "join"), ("decrease", "leave"))
+}
 _TOO_FAST = range(36000, 37000)
 _MAY_HAVE_GONE = (range(20000, 30000), range(33000, 34000))  # a fault in the bridge, or on its network
 
 
 class OneBot12(BridgeAdapter):
     """Ids start with PLATFORM/, since one socket may speak for several."""
+
+    def __init__(self, link: Link) -> None:
+        super().__init__(link)
+        self.names = Names()
 
     async def run(self) -> None:
         await self.link.online("")
@@ -55,43 +68,75 @@ class OneBot12(BridgeAdapter):
             return
         person = f"{frame['self']['platform']}/{person}"
         if kind == "message":
-            yield self._said(frame, person)
+            yield self._heard(frame)
         elif detail.endswith("_message_delete"):
-            yield Recalled(_chat_of(frame), frame["message_id"])
-        elif detail in ("group_member_increase", "channel_member_increase"):
-            yield Joined(_chat_of(frame), person)
-        elif detail in ("group_member_decrease", "channel_member_decrease"):
-            yield Left(_chat_of(frame), person)
+            yield from self.recalled(_chat_of(frame), frame["message_id"])
+        elif detail in _COMINGS:
+            yield self._heard(frame)
+            yield (Joined if _COMINGS[detail] == "join" else Left)(_chat_of(frame), person)
         elif detail == "guild_member_decrease":
             yield Left(f"{frame['self']['platform']}/channel:{frame['guild_id']}/", person, is_prefix=True)
 
-    def _said(self, frame: Frame, person: str) -> Said:
-        words, media, quotes, mentions_her = [], [], None, False
-        for kind, data in ((each["type"], each.get("data") or {}) for each in frame["message"]):
+    def _heard(self, frame: Frame) -> Said:
+        """The standard gives neither people's names nor files', so they are asked for."""
+        said = self._said(frame)
+        people = self.names.lacking(said.chat, [said.sender_id] if said.act else said.mentions)
+        files = [each["data"] for each in frame.get("message", []) if each["type"] == "file"]
+
+        async def name_of(person: str) -> str:
+            where = _place_of(said.chat)[1] | {"user_id": person.partition("/")[2]}
+            kind = where.pop("detail_type")
+            action = "get_user_info" if kind == "private" else f"get_{kind}_member_info"
+            found = await self._ask(action, where, self=frame["self"])
+            return str(found.get("user_displayname") or found["user_name"])
+
+        async def completed() -> Said:
+            await self.names.learn(said.chat, people, name_of)
+            for file in files:
+                ask = partial(self._ask, "get_file", {"file_id": file["file_id"], "type": "url"}, self=frame["self"])
+                file["name"] = (await self.names.lookups.find("file", ask) or {}).get("name")
+            return self._said(frame)
+
+        return replace(said, complete=completed) if people or files else said
+
+    def _said(self, frame: Frame) -> Said:
+        chat, platform, act = _chat_of(frame), frame["self"]["platform"], _COMINGS.get(frame["detail_type"], "")
+        person, her = f"{platform}/{frame['user_id']}", f"{platform}/{frame['self']['user_id']}"
+        # The standard has no field for a name, so bridges add their own, such as qq.nickname.
+        if name := next((value for key, value in frame.items() if key.endswith(_NAMES) and value), ""):
+            self.names.known[chat, person] = str(name)
+        text, media, quotes, mentions = "", [], None, {}
+        for kind, data in ((each["type"], each.get("data") or {}) for each in frame.get("message", [])):
             if kind == "text":
-                words.append(data["text"])
-            elif kind in ("mention", "mention_all"):
-                is_her = data.get("user_id") == frame["self"]["user_id"]
-                mentions_her |= is_her
-                words.append(self.link.mention(is_her, data.get("user_id", "all")))
+                text += data["text"]
+            elif kind == "mention":
+                whom = f"{platform}/{data['user_id']}"
+                mentions[whom] = notes.plain_name(self.names.known.get((chat, whom))) or data["user_id"]
+                text += self.link.mention(whom == her, mentions[whom])
             elif kind == "reply":
                 quotes = data["message_id"]
+            elif kind == "location":
+                point = f"({data['latitude']}, {data['longitude']})"
+                media.append(notes.titled("location", data.get("title"), data.get("content"), address=point))
             elif kind in _MEDIA:
-                media.append(Media(_MEDIA[kind], fetch=partial(self._fetch, data["file_id"], frame["self"])))
-        # The standard has no field for a name, so bridges add their own, such as qq.nickname.
-        names = (value for key, value in frame.items() if key.endswith(("user_name", "nickname")) and value)
+                fetch = partial(self._fetch, data["file_id"], frame["self"])
+                media.append(Media(_MEDIA[kind], data.get("name") or "", fetch))
+            else:
+                text += "@all " if kind == "mention_all" else f"[{notes.one_line(kind, 40)}]"
         return Said(
-            chat=_chat_of(frame),
+            chat=chat,
             is_private=frame["detail_type"] == "private",
-            id=frame["message_id"],
+            id=f"{act}:{frame['id']}" if act else frame["message_id"],
             sender_id=person,
-            sender_name=str(next(names, "")),
-            text="".join(words),
+            sender_name=self.names.known.get((chat, person), ""),
+            text=text if text.strip() or media or act else notes.UNREADABLE,
             time=frame.get("time"),
-            mentions_her=mentions_her,
+            mentions_her=mentions.pop(her, None) is not None,
+            mentions=mentions,
             quotes=quotes,
             media=media,
             context={"self": frame["self"]},  # one socket may carry several accounts
+            act=act,
         )
 
     async def _fetch(self, file_id: str, account: Frame) -> bytes:
@@ -112,9 +157,18 @@ class OneBot12(BridgeAdapter):
                 file_id = (await self._ask("upload_file", upload, **outgoing.context))["file_id"]
             message.append({"type": file.kind, "data": {"file_id": file_id}})
         else:
-            message.append({"type": "text", "data": {"text": outgoing.text}})
+            message += [
+                {"type": "text", "data": {"text": each}}
+                if isinstance(each, str)
+                else {"type": "mention", "data": {"user_id": each.id.partition("/")[2]}}
+                for each in outgoing.pieces()
+            ]
         sent = await self._ask("send_message", _place_of(outgoing.chat)[1] | {"message": message}, **outgoing.context)
         return str(sent["message_id"])
+
+    async def act(self, outgoing: Outgoing) -> None:
+        with self.withdrawing(outgoing):
+            await self._ask("delete_message", {"message_id": outgoing.quotes}, **outgoing.context)
 
     async def _ask(self, /, action: str, params: Frame, **envelope: Any) -> Any:
         answer = await self.call(action, params, **envelope)

@@ -5,8 +5,7 @@ The ids and names are Tencent's. Up to 348 they are as the npm package `qface` (
 
 import sys
 
-from athena.core.phrases import phrase
-from channels_app.platforms.interface import Refused
+from channels_app.platforms.interface import no_such_reaction
 
 _TABLE = """
 0=惊讶 1=撇嘴 2=色 3=发呆 4=得意 5=流泪 6=害羞 7=闭嘴 8=睡 9=大哭 10=尴尬 11=发怒 12=调皮 13=呲牙 14=微笑
@@ -99,4 +98,4 @@ def reaction_id(wish: str) -> str:
     name = wish.strip("/[] ")
     if found := str(ord(name[0])) if name[:1] in _EMOJI else _IDS.get(name) or _LOOKALIKES.get(name[:1]):
         return found
-    raise Refused(phrase("The platform has no reaction like {}.", wish))
+    raise no_such_reaction(wish)

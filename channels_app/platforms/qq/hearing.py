@@ -11,11 +11,11 @@ from typing import Any, NamedTuple, Protocol
 
 from channels_app.platforms import notes
 from channels_app.platforms.interface import Event, Joined, Left, Link, Media, Muted, Ranked, Roster, Said
-from channels_app.platforms.lookups import Lookups
+from channels_app.platforms.lookups import MOST_NAMES, Lookups
 from channels_app.platforms.qq import faces
 from channels_app.platforms.qq.parts import EVERYONE, At, Forward, Part, Post, Quote
 
-MOST_NAMES_ASKED, MOST_LOGS_ASKED = 10, 5
+MOST_LOGS = 5  # asked for at each depth
 
 
 class Member(NamedTuple):
@@ -189,7 +189,7 @@ class Hearing:
         return replace(self._written(found), chat=chat, id=quote.id, is_hers=found.heading.sender_id == self.her)
 
     async def _fill_in(self, post: Post) -> None:
-        names = (self._ask_name(post.heading.chat, each) for each in self._nameless(post)[:MOST_NAMES_ASKED])
+        names = (self._ask_name(post.heading.chat, each) for each in self._nameless(post)[:MOST_NAMES])
         await asyncio.gather(self._ask_logs(post.parts), *names)
 
     async def _ask_name(self, chat: str, person: str) -> None:
@@ -202,5 +202,5 @@ class Hearing:
 
         for _ in range(notes.DEEPEST):
             logs = [each for each in parts if isinstance(each, Forward)]
-            await asyncio.gather(*map(ask, [each for each in logs if not each.messages][:MOST_LOGS_ASKED]))
+            await asyncio.gather(*map(ask, [each for each in logs if not each.messages][:MOST_LOGS]))
             parts = [part for log in logs for _, inner in log.messages for part in inner]

@@ -6,10 +6,17 @@ from athena.core.phrases import phrase
 from channels_app.platforms.description import Ability, IdForm, Platform, Rate, Setting, Window, utf16_length
 from channels_app.platforms.interface import without_mass_mentions
 
+_LINK = re.compile(r"(?:\b\w+://|(?<![\w.-])(?=(?:[\w-]+\.)+[a-z]{2,}\b))[!-~]*[\w/=]", re.I | re.ASCII)
+
 
 def escaped(text: str) -> str:
     """Groups and private chats show entities as they are written, so a tag is broken instead."""
     return re.sub("<(?=[A-Za-z/])", "<\u200b", without_mass_mentions(text))
+
+
+def without_links(text: str) -> str:
+    """QQ finds a bare domain too."""
+    return _LINK.sub("[链接已省略]", text)
 
 
 def _window(settings: Mapping[str, Any], kind: str) -> Window:
@@ -37,9 +44,9 @@ PLATFORM = Platform(
         Setting("token_url", phrase("Token address"), "https://api.bot.qq.com/app/getAppAccessToken", is_url=True),
     ),
     lacks={
-        Ability.VOICE: phrase("The platform takes voice only as SILK, which Athena cannot make."),
         Ability.STICKER: phrase("The platform has no way for her to send a sticker of her own."),
     },
+    offers=frozenset({Ability.WITHDRAW}),
     ids={
         "group": IdForm(r"(?:group:)?([0-9A-F]{32})", "group:OPENID", r"group:\1"),
         "private": IdForm(r"(?:private:)?([0-9A-F]{32})", "OPENID", r"\1"),

@@ -1,10 +1,9 @@
 import asyncio
 import base64
-import re
 from collections.abc import Iterator
-from datetime import datetime
-from html import unescape
+from dataclasses import replace
 from typing import Any
+from urllib.parse import quote
 
 import aiohttp
 
@@ -14,25 +13,28 @@ from channels_app.platforms.bridge import chat_id
 from channels_app.platforms.interface import (
     Adapter,
     Event,
+    File,
     Joined,
     Left,
-    Media,
     Outgoing,
+    Refused,
     Said,
     SignInRefused,
     before_sending,
 )
-from channels_app.platforms.qqbot import escaped
-from channels_app.platforms.qqbot.api import AlreadySent, QQBotApi
+from channels_app.platforms.qqbot import escaped, without_links
+from channels_app.platforms.qqbot.api import AlreadySent, LinkRefused, QQBotApi
+from channels_app.platforms.qqbot.reading import said_in, time_of
 
 DISPATCH, HEARTBEAT, IDENTIFY, RESUME, RECONNECT, INVALID_SESSION, HELLO = 0, 1, 2, 6, 7, 9, 10
 GROUPS_AND_PRIVATE, MEMBERS = 1 << 25, 1 << 24
 _WITHOUT_MEMBERS = phrase("QQ does not tell this bot who joins and leaves its groups.")
-_TEXT, _MEDIA, _IMAGE, _VIDEO = 0, 7, 1, 2
+_TEXT, _MEDIA, _IMAGE, _VIDEO, _VOICE = 0, 7, 1, 2, 3
+_SOUNDS = ("audio/wav", "audio/mpeg", "audio/flac")
+_SECOND_FORM = 100  # added to the number of a reply that is sent again without its links
 _SESSION_IS_GONE = {4006, 4007, *range(4900, 4914)}
 _NOT_ALLOWED = {4013, 4014, 4914, 4915}
 _MESSAGES = ("C2C_MESSAGE_CREATE", "GROUP_AT_MESSAGE_CREATE", "GROUP_MESSAGE_CREATE")
-_FACE = re.compile(r"<faceType=[^>]*>")
 Json = dict[str, Any]
 
 
@@ -89,64 +91,50 @@ class QQBot(Adapter):
     def events_in(self, frame: Json) -> Iterator[Event]:
         kind, data = frame["t"], frame["d"]
         if kind in _MESSAGES:
-            yield self._said(kind, data)
+            yield said_in(self.link, kind, data)
         elif kind in ("GROUP_MEMBER_ADD", "GROUP_MEMBER_REMOVE"):
             group = chat_id(is_private=False, own_id=data["group_openid"])
-            yield (Joined if kind.endswith("ADD") else Left)(group, data["member_openid"])
-
-    def _said(self, kind: str, data: Json) -> Said:
-        author, is_private = data["author"], kind.startswith("C2C")
-        sender = author["user_openid" if is_private else "member_openid"]
-        text, faces = _FACE.subn("", data.get("content") or "")
-        mentions = [each for each in data.get("mentions") or [] if each.get("scope") == "single"]
-        for each in mentions:
-            text = text.replace(f"<@{each['id']}>", self.link.mention(each["is_you"], each["username"]))
-        scene = dict(each.partition("=")[::2] for each in (data.get("message_scene") or {}).get("ext", []))
-        quoted: Json = next(iter(data.get("msg_elements") or []), {}) if "ref_msg_idx" in scene else {}
-        return Said(
-            chat=chat_id(is_private=is_private, own_id=sender if is_private else data["group_openid"]),
-            is_private=is_private,
-            id=data["id"],
-            sender_id=sender,
-            sender_name=author.get("username") or "",
-            sender_is_bot=bool(author.get("bot")),
-            text=unescape(text),
-            time=datetime.fromisoformat(data["timestamp"]).timestamp(),
-            mentions_her=kind == "GROUP_AT_MESSAGE_CREATE" or any(each["is_you"] for each in mentions),
-            quoted_text=unescape(quoted.get("content", "")),
-            media=[*map(self._media, data.get("attachments") or []), *[Media("sticker")] * faces],
-            context={"id": data["id"], "index": scene.get("msg_idx")},
-        )
-
-    def _media(self, attachment: Json) -> Media:
-        kinds = {"image": "image", "voice": "voice", "audio": "voice", "video": "video"}
-        url = attachment.get("voice_wav_url") or attachment.get("url") or ""
-        return Media(
-            kinds.get(attachment.get("content_type", "").partition("/")[0], "file"),
-            fetch=self.link.fetcher(url if "://" in url else f"https://{url.lstrip('/')}"),
-            transcript=attachment.get("asr_refer_text") or "",
-        )
+            act, person, at = "join" if kind.endswith("ADD") else "leave", data["member_openid"], time_of(data)
+            yield Said(
+                chat=group, is_private=False, id=f"{act}:{at}:{person}", sender_id=person, text="", time=at, act=act
+            )
+            yield (Joined if act == "join" else Left)(group, person)
 
     async def send(self, outgoing: Outgoing) -> str:
-        place, answered = (
-            f"/v2/{'users' if outgoing.is_private else 'groups'}/{outgoing.chat.partition(':')[2]}",
-            outgoing.context,
-        )
-        body: Json = {"msg_type": _TEXT, "content": escaped(outgoing.text)}
         if outgoing.file:
             upload = {
-                "file_type": _VIDEO if outgoing.file.kind == "video" else _IMAGE,
+                "file_type": _type_of(outgoing.file),
                 "file_data": base64.b64encode(outgoing.file.content).decode(),
                 "srv_send_msg": False,
             }
             with before_sending():
-                uploaded = (await self.api.call(f"{place}/files", upload))["file_info"]
-            body = {"msg_type": _MEDIA, "media": {"file_info": uploaded}}
-        if answered:
+                uploaded = (await self.api.call(f"{_place_of(outgoing)}/files", upload))["file_info"]
+            return await self._post(outgoing, {"msg_type": _MEDIA, "media": {"file_info": uploaded}})
+        try:
+            return await self._post(outgoing, {"msg_type": _TEXT, "content": escaped(outgoing.text)})
+        except LinkRefused:  # only the addresses that the bot has registered may be sent
+            body = {"msg_type": _TEXT, "content": escaped(without_links(outgoing.text))}
+            return await self._post(replace(outgoing, number=outgoing.number + _SECOND_FORM), body)
+
+    async def _post(self, outgoing: Outgoing, body: Json) -> str:
+        if answered := outgoing.context:
             body |= {"msg_id": answered["id"], "msg_seq": outgoing.number}
         if answered.get("index") and outgoing.quotes == answered["id"]:  # only the latest message's index is kept
             body["message_reference"] = {"message_id": answered["index"]}
         try:
-            return str((await self.api.call(f"{place}/messages", body)).get("id") or "")
+            return str((await self.api.call(f"{_place_of(outgoing)}/messages", body)).get("id") or "")
         except AlreadySent:
             return ""
+
+    async def act(self, outgoing: Outgoing) -> None:
+        await self.api.call(f"{_place_of(outgoing)}/messages/{quote(outgoing.quotes or '', safe='')}", method="DELETE")
+
+
+def _place_of(outgoing: Outgoing) -> str:
+    return f"/v2/{'users' if outgoing.is_private else 'groups'}/{outgoing.chat.partition(':')[2]}"
+
+
+def _type_of(file: File) -> int:
+    if file.kind == "voice" and file.media_type not in _SOUNDS:
+        raise Refused(phrase("The platform takes voice only as WAV, MP3 or FLAC."))
+    return {"video": _VIDEO, "voice": _VOICE}.get(file.kind, _IMAGE)

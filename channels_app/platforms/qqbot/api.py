@@ -8,10 +8,14 @@ from channels_app.platforms import http
 from channels_app.platforms.interface import Link, PlatformError, Refused, SignInRefused, TryLater, before_sending
 
 _RENEW_SECONDS = 45  # a new token is given only in the old one's last minute
-_REPEATED = 40054005
+_REPEATED, _HAS_A_LINK = 40054005, 40054010
 
 
 class AlreadySent(Refused):
+    pass
+
+
+class LinkRefused(Refused):
     pass
 
 
@@ -30,16 +34,19 @@ class QQBotApi:
             self.expires_at = time.monotonic() + int(answer.json["expires_in"]) - _RENEW_SECONDS
         return f"QQBot {self.token}"
 
-    async def call(self, path: str, body: dict[str, Any] | None = None) -> Any:
+    async def call(self, path: str, body: dict[str, Any] | None = None, *, method: str = "") -> Any:
         with before_sending():
             url, headers = self.link.settings["api_url"] + path, {"Authorization": await self.authorisation()}
-        answer = await http.request(self.link.session, "POST" if body else "GET", url, headers=headers, json=body)
+        method = method or ("POST" if body else "GET")
+        answer = await http.request(self.link.session, method, url, headers=headers, json=body)
         code = answer.json.get("code")
         if answer.status == 401:
             self.expires_at = 0
             raise TryLater(f"It answered 401: {answer.text[:200]}")
         if code == _REPEATED:
             raise AlreadySent(answer.text)
+        if code == _HAS_A_LINK:
+            raise LinkRefused(phrase("It answered {}: {}", code, answer.json.get("message")))
         if code and answer.status < 300:  # 202: it is held for review, and may yet appear
             raise (PlatformError if answer.status == 202 else Refused)(
                 phrase("It answered {}: {}", code, answer.json.get("message"))

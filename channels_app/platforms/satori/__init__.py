@@ -5,6 +5,7 @@ from athena.core.phrases import phrase
 from channels_app.platforms.description import MEDIA_HOSTS, Ability, IdForm, Platform, Setting, utf16_length
 from channels_app.platforms.interface import without_mass_mentions
 
+ON_QQ = {"onebot", "milky", "llonebot", "chronocat"}  # what servers call it, where faces and reactions are QQ's
 _LINK = re.compile(r"https?://[^\s<>]*[^\s<>.,:;!?]", re.I)
 
 
@@ -31,6 +32,7 @@ PLATFORM = Platform(
         MEDIA_HOSTS,
     ),
     lacks={Ability.STICKER: phrase("The platform has no way for her to send a sticker of her own.")},
+    offers=frozenset({Ability.MENTION, Ability.REACT, Ability.WITHDRAW}),
     ids={
         "group": IdForm(r"[^/\s]+/[^/\s]+/[^/\s]*/[^/\s]+", "PLATFORM/ACCOUNT/GUILD/CHANNEL"),
         "private": IdForm(r"[^/\s]+/[^/\s]+", "PLATFORM/ID"),

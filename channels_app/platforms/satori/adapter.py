@@ -1,10 +1,9 @@
 import asyncio
 import base64
-from collections.abc import Iterator
 from contextlib import suppress
 from html import escape
 from typing import Any
-from urllib.parse import quote, unquote
+from urllib.parse import unquote
 
 import aiohttp
 
@@ -12,40 +11,30 @@ from athena.core.phrases import phrase
 from channels_app.platforms import http
 from channels_app.platforms.interface import (
     Adapter,
-    Event,
-    Joined,
-    Left,
-    Media,
+    Link,
+    Mention,
     Outgoing,
     PlatformError,
-    Recalled,
     Roster,
-    Said,
     SignInRefused,
 )
-from channels_app.platforms.satori import as_content
-from channels_app.platforms.satori.content import elements_of
+from channels_app.platforms.qq import faces
+from channels_app.platforms.satori import ON_QQ, as_content
+from channels_app.platforms.satori.api import Json, call
+from channels_app.platforms.satori.events import Events, login_of
 
 EVENT, PING, IDENTIFY, READY = 0, 1, 3, 4
 PING_SECONDS = 8  # the protocol allows ten
 MOST_MEMBERS = 100_000
-_DIRECT, _UNAUTHORISED = 1, (3000, 4004)
-_MEDIA = {
-    "img": "image",
-    "image": "image",
-    "face": "sticker",
-    "emoji": "sticker",
-    "audio": "voice",
-    "video": "video",
-    "file": "file",
-}
-Json = dict[str, Any]
+_UNAUTHORISED = (3000, 4004)
 
 
 class Satori(Adapter):
     """A chat is PLATFORM/ACCOUNT/GUILD/CHANNEL and a person is PLATFORM/ID, since one server speaks for many."""
 
-    proxied: tuple[str, ...] = ("internal:",)
+    def __init__(self, link: Link) -> None:
+        super().__init__(link)
+        self.events = Events(link, self.recalled)
 
     async def run(self) -> None:
         settings, last = self.link.settings, self.link.cursor.get("sn")
@@ -65,78 +54,26 @@ class Satori(Adapter):
 
     async def _on(self, op: int, body: Json) -> None:
         if op == READY:
-            self.proxied += tuple(body.get("proxy_urls") or ())
-            logins = (_login_of({"login": each, **each}) for each in body.get("logins", []))
+            self.events.proxied += tuple(body.get("proxy_urls") or ())
+            logins = (login_of({"login": each, **each}) for each in body.get("logins", []))
             await self.link.online(", ".join(map(":".join, logins)))
             for within in {chat.rpartition("/")[0] for chat in await self.link.groups()}:
                 with suppress(PlatformError, LookupError, TypeError, TimeoutError):  # not every platform will say
                     await self._count_heads(within)
         elif op == EVENT:
-            await self.link.take(self.events_in, body)
+            await self.link.take(self.events.read, body)
             await self.link.advance({"sn": body.get("sn", body.get("id"))})
 
     async def _count_heads(self, within: str) -> None:
         """Who left while the line was down is found by asking."""
         (platform, her, guild), people, more = map(unquote, within.split("/")), list[str](), Json()
         while len(people) < MOST_MEMBERS:
-            page = (await self._call(platform, her, "guild.member.list", {"guild_id": guild, **more})).json
+            page = (await call(self.link, platform, her, "guild.member.list", {"guild_id": guild, **more})).json
             people += [f"{platform}/{each['user']['id']}" for each in page["data"]]
             if not (page["data"] and page.get("next")):
                 return await self.link.hear(Roster(f"{within}/", people, is_prefix=True)) if people else None
             more = {"next": page["next"]}
         return None
-
-    def events_in(self, event: Json) -> Iterator[Event]:
-        kind, (platform, her) = event["type"], _login_of(event)
-        user, guild, channel = (event.get(part) or {} for part in ("user", "guild", "channel"))
-        user = user or (event.get("member") or {}).get("user") or {}
-        within, person = _joined(platform, her, guild.get("id", "")) + "/", f"{platform}/{user.get('id')}"
-        chat = within + _joined(channel.get("id") or guild.get("id", ""))
-        if kind == "message-created" and user["id"] != her:
-            yield self._said(event, chat, person)
-        elif kind == "message-deleted":
-            yield Recalled(chat, event["message"]["id"])
-        elif kind == "guild-member-added" and user["id"] != her and channel.get("id", guild["id"]) == guild["id"]:
-            yield Joined(chat, person)  # only where the guild is the chat: elsewhere it need not open every channel
-        elif kind == "guild-member-removed":
-            yield Left(within, person, is_prefix=True)
-
-    def _said(self, event: Json, chat: str, person: str) -> Said:
-        message, user, channel = event["message"], event["user"], event["channel"]
-        words, media, mentions_her, quotes = [], [], False, (message.get("quote") or {}).get("id")
-        for tag, attributes in elements_of(message.get("content") or ""):
-            if tag in ("text", "br"):
-                words.append(attributes.get("text", "\n"))
-            elif tag == "at":
-                is_her = attributes.get("id") == _login_of(event)[1]
-                mentions_her |= is_her
-                words.append(self.link.mention(is_her, attributes.get("name") or attributes.get("id") or "all"))
-            elif tag == "quote":
-                quotes = attributes.get("id") or quotes
-            elif tag in _MEDIA:
-                source = attributes.get("src") or attributes.get("url") or ""
-                source = (
-                    f"{self.link.settings['api_url']}/v1/proxy/{quote(source, safe=':/')}"
-                    if source.startswith(self.proxied)
-                    else source
-                )
-                media.append(Media(_MEDIA[tag], attributes.get("name", ""), self.link.fetcher(source)))
-        is_private = channel.get("type") == _DIRECT
-        return Said(
-            chat=chat,
-            is_private=is_private,
-            id=message["id"],
-            sender_id=person,
-            sender_name=(event.get("member") or {}).get("nick") or user.get("nick") or user.get("name") or "",
-            sender_is_bot=bool(user.get("is_bot")),
-            chat_name=None if is_private else channel.get("name") or (event.get("guild") or {}).get("name"),
-            text="".join(words),
-            time=event.get("timestamp", 0) / 1000,
-            mentions_her=mentions_her,
-            quotes=quotes,
-            media=media,
-            context={"referrer": event["referrer"]} if event.get("referrer") else {},
-        )
 
     async def send(self, outgoing: Outgoing) -> str:
         platform, her, _guild, channel = map(unquote, outgoing.chat.split("/"))
@@ -146,17 +83,22 @@ class Satori(Adapter):
             tag = {"voice": "audio", "video": "video"}.get(file.kind, "img")
             content += f'<{tag} src="{source}"/>'
         else:
-            content += as_content(outgoing.text, platform)
+            content += "".join(_written(each, platform) for each in outgoing.pieces())
         body = {"channel_id": channel, "content": content, **outgoing.context}
-        if not (created := (await self._call(platform, her, "message.create", body)).json):
+        if not (created := (await call(self.link, platform, her, "message.create", body)).json):
             raise PlatformError("The server made no message, and gave no reason.")
         return str(created[0]["id"])
 
-    async def _call(self, platform: str, her: str, method: str, body: Json) -> http.Answer:
-        settings = self.link.settings
-        headers = {"Authorization": f"Bearer {settings['token']}", "Satori-Platform": platform, "Satori-User-ID": her}
-        url = f"{settings['api_url']}/v1/{method}"
-        return (await http.request(self.link.session, "POST", url, headers=headers, json=body)).checked()
+    async def act(self, outgoing: Outgoing) -> None:
+        platform, her, _guild, channel = map(unquote, outgoing.chat.split("/"))
+        message = {"channel_id": channel, "message_id": outgoing.quotes}
+        if outgoing.act == "react":
+            emoji = faces.reaction_id(outgoing.text) if platform in ON_QQ else outgoing.text
+            # Older servers call it `emoji`.
+            await call(self.link, platform, her, "reaction.create", message | {"emoji_id": emoji, "emoji": emoji})
+        else:
+            with self.withdrawing(outgoing):
+                await call(self.link, platform, her, "message.delete", message)
 
 
 async def _ping(socket: aiohttp.ClientWebSocketResponse[Any]) -> None:
@@ -165,12 +107,9 @@ async def _ping(socket: aiohttp.ClientWebSocketResponse[Any]) -> None:
         await asyncio.sleep(PING_SECONDS)
 
 
-def _login_of(event: Json) -> tuple[str, str]:
-    login = event.get("login") or {}
-    return login.get("platform") or event.get("platform", ""), (login.get("user") or {}).get("id") or event.get(
-        "self_id", ""
-    )
-
-
-def _joined(*parts: str) -> str:
-    return "/".join(quote(part, safe=":@") for part in parts)
+def _written(piece: str | Mention, platform: str) -> str:
+    if isinstance(piece, str):
+        return as_content(piece, platform)
+    if (person := piece.id.partition("/")[2]) == "all":  # which a bridge to QQ would take for everyone
+        return as_content(f"@{piece.name}", platform)
+    return f'<at id="{escape(person)}" name="{escape(piece.name)}"/>'

@@ -1,5 +1,5 @@
 from athena.core.phrases import phrase
-from channels_app.platforms.description import PROXY, IdForm, Platform, Rate, Setting
+from channels_app.platforms.description import ONLY_IF_OFFERED, PROXY, Ability, IdForm, Platform, Rate, Setting
 
 PLATFORM = Platform(
     name="telegram",
@@ -14,7 +14,13 @@ PLATFORM = Platform(
         Setting("token", phrase("Bot token"), is_required=True, is_secret=True),
         PROXY,
         Setting("api_url", phrase("API address"), "https://api.telegram.org", is_url=True),
+        Setting(
+            "files_folder",
+            phrase("A local Bot API server's folder"),
+            hint=phrase("Only for such a server, which serves no files: its --dir, as Athena sees it."),
+        ),
     ),
+    offers=ONLY_IF_OFFERED - {Ability.POKE},
     ids={"group": IdForm(r"-[1-9]\d*", "-1001234567890"), "private": IdForm(r"[1-9]\d*", "123456789")},
     longest=4096,
     rates={"private": (Rate(1, 1),), "group": (Rate(1, 1), Rate(20, 60)), "all": (Rate(30, 1),)},

@@ -5,7 +5,7 @@ import base64
 import io
 import json
 import re
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import discord
 from aiohttp import web
@@ -84,6 +84,8 @@ class Peer(Base):
         if request.headers["Authorization"] != f"Bot {TOKEN}":
             return self._json({"code": 0, "message": "401: Unauthorized"}, 401)
         try:
+            if request.method != "GET" and not path.endswith("/messages"):
+                return self._act(request.method, path)
             if request.method == "POST":
                 return await self._create(request, path)
             if path == "/gateway":
@@ -95,6 +97,21 @@ class Peer(Base):
             return self._json(router.dispatch(self.world, request.method, path, params=dict(request.query)))
         except BackendError as error:
             return self._json(error.to_json(), error.status)
+
+    def _act(self, method, path):
+        router.dispatch(self.world, method, path)
+        match path.split("/")[2:]:
+            case [channel, "typing"]:
+                self.typing.append(int(self._number_of(channel)))
+            case [channel, "messages", id, "reactions", emoji, "@me"]:
+                self.did("react", self._number_of(channel), id=id, emoji=emoji)
+            case [channel, "messages", id]:
+                self.did("withdraw", self._number_of(channel), id=id)
+        return web.Response(status=204, headers={"Content-Type": "text/html"})
+
+    def _number_of(self, channel_id):
+        channel = self.world.get_channel(int(channel_id))
+        return next((number for number, id in self.people.items() if id in channel.recipient_ids), channel.name)
 
     async def _create(self, request, path):
         form = await request.post() if request.content_type.startswith("multipart") else {}
@@ -109,15 +126,15 @@ class Peer(Base):
             files = [discord.File(io.BytesIO(picture), "a.png")] if picture else []
             sent = self.nonces[body["nonce"]] = router.dispatch(self.world, "POST", path, json=body, files=files)
             self.expect(not (sent["mention_everyone"] or sent["mention_roles"]), "Her text pinged people")
-            self.expect(not re.search(r"(?<!\\)[*<]", sent["content"]), "Her text became markup")
+            self.expect(not re.search(r"<@&|\]\(http", sent["content"]), "Her text named a role or hid an address")
             self.expect(
                 discord.MessageFlags._from_value(body.get("flags", 0)).suppress_embeds, "Links would be fetched"
             )
-            channel = self.world.get_channel(int(sent["channel_id"]))
-            person = next((number for number, id in self.people.items() if id in channel.recipient_ids), None)
-            quotes = (sent.get("message_reference") or {}).get("message_id")
-            text = re.sub(r"\\(\W|_)", r"\1", sent["content"])
-            self.show(person or channel.name, text, id=sent["id"], quotes=quotes, picture=picture)
+            quotes, text = (sent.get("message_reference") or {}).get("message_id"), sent["content"]
+            allowed = set(map(int, body["allowed_mentions"].get("users", [])))
+            pinged = [number for number, id in self.people.items() if id in allowed and f"<@{id}>" in text]
+            text, to = re.sub(r"<@\d+>", "@Ann", text), self._number_of(sent["channel_id"])
+            self.show(to, text, id=sent["id"], quotes=quotes, picture=picture, mentions=pinged)
         return hang_up(request) if fault else self._json(self.nonces[body["nonce"]])
 
     def _json(self, value, status=200):
@@ -137,6 +154,20 @@ class Peer(Base):
             options["attachments"] = [stored]
         text = f"<@{self.world.bot_user.id}> {text}" if mentions else text
         return str(self.world.create_message(channel, self.people[person], text, **options).id)
+
+    async def forward(self, person, group, id):
+        reference = {"type": 1, "message_id": id, "channel_id": str(self.groups[group])}
+        self.world.create_message(self.groups[group], self.people[person], "", reference=reference)
+
+    async def edit(self, person, group, id, text):
+        self.world.edit_message(self.groups[group], int(id), {"content": text})
+
+    async def react(self, person, group, id):
+        self.world.add_reaction(self.groups[group], int(id), "👍", self.people[person])
+
+    async def ban(self, by, group, seconds):
+        until = (datetime.now(UTC) + timedelta(seconds=seconds)).isoformat() if seconds else None
+        self.world.edit_member(self.guild.id, self.world.bot_user.id, {"timed_out_until": until})
 
     async def repeat(self):
         await until(self.events.empty)

@@ -19,6 +19,7 @@ class Peer(Base):
 
     async def start(self):
         self.log, self.poll, self.replies, self.statuses, self.is_signed_in = [], None, Counter(), [], False
+        self.stale, self.busy_until = set(), 0
         signed = await asyncio.to_thread(auth.login_with_qr, lambda code: None, base_url=self.url)
         self.oracle = ILinkClient(signed.base_url, signed.bot_token, sk_route_tag="oracle")
 
@@ -47,6 +48,12 @@ class Peer(Base):
             return web.json_response({"errcode": -14, "errmsg": "session timeout"})
         if method == "getupdates":
             return web.json_response({"ret": 0, "msgs": self.log[start:], "get_updates_buf": str(len(self.log))})
+        if method == "getconfig":
+            return web.json_response({"ret": 0, "typing_ticket": f"for {body['ilink_user_id']}"})
+        if method == "sendtyping":
+            self.expect((body["typing_ticket"], body["status"]) == (f"for {body['ilink_user_id']}", 1), "No ticket")
+            self.typing.append(int(body["ilink_user_id"].partition("@")[0]))
+            return web.json_response({"ret": 0})
         if method == "getuploadurl":
             return web.json_response({"upload_full_url": f"{self.url}/upload"})
         return await self._send(request, body["msg"])
@@ -63,12 +70,16 @@ class Peer(Base):
         return web.Response(headers={"x-encrypted-param": self.host(await request.read())})
 
     async def _send(self, request, message):
+        token = message.get("context_token")
+        if token in self.stale or time.monotonic() < self.busy_until:
+            return web.json_response({"ret": -2, "errmsg": "rate limited"})
         fault = self.next_fault()
         if fault in ("busy", "refuse"):
+            self.busy_until = time.monotonic() + 0.8 * (fault == "busy")
             return web.json_response({"ret": -2} if fault == "busy" else {"ret": -3, "errmsg": "she is banned"})
-        self.expect(any(each["context_token"] == message["context_token"] for each in self.log), "No context token")
-        self.replies[message["context_token"]] += 1
-        self.expect(self.replies[message["context_token"]] <= 10, "Too many replies")
+        self.expect(any(each["context_token"] == token for each in self.log) or self.stale, "No context token")
+        self.replies[token] += 1
+        self.expect(self.replies[token] <= 10, "Too many replies")
         (item,), picture = message["item_list"], None
         if media := item.get("image_item", {}).get("media"):
             media["full_url"] = media["encrypt_query_param"]
@@ -76,7 +87,7 @@ class Peer(Base):
         self.show(message["to_user_id"].partition("@")[0], self.oracle.extract_text(message), picture=picture)
         return hang_up(request) if fault else web.json_response({})
 
-    async def say(self, person, text, group=None, quotes=None, mentions=False, picture=None):
+    async def say(self, person, text, group=None, quotes=None, mentions=False, picture=None, is_stale=False):
         items = [{"type": 1, "text_item": {"text": text}}]
         if quotes:
             items[0]["ref_msg"] = {"title": next(each["text"] for each in self.shown if each["id"] == quotes)}
@@ -84,6 +95,7 @@ class Peer(Base):
             url = self.host(cdn.encrypt_aes_ecb(base64.b64decode(picture), KEY))
             items.append({"type": 2, "image_item": {"aeskey": KEY.hex(), "media": {"full_url": url}}})
         id = next(self.ids)
+        self.stale = {f"hunter2-context-{id}"} if is_stale else set()
         message = {"message_id": id, "from_user_id": f"{person}@im.wechat", "message_type": 1, "item_list": items}
         self.log.append(message | {"context_token": f"hunter2-context-{id}", "create_time_ms": int(time.time() * 1000)})
         read = (await asyncio.to_thread(self.oracle.poll))["msgs"][-1]

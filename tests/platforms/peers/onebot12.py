@@ -30,6 +30,11 @@ class Peer(Base):
         async def get_file(file_id: str, type: str):
             return {"name": "a.png", "url": file_id}
 
+        @self.bridge.action("delete_message")
+        async def delete_message(message_id: str):
+            to = next(each["to"] for each in self.shown if each["id"] == message_id)
+            self.did("withdraw", to, id=message_id)
+
         await self.line.run()
 
     async def _send(self, to, message):
@@ -37,10 +42,11 @@ class Peer(Base):
         if fault in ("busy", "refuse"):
             raise OneBotImplError(*{"busy": (36000, None, "tired"), "refuse": (34001, None, "she is banned")}[fault])
         data = {each["type"]: each["data"] for each in message}
-        self.expect(set(data) <= {"text", "reply", "image"}, f"Her text became {set(data)}")
+        self.expect(set(data) <= {"text", "reply", "image", "mention"}, f"Her text became {set(data)}")
         sent = self.show(
             to,
-            data.get("text", {}).get("text", ""),
+            "".join("@Ann" if each["type"] == "mention" else each["data"].get("text", "") for each in message),
+            mentions=[each["data"]["user_id"] for each in message if each["type"] == "mention"],
             quotes=data.get("reply", {}).get("message_id"),
             picture=self.files.get(data.get("image", {}).get("file_id", "").rpartition("/")[2]),
         )

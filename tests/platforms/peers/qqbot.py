@@ -24,6 +24,7 @@ class Peer(Base):
             web.get("/socket", self._gateway),
             web.post("/v2/{kind}/{to}/files", self._upload),
             web.post("/v2/{kind}/{to}/messages", self._send),
+            web.delete("/v2/{kind}/{to}/messages/{id}", self._delete),
         ]
 
     async def start(self):
@@ -68,7 +69,14 @@ class Peer(Base):
             await self.socket.send_json(frame)
 
     async def _upload(self, request):
-        return web.json_response({"file_info": self.host((await request.json())["file_data"]).rpartition("/")[2]})
+        body = await request.json()
+        marks = {1: (b"\x89PNG", b"\xff\xd8"), 3: (b"RIFF", b"ID3", b"fLaC", b"\x02#!SILK")}[body["file_type"]]
+        self.expect(base64.b64decode(body["file_data"]).startswith(marks), "The file is not of its type")
+        return web.json_response({"file_info": self.host(body["file_data"]).rpartition("/")[2]})
+
+    async def _delete(self, request):
+        self.did("withdraw", request.match_info["to"], id=request.match_info["id"])
+        return web.Response()
 
     async def _send(self, request):
         self.expect(request.headers["Authorization"] == f"QQBot {ACCESS}", "No token")
@@ -77,6 +85,8 @@ class Peer(Base):
             return web.json_response({"message": "slow"}, status=429, headers={"Retry-After": str(BUSY_SECONDS)})
         if fault == "refuse":
             return web.json_response({"code": 40034105, "message": "she is banned"}, status=400)
+        if re.search(r"://|\w\.(com|cn|example)", body.get("content", "")):
+            return web.json_response({"code": 40054010, "message": "消息发送失败, 不允许发送url"}, status=400)
         used = self.replies[body["msg_id"]]
         if body["msg_seq"] in used:
             return web.json_response({"code": 40054005, "message": "消息被去重，请检查请求msgseq"}, status=400)
