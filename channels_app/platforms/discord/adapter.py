@@ -168,7 +168,7 @@ class Discord(Adapter):
 
     async def act(self, outgoing: Outgoing) -> None:
         if not (outgoing.quotes or "").isdecimal():
-            raise Refused("The platform does not know that message.")
+            raise Refused(phrase("The platform does not know that message."))
         message = self._channel(outgoing.chat).get_partial_message(int(outgoing.quotes or 0))
         if outgoing.act == "withdraw":
             with self.withdrawing(outgoing), _explained(outgoing):

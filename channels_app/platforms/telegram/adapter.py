@@ -142,7 +142,7 @@ class Telegram(Adapter):
 
     async def act(self, outgoing: Outgoing) -> None:
         if not (outgoing.quotes or "").isdecimal():
-            raise Refused("The platform does not know that message.")
+            raise Refused(phrase("The platform does not know that message."))
         message = {"chat_id": outgoing.chat, "message_id": int(outgoing.quotes or 0)}
         if outgoing.act == "react":
             reaction = {"type": "emoji", "emoji": reaction_for(outgoing.text)}

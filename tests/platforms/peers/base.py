@@ -11,6 +11,7 @@ from aiohttp import web
 
 TOKEN = "4242:hunter2-platform-secret"
 BUSY_SECONDS = 2
+HER = 10001
 
 
 class Base:

@@ -8,8 +8,8 @@ import time
 
 from aiohttp import web
 from nonebot.adapters.milky import Adapter, Message, event
-from peers.base import TOKEN, hang_up, until
-from peers.qq import HER, QQ, Failed, segment
+from peers.base import HER, TOKEN, hang_up, until
+from peers.qq import QQ, Failed, segment
 
 
 class Peer(QQ):

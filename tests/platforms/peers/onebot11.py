@@ -10,8 +10,8 @@ import time
 
 import aiohttp
 from nonebot.adapters.onebot.v11 import Adapter, Message, MessageSegment, event
-from peers.base import until
-from peers.qq import HER, QQ, Failed, segment
+from peers.base import HER, until
+from peers.qq import QQ, Failed, segment
 
 
 class Peer(QQ):

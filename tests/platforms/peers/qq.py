@@ -3,9 +3,7 @@
 import time
 from collections import defaultdict
 
-from peers.base import Base
-
-HER = 10001
+from peers.base import HER, Base
 
 
 class Failed(Exception):
