@@ -54,10 +54,10 @@ def here(ann, garden):
 
 @pytest.fixture
 def rows(gateway, peer):
-    """Some columns of the messages in the chat that was last written in, oldest first."""
+    """Some columns of the messages in the newest group, oldest first."""
 
     def rows(columns, where="true"):
-        chat = "select max(id) from channels_app_channel where platform = %s"
+        chat = "select max(id) from channels_app_channel where platform = %s and kind = 'group'"
         query = f"select {columns} from channels_app_message where channel_id = ({chat}) and {where} order by id"
         return gateway.query(query, peer.platform)
 
@@ -114,6 +114,14 @@ def test_pokes_reactions_joins_and_ranks_are_stored_with_names(peer, gateway, ro
     peer.has_shown(2)  # a poke is a reason to think
 
 
+@on(*QQ)
+def test_a_quote_does_not_bring_back_what_was_recalled(peer, mind, here):
+    secret = peer.say(text="my pin is 8841", **here)
+    peer.recall(id=secret, **here)
+    answer_to(peer, quotes=secret, **here)
+    assert "8841" not in mind.text_of()
+
+
 @on("telegram", "discord", "satori")
 def test_edits_and_reactions_are_stored(peer, rows, here):
     id = peer.say(text="tea at four", **here)
@@ -167,8 +175,8 @@ def test_she_mentions_reacts_pokes_and_withdraws_where_she_can(peer, mind, rows,
     details = {"react": {"id": asked, "emoji": "👍"}, "poke": {"person": ann}, "withdraw": {"id": shown["id"]}}
     done = eventually(lambda: len(found := peer.report()["acts"]) == len(acts) and found, 15)
     assert done == [{"act": each, "to": garden} | details[each] for each in acts]
-    peer.say(text="nice weather", **here)  # which is heard after the echoes
-    eventually(lambda: rows("id", "text = 'nice weather'"))
+    answer_to(peer, person=ann + 10_000)  # which is heard after the echoes
+    assert (shown["id"],) in rows("external_id")
     assert rows("id", "act <> '' and sender_id is not null") == []
 
 
