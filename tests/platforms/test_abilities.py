@@ -109,7 +109,10 @@ def test_she_is_offered_only_what_works_and_can_read_why(online, model, persona)
     hear(connection, "what can you do?")
     (read,) = model.tool_results()
     assert {"attach", "quote"} & speech_arguments(model) == {"attach"}
-    assert read["here"]["cannot"] == {"quote": "The operator has not permitted it."}
+    assert read["here"]["cannot"] == {
+        "quote": "The operator has not permitted it.",
+        "poke": "This platform does not have it.",
+    }
     assert [(each["handle"], each["connected"]) for each in read["accounts"]] == [("her", True), ("iris_bees", False)]
 
     services.change(connection, withheld=["image", "voice", "sticker"])

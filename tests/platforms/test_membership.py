@@ -247,12 +247,12 @@ def test_a_local_bot_api_servers_pictures_are_read_from_its_folder(peer, mind, g
     assert [is_mostly("red", each) for each in mind.pictures()] == [True]
 
 
-@on("telegram")
-def test_a_telegram_groups_owner_is_found_at_connect(peer, gateway, rows, here):
+@pytest.mark.parametrize(("peer", "rank"), [("telegram", "owner"), ("discord", "admin")], indirect=["peer"])
+def test_she_learns_who_runs_a_group_before_they_write_again(peer, rank, gateway, rows, here):
     peer.say(text="nice weather", **here)
     eventually(lambda: rows("id"))
-    peer.make_owner(**here)
-    peer.drop()
-    eventually(
-        lambda: gateway.query("select rank from channels_app_membership order by id desc limit 1") == [("owner",)]
-    )
+    peer.promote(**here)
+    if peer.name == "telegram":  # which is asked when the connection opens
+        peer.drop()
+    newest = "select rank from channels_app_membership order by id desc limit 1"
+    eventually(lambda: gateway.query(newest) == [(rank,)], 10)

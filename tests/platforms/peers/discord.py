@@ -169,6 +169,10 @@ class Peer(Base):
         until = (datetime.now(UTC) + timedelta(seconds=seconds)).isoformat() if seconds else None
         self.world.edit_member(self.guild.id, self.world.bot_user.id, {"timed_out_until": until})
 
+    async def promote(self, person, group):
+        role = self.world.create_role(self.guild.id, "mods", permissions=discord.Permissions(manage_guild=True).value)
+        self.world.add_member_role(self.guild.id, self.people[person], role.id)
+
     async def repeat(self):
         await until(self.events.empty)
         self.events.put_nowait(self.last)

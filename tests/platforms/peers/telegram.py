@@ -169,7 +169,7 @@ class Peer(Base):
         change = {"old_chat_member": before, "new_chat_member": self._member(her, group), "from": _user(by)}
         self._update("my_chat_member", chat=_chat(by, group), **change)
 
-    async def make_owner(self, person, group):
+    async def promote(self, person, group):
         """With no update, as when she is not an administrator."""
         self.rights[person, group] = {"status": "creator", "is_anonymous": False}
 
