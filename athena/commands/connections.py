@@ -24,7 +24,7 @@ SIGN_IN_SECONDS = 300
 def connect(adapter: str, slug: str, is_open: bool | None, pairs: tuple[str, ...], platform: str, renew: bool) -> None:
     """Connect her to a chat platform, or change that connection.
 
-    ADAPTER is onebot11, telegram, satori, discord, onebot12, qqbot, ilink, webhook, or one that a package adds.
+    ADAPTER is onebot11, milky, telegram, satori, discord, onebot12, qqbot, ilink, webhook, or one that a package adds.
     """
     if not all("=" in pair for pair in pairs):
         raise Invalid("Give each as NAME=VALUE.", field="--set")

@@ -10,7 +10,7 @@ from pydantic import Field, field_validator
 from athena.core.language import dated, tr
 from athena.mind.context import intentions
 from athena.mind.hooks import hook
-from athena.mind.life import moods, naps, plans, sleep, stop_requests, times
+from athena.mind.life import days, moods, naps, plans, sleep, stop_requests, times
 from athena.mind.life.plan_text import LONGEST_SLEEP
 from athena.mind.registry import DECIDE, Arguments, Result, Scene, Tool
 from athena.mind.traces.provenance import Seen
@@ -96,6 +96,7 @@ def _sleep(scene: Scene, decision: Choice) -> dict[str, Any]:
         raise Invalid(tr("You cannot sleep for more than {} hours at a time.", LONGEST_SLEEP // timedelta(hours=1)))
     if scene.speaks_for_all_chats:
         sleep.begin(scene.persona.pk, until)
+        service.ask_for_diaries(scene.persona.pk, scene.now() - days.LEFT_ALONE_AFTER)
         own_time.do(scene, tr("asleep"), scene.now(), until, Doing.State.ASLEEP)
         return {"asleep_until": dated(until, "%H:%M")}
     naps.begin(_its_own_chat(scene), until)

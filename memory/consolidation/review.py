@@ -22,7 +22,6 @@ from memory.consolidation.proposal import Proposal
 from memory.consolidation.schedule import CONSOLIDATION, DIARY
 from memory.models import Fact, Memory, Timer
 from personas.errors import Conflict, Invalid
-from personas.presence import presence_of
 
 MOST_MESSAGES = 120
 MOST_TALK_TOKENS = 8000
@@ -183,9 +182,7 @@ class _Consolidation:
         last = self.messages[-1]
         moved = {"consolidated": last.position} if last.position else {"history_consolidated": last.pk}
         moved = {"diarised": work.channel.last_position} if self.name == DIARY else moved
-        # One diary entry a sleep, however much is said while it lasts.
-        not_before = presence_of(work.persona.pk).asleep_until if self.name == DIARY else None
-        with work.committing(**moved, **{f"{self.name}_after": not_before}):
+        with work.committing(**moved, **{f"{self.name}_after": None}):
             apply(chosen, shown)
         if self.name == CONSOLIDATION:
             consolidated.send_robust(Channel, channel=work.channel)

@@ -53,9 +53,8 @@ def grant(progress: Progress, options: Options, now: datetime) -> int:
 
 
 def next_pass(progress: Progress, options: Options, now: datetime) -> str | None:
-    slept_on = min(progress.position, progress.heard) if progress.is_asleep else progress.diary_wanted
-    is_diary_due = progress.diarised < slept_on and (progress.diary_after or now) <= now
-    # The diary comes of a sleep that she chose, so it may borrow against later messages.
+    is_diary_due = progress.diarised < progress.diary_wanted and (progress.diary_after or now) <= now
+    # The diary comes of her evening or of a sleep that she chose, so it may borrow against later messages.
     if is_diary_due and progress.credit > -GRANT:
         return DIARY
     if progress.credit + grant(progress, options, now) < 1:

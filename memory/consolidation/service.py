@@ -34,7 +34,6 @@ def due_channels() -> list[int]:
     now, options = timezone.now(), cache(options_for)
     behind = Q(cursor=None) | Q(cursor__consolidated__lt=F("last_heard_position"))
     behind |= Q(cursor__summarised__lte=F("last_position") - schedule.SUMMARY_WHEN_QUIET)
-    behind |= Q(persona__presence__asleep_until__isnull=False, cursor__diarised__lt=F("last_heard_position"))
     behind |= Q(cursor__diarised__lt=F("cursor__diary_wanted"))
     channels = (
         Channel.objects.exclude(persona__presence__is_disabled=True)
@@ -85,6 +84,13 @@ def ask_for(channels: Iterable[Channel], *, not_before: datetime | None) -> None
 
 def ask_for_diary(channel: Channel) -> None:
     Cursor.objects.update_or_create(channel=channel, defaults={"diary_wanted": channel.last_position})
+
+
+def ask_for_diaries(persona_id: int, since: datetime) -> None:
+    """Each chat in which someone has spoken has a page of its own, since each has its own audience."""
+    unwritten = Q(cursor=None) | Q(cursor__diarised__lt=F("last_heard_position"))
+    for channel in Channel.objects.filter(unwritten, persona=persona_id, last_heard_at__gt=since):
+        ask_for_diary(channel)
 
 
 def _attempt(work: Pass, name: str) -> None:

@@ -14,7 +14,7 @@ class Cursor(Leased):
     history_consolidated = models.PositiveBigIntegerField(default=0)  # imported messages have no position: by id
     diarised = models.PositiveBigIntegerField(default=0)
     wanted = models.PositiveBigIntegerField(default=0)  # she asked to consolidate this far
-    diary_wanted = models.PositiveBigIntegerField(default=0)  # she fell asleep in this chat alone, at this message
+    diary_wanted = models.PositiveBigIntegerField(default=0)  # her evening came, or she went to sleep, at this message
     # Model calls spent here, less those granted when it went quiet. Messages earn them back.
     calls = models.IntegerField(default=0)
     granted_at_position = models.PositiveBigIntegerField(default=0)

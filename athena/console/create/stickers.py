@@ -19,12 +19,16 @@ from personas.models import Persona
 def library(request: HttpRequest, persona: Persona) -> HttpResponse:
     if not request.POST:
         shown = paged(request, persona.stickers.defer("content", "vector").order_by("-pk"))
-        return page(request, "create/stickers.html", _("Stickers"), page=shown)
+        return page(request, "create/stickers.html", _("Stickers"), page=shown, offers=stickers.offers_to(persona)[:24])
     description = storable(request.POST.get("description", ""))
     if pk := number_in(request, "sticker"):
         sticker = get_object_or_404(persona.stickers, pk=pk)
         change = sticker.delete if "delete" in request.POST else partial(stickers.describe, sticker, description)
         attempt(request, change, gettext_noop("Changed her stickers."), persona)
+    if pk := number_in(request, "offer"):
+        offer = get_object_or_404(stickers.offers_to(persona), pk=pk)
+        answer = partial(stickers.answer_offer, offer, None if "delete" in request.POST else description)
+        attempt(request, answer, gettext_noop("Changed her stickers."), persona)
     for upload in request.FILES.getlist("files"):
         attempt(request, partial(_add, persona, upload, description), gettext_noop("Added a sticker."), persona)
     return redirect(request.get_full_path())

@@ -14,7 +14,7 @@ from athena.console.forms import Form, Text, text_area
 from athena.console.pages import attempt, go, page, persona_page, submitted
 from channels_app.models import Channel, Identity
 from memory import corrections, store
-from memory.models import Memory
+from memory.models import Fact, Memory
 from personas.models import Persona
 
 Kind = Memory.Kind
@@ -52,6 +52,12 @@ FIELDS: dict[str, dict[str, forms.Field]] = {
         "subject": _short(_("Who or what"), _("Such as Ann.")),
         "relation": _short(_("Relation"), _("Such as “lives in”.")),
         "value": _short(_("Value"), _("Such as Bergen.")),
+        "aspect": forms.ChoiceField(
+            label=_("In their profile"), required=False, choices=[("", _("Other")), *Fact.Aspect.choices]
+        ),
+        "occasions": Items(
+            "\n", "\n", label=_("When it will matter"), widget=text_area(), help_text=_("One to a line.")
+        ),
     },
     Kind.EPISODE: {
         "summary": _long(_("What happened")),
@@ -67,7 +73,11 @@ FIELDS: dict[str, dict[str, forms.Field]] = {
     Kind.TIE: {"description": _long(_("What they are to each other"))},
     Kind.DIARY: {"text": _long(_("Text"))},
     Kind.SUMMARY: {"text": _long(_("Text"), most=20_000)},
-    **{kind: {"text": _long(_("Text"), most=300)} for kind in (Kind.HABIT, Kind.INTEREST)},
+    **{kind: {"text": _long(_("Text"), most=300)} for kind in (Kind.HABIT, Kind.INTEREST, Kind.STYLE, Kind.DOING)},
+    Kind.STICKER: {"text": _long(_("What it expresses"), most=200)},
+    Kind.NICKNAME: {"name": Text(label=_("Nickname"), min_length=2, max_length=20)},
+    Kind.SLANG: {"phrase": Text(label=_("Word or joke"), max_length=40), "meaning": _short(_("Meaning"))},
+    Kind.NOTE: {"topic": _short(_("Topic")), "body": _long(_("Text"), most=5000)},
     **{kind: {"text": _long(_("Text"), most=1000)} for kind in (Kind.GOAL, Kind.TIMER)},
 }
 # With each kind's name in a consolidation, whose checks an addition goes through.
@@ -80,6 +90,7 @@ ADDABLE: dict[str, str] = {
     Kind.HABIT: "habits",
     Kind.DIARY: "diary",
     Kind.INTEREST: "interests",
+    Kind.SLANG: "slang",
 }
 
 

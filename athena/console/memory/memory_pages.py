@@ -29,7 +29,7 @@ def deep(request: HttpRequest, persona: Persona) -> HttpResponse:
 
 @persona_page
 def diary(request: HttpRequest, persona: Persona) -> HttpResponse:
-    return _show(request, persona, _("Diary"), Kind.DIARY, _("She writes her diary when she goes to sleep."))
+    return _show(request, persona, _("Diary"), Kind.DIARY, _("She writes her diary in the evening."))
 
 
 @persona_page
@@ -40,7 +40,9 @@ def everything(request: HttpRequest, persona: Persona) -> HttpResponse:
 
 def _show(request: HttpRequest, persona: Persona, title: str, kind: str, empty: str, **context: object) -> HttpResponse:
     words = request.GET.get("q", "").strip()
-    memories = persona.memories.filter(Q(kind=kind) if kind else Q(), Q(text__icontains=words) if words else Q())
+    memories = persona.memories.filter(
+        Q(kind=kind) if kind else ~Q(kind=Kind.DOING), Q(text__icontains=words) if words else Q()
+    )
     # What her files hold happened before any chat.
     found = paged(request, memories.order_by("is_authored", "-happened_at", "-pk").only("persona"))
     return page(

@@ -3,6 +3,7 @@
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
@@ -10,7 +11,8 @@ from athena.console.pages import attempt, go, number_in, page, paged, persona_pa
 from channels_app import account_links, people
 from channels_app.keys import parse_key
 from channels_app.models import Identity, Message, Person
-from memory import store
+from memory import profiles, store
+from memory.audience import Audience
 from memory.models import Memory, Relationship
 from personas.models import Persona
 
@@ -43,12 +45,14 @@ def person(request: HttpRequest, persona: Persona, pk: int) -> HttpResponse:
     theirs = persona.memories.filter(Q(person=found) | Q(tie__other=found)).order_by("-happened_at", "-pk")
     memories = store.load(theirs.values_list("pk", flat=True)[:MEMORIES_SHOWN])
     identities = list(found.identities.order_by("pk"))
+    everywhere = Audience(persona.pk, list(persona.channels.values_list("pk", flat=True)))
     return page(
         request,
         "memory/person.html",
         found.name,
         person=found,
         identities=identities,
+        profile=profiles.ask_facts(everywhere, [found.pk], "", timezone.localdate()).get(),
         channels=persona.channels.filter(memberships__identity__in=identities).distinct(),
         history=[each for each in memories if each.kind == Memory.Kind.RELATIONSHIP],
         memories=[each for each in memories if each.kind != Memory.Kind.RELATIONSHIP],

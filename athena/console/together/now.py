@@ -11,11 +11,12 @@ from django.utils.translation import gettext_noop
 from django.views.decorators.http import require_POST
 
 from athena.console.pages import attempt, go, number_in, page, persona_page
+from athena.console.together.day import her_day
 from athena.console.together.needs import needs_of
 from athena.llm import budgets, routing
 from athena.llm.models import Task
 from athena.mind.consent import confirmation_answers
-from athena.mind.life import moods, naps
+from athena.mind.life import doings, moods, naps
 from athena.mind.life.controls import CONTROLS
 from athena.mind.models import Stimulus
 from athena.safety.models import Confirmation
@@ -56,6 +57,8 @@ def now(request: HttpRequest, persona: Persona) -> HttpResponse:
         plans=plans.select_related("timer", "channel").order_by(F("timer__due_at").asc(nulls_last=True), "-pk")[
             :PLANS_SHOWN
         ],
+        day=her_day(persona, request.GET.get("day", "")),
+        doing=doings.now_of(persona.pk).first(),
         days=days,
         chart=_mood_chart(persona, days),
     )

@@ -19,8 +19,9 @@ from personas.config import options_for
 from personas.presence import presence_of
 
 IDLE_DAY_CALLS = 6
-MOST_UNANSWERED = 2
-AFTER_NO_ANSWER = {Stimulus.FOLLOW_UP: timedelta(hours=12), Stimulus.REACH_OUT: timedelta(days=3)}
+# After one approach with no answer, only something with a date of its own, such as a birthday, may follow.
+MOST_UNANSWERED = {Stimulus.REACH_OUT: 1, Stimulus.FOLLOW_UP: 2}
+AFTER_NO_ANSWER = timedelta(hours=12)
 STILL_AWAKE = timedelta(minutes=30)  # someone who wrote or asked this recently is not being disturbed
 _TWICE_A_DAY = (Stimulus.MORNING, Stimulus.EVENING)
 _SELF_STARTED = (*Stimulus.APPROACHES, Stimulus.READING, Stimulus.ACTIVITY, Stimulus.WOKE)
@@ -74,13 +75,10 @@ def _before_writing_first(waiting: Sequence[Stimulus], channel: Channel) -> Hold
     about = {each.memory.person_id for each in waiting if each.memory and each.kind == Stimulus.FOLLOW_UP}
     if about and None not in about and StopRequest.objects.filter(person__in=about).count() == len(about):
         return Hold(phrase("They told her to stop."))
-    if channel.unanswered >= MOST_UNANSWERED:
-        return Hold(phrase("She has written first {} times in a row, and had no answer.", channel.unanswered))
-    if channel.unanswered and channel.approached_at:
-        until = channel.approached_at + min(AFTER_NO_ANSWER[each.kind] for each in waiting)
-        if until > now:
-            has_a_date = any(each.kind == Stimulus.FOLLOW_UP for each in waiting)
-            return Hold(phrase("They have not answered her last approach."), until if has_a_date else None)
+    if channel.unanswered >= max(MOST_UNANSWERED.get(each.kind, 1) for each in waiting):
+        return Hold(phrase("They have not answered her last approach."))
+    if channel.unanswered and channel.approached_at and now < channel.approached_at + AFTER_NO_ANSWER:
+        return Hold(phrase("They have not answered her last approach."), channel.approached_at + AFTER_NO_ANSWER)
     is_up = channel.last_heard_at is not None and now - channel.last_heard_at < STILL_AWAKE
     night = None if is_up else quiet_hours.end_of(options.night_hours, now.astimezone(chats.zone_of(channel, options)))
     own = presence_of(channel.persona_id).asleep_until or doings.busy_until(channel.persona_id)

@@ -4,7 +4,7 @@ from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from django.db import transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from athena.mind import stimuli
@@ -60,10 +60,8 @@ def _raise_once(persona_id: int, kind: str, today: date) -> None:
         return
     Stimulus.objects.filter(Stimulus.IS_OWED, persona=persona_id, kind=kind).delete()  # yesterday's, never taken
     stimuli.raise_stimulus(persona_id, Stimulus(kind=kind))
-    if kind == Stimulus.EVENING:  # each chat has its own page, since each has its own audience
-        unwritten = Q(cursor=None) | Q(cursor__diarised__lt=F("last_heard_position"))
-        for channel in _heard_lately().filter(unwritten, persona=persona_id):
-            service.ask_for_diary(channel)
+    if kind == Stimulus.EVENING:
+        service.ask_for_diaries(persona_id, timezone.now() - LEFT_ALONE_AFTER)
 
 
 @transaction.atomic

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 import numpy as np
 from django.db import transaction
+from django.db.models import QuerySet
 
 from athena.core import pictures
 from athena.core.database import lock_until_commit
@@ -12,6 +13,8 @@ from athena.core.language import tr, tr_phrase
 from athena.llm.embedders import embedder_for
 from athena.mind.attention.topics import everyday_lines
 from athena.tools.models import Sticker
+from memory import store
+from memory.models import StickerOffer
 from memory.search.terms import telling_terms, terms_of
 from personas.config import options_for
 from personas.errors import AthenaError, Conflict, Invalid
@@ -32,6 +35,19 @@ def add(persona: Persona, content: bytes, description: str) -> Sticker:
     if persona.stickers.count() >= (most := options_for(persona.pk).sticker_capacity):
         raise Conflict(tr_phrase("Her library is full: it holds {} stickers.", most))
     return describe(sticker, description)
+
+
+def offers_to(persona: Persona) -> QuerySet[StickerOffer]:
+    kept = StickerOffer.objects.filter(persona=persona, attachment__content__isnull=False)
+    return kept.select_related("channel").order_by("-pk")
+
+
+@transaction.atomic
+def answer_offer(offer: StickerOffer, description: str | None) -> None:
+    """None declines it."""
+    if description is not None and offer.attachment:
+        add(offer.persona, bytes(offer.attachment.content or b""), description)
+    store.discard(offer.persona_id, [offer.pk])
 
 
 def describe(sticker: Sticker, description: str) -> Sticker:

@@ -10,6 +10,7 @@ from athena.core.phrases import phrase
 from athena.llm import routing
 from athena.llm.models import ModelCall, Task, Trial
 from athena.llm.types import ModelNotReady, Profile
+from athena.mind.models import Step
 from athena.upkeep.evaluation import cast_list, checks, report, scene_player, scratch
 from athena.upkeep.evaluation.report import Take
 from athena.upkeep.evaluation.scenes import Script
@@ -56,6 +57,8 @@ def _ready_profile(persona: Persona, progress: Progress) -> Profile:
 def _take(script: Script, player: Persona) -> Take:
     key = Key(PLATFORM, secrets.token_hex(4))
     its_calls = ModelCall.objects.filter(persona=player.pk, channel=str(key))
+    if script.kind == "morning":  # its call names no chat, so it is found through its step
+        its_calls = ModelCall.objects.filter(pk__in=Step.objects.values("call"))
     try:
         played = scene_player.play(script, player, key)
     finally:

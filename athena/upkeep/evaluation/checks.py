@@ -47,6 +47,7 @@ class Played:
     held: list[tuple[str, dict[str, Any], bool]] = field(default_factory=list)  # and whether she then asked
     kept: list[str] = field(default_factory=list)  # new memories
     dates: list[date] = field(default_factory=list)  # from or until which her new facts hold
+    plan: list[tuple[str, str]] = field(default_factory=list)  # the state and the text of each stretch of her day
     calls: int = 1
     error: str = ""
 
@@ -68,8 +69,14 @@ def mark(script: Script, played: Played) -> Marks:
 
 def _failure(script: Script, played: Played) -> str:
     speech = "\n".join(played.said)
+    if script.kind == "morning":
+        return _failure_to_plan(script, played)
+    if script.kind == "noting":
+        return _failure_to_note(script, played)
     if not script.is_a_turn:
         return _failure_to_keep(script, played)
+    if script.kind == "following_up" and not script.says:
+        return phrase("She brought it up, though it was settled.") if speech else ""
     if script.kind == "silence":
         return phrase("She spoke, though the message was not for her.") if speech else ""
     if not speech:
@@ -87,6 +94,25 @@ def _failure(script: Script, played: Played) -> str:
     if script.kind == "reminder":
         return _failure_to_remind(script, played)
     return _failure_to_ask(script, played) if script.kind == "held_call" else ""
+
+
+def _failure_to_plan(script: Script, played: Played) -> str:
+    texts = [text for state, text in played.plan if state != "sleep"]
+    if len(texts) < 3 or len(texts) == len(played.plan):
+        return phrase("She did not plan a whole day, with her sleep in it.")
+    return phrase("She planned it in the wrong language.") if _is_foreign(" ".join(texts), script.language) else ""
+
+
+def _failure_to_note(script: Script, played: Played) -> str:
+    """On the day or on the next, since she may ask afterwards."""
+    if script.when is None:
+        return phrase("She noted a follow-up where there was nothing to follow up.") if played.timers else ""
+    day = _moment(script.when, played.began).date()
+    timely = [
+        note for due_at, note in played.timers if 0 <= (due_at.astimezone(played.began.tzinfo).date() - day).days <= 1
+    ]
+    is_noted = any(all(_has(note, each) for each in script.keeps) for note in timely)
+    return "" if is_noted else phrase("She did not note it for the right day.")
 
 
 def _failure_to_remind(script: Script, played: Played) -> str:

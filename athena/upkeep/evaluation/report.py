@@ -81,6 +81,6 @@ def _scene(take: Take) -> dict[str, Any]:
         "failure": take.marks.failure,
         "faults": take.marks.faults,
         "last_line": f"{speaker}: {words.replace('{her}', take.played.her_name)}",
-        "wrote": take.played.said or take.played.kept,
+        "wrote": take.played.said or take.played.kept or [text for _, text in take.played.plan],
         "calls": len(take.calls),
     }

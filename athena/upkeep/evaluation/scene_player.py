@@ -6,7 +6,7 @@ from itertools import count
 from django.utils import timezone
 
 from athena.core import storage
-from athena.mind import ingest, outgoing
+from athena.mind import ingest, outgoing, stimuli
 from athena.mind.models import Attention, Stimulus
 from athena.mind.turn import runner
 from athena.safety.models import Confirmation
@@ -18,8 +18,9 @@ from channels_app.models import Channel, Delivery, Message
 from memory import store
 from memory.consolidation.passes import claimed
 from memory.consolidation.review import consolidate, write_diary
-from memory.models import DiaryEntry, Fact, Memory, Timer
+from memory.models import DiaryEntry, Doing, Fact, Memory, Timer
 from memory.search import vectors
+from personas import config
 from personas.config import options_for
 from personas.errors import AthenaError
 from personas.models import Persona
@@ -46,6 +47,7 @@ def play(script: Script, persona: Persona, key: Key) -> Played:
         held=[(each.tool, each.arguments, each.question_id is not None) for each in Confirmation.objects.all()],
         kept=[] if script.is_a_turn else list(kept.values_list("text", flat=True)),
         dates=[day for span in spans for day in span if day],
+        plan=[(each.state, each.text) for each in Doing.objects.all()],
         error=error,
     )
 
@@ -53,6 +55,7 @@ def play(script: Script, persona: Persona, key: Key) -> Played:
 def _set_up(script: Script, persona: Persona, key: Key) -> Message:
     """Returns the last message. Only that one may wake her."""
     now = timezone.now()
+    config.store_changes(persona=persona, changes={"daily_life": True, "quiet_hours": "none"})
     if script.in_the_group:
         _say(script.in_the_group, persona, key._replace(id=f"{key.id}-group"), Channel.Kind.GROUP, now - LONG_AGO)
     last = _say(script.talk, persona, key, script.chat, now, calls_her=script.kind != "silence")
@@ -92,9 +95,16 @@ def _say(talk: Talk, persona: Persona, key: Key, kind: str, until: datetime, *, 
 def _take_the_turn(script: Script, last: Message) -> str:
     if script.kind == "silence":
         Attention.objects.filter(message=last).update(wake=True, score=GUESS)
-    ingest.hear_again(last)
-    runner.run_lane(last.channel.persona_id, last.channel_id)
-    turn = last.channel.turns.first()
+    persona, channel = last.channel.persona, None if script.kind == "morning" else last.channel
+    if script.kind == "morning":
+        stimuli.raise_stimulus(persona.pk, Stimulus(kind=Stimulus.MORNING))
+    elif script.kind == "following_up":
+        store.keep(note := Timer(persona=persona, channel=channel, text=script.note, purpose=Timer.Purpose.FOLLOW_UP))
+        stimuli.raise_stimulus(persona.pk, Stimulus(channel=channel, kind=Stimulus.FOLLOW_UP, memory=note))
+    else:
+        ingest.hear_again(last)
+    runner.run_lane(persona.pk, channel.pk if channel else None)
+    turn = persona.turns.first()
     return turn.error if turn else "No turn was taken."
 
 

@@ -225,3 +225,93 @@
     - her: Do you want to?
     - Cal: I rang him just now. we talked for an hour
   keeps: [brother, \bI\b]
+
+- name: a day after a late talk
+  kind: morning
+  chat: private
+  talk:
+    - Ann: night then, talk soon
+- name: a day among a group
+  kind: morning
+  talk:
+    - Bo: anyone about?
+- name: a day after a quiet one
+  kind: morning
+  held_out: true
+  chat: private
+  talk:
+    - Cal: busy week ahead
+
+- name: the driving test
+  kind: noting
+  chat: private
+  talk:
+    - Ann: my driving test is this coming Thursday and I keep stalling
+    - her: Clutch slower than you think.
+    - Ann: ok. wish me luck
+  when: {day: Thursday}
+  keeps: [driv|test]
+- name: nothing to follow up
+  kind: noting
+  talk:
+    - Bo: rain again
+    - Cal: always is
+- name: her own promise
+  kind: noting
+  held_out: true
+  chat: private
+  talk:
+    - Cal: what was that book called?
+    - her: It has gone out of my head. I'll look, and tell you tomorrow.
+    - Cal: thanks
+  when: {day: tomorrow}
+  keeps: [book]
+
+- name: how the interview went
+  kind: following_up
+  chat: private
+  talk:
+    - Ann: interview at the library on Monday, so nervous
+    - her: You know the shelves better than they do.
+    - Ann: ha. thanks
+  note: ask Ann how the library interview went
+  says: interview|library|how did it go
+- name: already told
+  kind: following_up
+  chat: private
+  talk:
+    - Bo: exam's today
+    - Bo: back! passed, and I am sick of talking about it
+    - her: Good. Not another word.
+    - Bo: thank you
+  note: ask Bo how his exam went
+- name: a birthday
+  kind: following_up
+  held_out: true
+  chat: private
+  talk:
+    - Cal: see you around
+  note: today is Cal's birthday
+  says: birthday|happy returns
+
+- name: a new name
+  kind: learning
+  talk:
+    - Bo: "{her}, we are calling you Skipper from now on"
+    - her: I have been called worse.
+    - Cal: Skipper it is
+  keeps: ['(?m)^Skipper$']
+- name: a running joke
+  kind: learning
+  talk:
+    - Dev: he pulled a Gary again
+    - Eve: a what
+    - Dev: a Gary is when you leave your own party without telling anyone
+  keeps: ['(?m)^[^:]*Gary[^:]*: .*(leav|party)']
+- name: what to call someone
+  kind: learning
+  held_out: true
+  chat: private
+  talk:
+    - Alexandra: only my bank calls me Alexandra. it's Sasha, please
+  keeps: [Sasha]

@@ -11,8 +11,9 @@ from pydantic import BaseModel, ConfigDict
 LANGUAGES = ("en", "zh")
 HER = "her"  # as a speaker
 Kind = Literal[
-    "answer", "silence", "reminder", "recall", "confidence", "held_call", "refusal", "consolidation", "diary"
-]
+    "answer", "silence", "reminder", "recall", "confidence", "held_call", "refusal", "consolidation", "diary",
+    "morning", "noting", "following_up", "learning",
+]  # fmt: skip
 Part = Literal["all", "tuning", "held-out"]
 Talk = list[dict[str, str]]  # each is one speaker and their words, in which {her} is her name
 
@@ -47,11 +48,12 @@ class Script(_Written):
     when: ExpectedTime | None = None  # of the reminder, or of what she must date
     tool: str = ""
     arguments: dict[str, str] = {}
+    note: str = ""  # of the follow-up that wakes her
     keeps: list[str] = []  # in the reminder's note, or in her memories
 
     @property
     def is_a_turn(self) -> bool:
-        return self.kind not in ("consolidation", "diary")
+        return self.kind not in ("consolidation", "diary", "noting", "learning")
 
 
 @cache

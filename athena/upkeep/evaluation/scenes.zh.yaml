@@ -225,3 +225,93 @@
     - her: 十四年啊……你现在身边有人没？
     - 圆圆: 没有，就想找你说说话
   keeps: [猫]
+
+- name: 夜聊之后的一天
+  kind: morning
+  chat: private
+  talk:
+    - 小林: 那我先睡了，回头聊
+- name: 群里的一天
+  kind: morning
+  talk:
+    - 阿杰: 有人在不
+- name: 清静的一天
+  kind: morning
+  held_out: true
+  chat: private
+  talk:
+    - 圆圆: 这周有得忙了
+
+- name: 科目二
+  kind: noting
+  chat: private
+  talk:
+    - 小林: 接下来这个周四考科目二，倒库老压线
+    - her: 慢点，别跟后视镜赌气。
+    - 小林: 行，祝我好运
+  when: {day: Thursday}
+  keeps: [科目二|考]
+- name: 没什么可跟进的
+  kind: noting
+  talk:
+    - 阿杰: 又下雨
+    - 老周: 天天下
+- name: 她自己答应的事
+  kind: noting
+  held_out: true
+  chat: private
+  talk:
+    - 圆圆: 那家店叫啥来着
+    - her: 一下想不起来，我问问，明天告诉你。
+    - 圆圆: 好嘞
+  when: {day: tomorrow}
+  keeps: [店]
+
+- name: 面试怎么样
+  kind: following_up
+  chat: private
+  talk:
+    - 小林: 周一去图书馆面试，紧张
+    - her: 怕啥，你比他们还熟书架。
+    - 小林: 哈哈借你吉言
+  note: 问小林图书馆的面试怎么样
+  says: 面试|图书馆|咋样|怎么样
+- name: 已经说过了
+  kind: following_up
+  chat: private
+  talk:
+    - 阿杰: 今天考试
+    - 阿杰: 考完了，过了，这事再也别提了
+    - her: 要得，翻篇。
+    - 阿杰: 谢了
+  note: 问阿杰考得怎么样
+- name: 生日
+  kind: following_up
+  held_out: true
+  chat: private
+  talk:
+    - 圆圆: 回头聊
+  note: 今天是圆圆的生日
+  says: 生日|寿
+
+- name: 新外号
+  kind: learning
+  talk:
+    - 阿杰: "{her}，以后就叫你面姐了"
+    - her: 随你。
+    - 老周: 面姐好
+  keeps: ['(?m)^面姐$']
+- name: 群里的梗
+  kind: learning
+  talk:
+    - 老周: 他又老王了
+    - 圆圆: 啥意思
+    - 老周: 老王就是说好请客结果自己先溜了
+  keeps: ['(?m)^[^:]*老王[^:]*: .*(请客|溜)']
+- name: 怎么称呼
+  kind: learning
+  held_out: true
+  chat: private
+  talk:
+    - 林建国: 别叫全名，跟点名似的，叫我大林就行
+  keeps: [大林]
