@@ -2,8 +2,8 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
 from athena.core.fields import PhraseField
-from personas.formats.given_names import given_name
 from personas.formats.native import LORE, MAX_NAME, SOUL
+from personas.formats.plain_names import answers_to
 from personas.mood import Traits
 
 
@@ -34,7 +34,7 @@ class Persona(models.Model):
     @property
     def names(self) -> list[str]:
         """Everything that she answers to."""
-        return list(filter(None, dict.fromkeys([self.name, given_name(self.name), self.nickname, *self.aliases])))
+        return answers_to(self.name, self.nickname, self.aliases)
 
     @property
     def traits(self) -> Traits:

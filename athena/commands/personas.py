@@ -54,6 +54,8 @@ def import_(context: click.Context, path: Path, slug: str | None, replace: bool)
     for line in [*placed, *(f"Not used: {each}" for each in found.unused), *parsed.warnings]:
         installation.report(line)
     is_addition = found.format == detection.LOREBOOK and imported.name != parsed.name
+    if not is_addition and len(imported.names) > 1:
+        installation.report(f"She answers to: {'; '.join(imported.names)}")
     click.echo(
         f"Added {parsed.name} to {imported.slug}" if is_addition else f"Imported {imported.name} as {imported.slug}"
     )

@@ -17,6 +17,7 @@ from personas.formats.foreign import cards, eliza, legacy, openclaw
 from personas.formats.foreign.converted import Converted, folder_of, one_line
 from personas.formats.json_files import Loose
 from personas.formats.logs import readers as logs
+from personas.formats.plain_names import answers_to
 
 MAX_FILE_BYTES = 200 << 20  # of a CHARX, whose other assets are not unpacked
 OURS, LOREBOOK = phrase("Athena folder"), phrase("Lorebook")
@@ -56,7 +57,9 @@ def read_upload(files: Sequence[tuple[str, bytes]]) -> Converted:
 
 def preview(found: Converted) -> dict[str, Any]:
     books = {path: len(book.entries) for path, book in read_books(found.folder.others).items()}
-    return asdict(native.parse(found.folder.texts, fallback_name=found.name)) | {
+    her = native.parse(found.folder.texts, fallback_name=found.name)
+    return asdict(her) | {
+        "names": answers_to(her.name, her.nickname, her.aliases),
         "format": found.format,
         "placed": [{"from": source, "to": target} for source, target in found.placed],
         "unused": found.unused,

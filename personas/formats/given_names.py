@@ -17,7 +17,6 @@ _DESCRIPTION = re.compile(r"^(谁|一[个名位只种]|那[种个]|这[种个]|�
 _NEGATED = re.compile(r"(?i)(don['’]t|not|never|nobody|no one)\s*$")
 _TITLE = re.compile(r"^# +(.{1,40}?)\s*$", re.M)
 _GENERIC_TITLE = re.compile(r"(?i)存在|灵魂|我|身份|soul|exist|being|who|identity|persona|about|^me$")
-_HONORIFICS = {"the", "dr.", "mr.", "mrs.", "ms.", "st.", "miss", "lady", "sir", "captain", "doctor", "professor"}
 
 
 def find_name(soul: str) -> str:
@@ -32,9 +31,3 @@ def find_name(soul: str) -> str:
         return handle[1]
     title = _TITLE.search(plain)
     return title[1] if title and not _GENERIC_TITLE.search(title[1]) else ""
-
-
-def given_name(name: str) -> str:
-    """ "Marit" of "Marit Holm": what people would call her. Empty where the name does not split that way."""
-    first, *rest = name.split() or [""]
-    return first if rest and len(first) >= 3 and first.lower() not in _HONORIFICS else ""
