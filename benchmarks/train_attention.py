@@ -1,9 +1,9 @@
-"""Fit the attention model, and write it to athena/mind/attention/model.json. Needs `pip install lightgbm`.
+"""Fit attention's crowd model, and write it to athena/mind/attention/model.json. Needs `pip install lightgbm`.
 
     .venv/bin/python -m benchmarks.train_attention attention_score.py train.jsonl.gz
 
 Each log is seen three ways, so that one model serves channels where people use names and where they do not. Every
-tenth log is kept aside, to stop the training and to show F1 by threshold.
+tenth log is kept aside, to stop the training and to show F1 by threshold. Run train_turn_taking afterwards.
 """
 
 import argparse
@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 
 from athena.mind.attention.features import NAMES, WINDOW, View
-from athena.mind.attention.model import MODEL_FILE, Trees
+from athena.mind.attention.model import CROWD_FILE, Trees, chances
 from benchmarks.attention_data import lines_of, load_scorer
 from memory.search.terms import folded
 
@@ -49,10 +49,10 @@ def rows_of(log: Any) -> Any:
     return np.array(rows, dtype=np.float32).reshape(-1, 3 + len(NAMES))
 
 
-def as_complete_tree(root: dict[str, Any]) -> list[list[float]]:
+def as_complete_tree(root: dict[str, Any], depth: int = DEPTH) -> list[list[float]]:
     """A leaf above the last level is repeated below it."""
     level, features, limits = [root], [], []
-    for _ in range(DEPTH):
+    for _ in range(depth):
         features += [node.get("split_feature", 0) for node in level]
         limits += [round(node.get("threshold", 0), 4) for node in level]
         level = [node.get(side, node) for node in level for side in ("left_child", "right_child")]
@@ -91,13 +91,13 @@ def main() -> None:
     booster = lightgbm.train(settings, data[0], MOST_TREES, data[1:], callbacks=[lightgbm.early_stopping(30)])
     trees = [as_complete_tree(tree["tree_structure"]) for tree in booster.dump_model()["tree_info"]]
     stored = {"credit": CREDIT, "features": NAMES, "trees": trees}
-    MODEL_FILE.write_text(json.dumps(stored, separators=(",", ":")) + "\n")
+    CROWD_FILE.write_text(json.dumps(stored, separators=(",", ":")) + "\n")
 
     for way, name in enumerate(WAYS):
         rows = aside[aside[:, 0] == way].astype(float)
-        chances, is_directed = Trees(stored).chances(rows[:, 3:]), rows[:, 1] * rows[:, 2]
+        scores, is_directed = chances(Trees(stored).log_odds(rows[:, 3:])), rows[:, 1] * rows[:, 2]
         f1 = {
-            bar: 2 * is_directed[chances >= bar].sum() / (rows[chances >= bar, 2].sum() + is_directed.sum())
+            bar: 2 * is_directed[scores >= bar].sum() / (rows[scores >= bar, 2].sum() + is_directed.sum())
             for bar in (0.2, 0.25, 0.3, 0.35, 0.4, 0.5)
         }
         print(

@@ -5,6 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
 from athena.mind.attention.lines import CUES, Line, Reading, is_one_token, read
+from athena.mind.attention.names import is_named
+from memory.search.terms import folded
 
 WINDOW = 120
 FAR = WINDOW + 1
@@ -153,7 +155,11 @@ class View:
 
     def _addressees(self, line: Line, reading: Reading) -> set[str]:
         named = {self.names[name] for name in reading.tokens & self._name_tokens}
-        named.update(self.names[name] for name in self._spaced if name in reading.text)
+        for name in self._spaced:
+            if name in reading.text and is_named(name, reading.text, self.names):
+                named.add(self.names[name])
+        for name in line.mentions:  # someone who has not spoken has no key, so the name stands in
+            named.add(self.names.get(folded(name), f"@{name}"))
         if line.quotes:
             named.add(line.quotes)
         named.discard(line.speaker)

@@ -1,7 +1,6 @@
 """A chat as attention reads it: plain values, the same for a live channel and a replayed log."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -11,10 +10,18 @@ from memory.search.terms import folded, terms_of
 LONGEST_TEXT = 1000
 
 _NICK = re.compile(rf"(?:[^\W{CJK}]|[-\[\]\\`^{{|}}])+")
-# What can continue a name: letters and digits, but not Chinese, which has no spaces.
-_WORD_CHARACTER = rf"[^\W{CJK}]"
+# Only the characters that cues hold.
+_SIMPLIFIED = str.maketrans(
+    "嗎麼麽妳們對沒謝誰這樣還後為試應該議確實幾個幹氣額嘍囉倆兩別請幫給說講來點繃樂絕傢臥覺會號媽爺師總闆長",
+    "吗么么你们对没谢谁这样还后为试应该议确实几个干气额喽啰俩两别请帮给说讲来点绷乐绝家卧觉会号妈爷师总板长",
+)
+# Chat drops the question mark, so a Chinese question is known by its words.
+_ASKS_IN_CHINESE = (
+    r"[吗呢么没不嘛](\s|\W*$)|吗|([^\W\d_a-z])[不没]\2|(?<!没)(什么|啥)(?![都也])|怎么|怎样|咋|哪(?!怕)|谁(?![都也])"
+    r"|(?<![好这那十])几[点个号岁天次年时]|多[少久大长远高重]|干嘛"
+)
 CUES = {
-    "asks": r"[?？]|[吗呢]\W*$",
+    "asks": rf"[?？]|{_ASKS_IN_CHINESE}",
     "you": r"\b(you|your|u|ur)\b|[你您]",
     "me": r"\b(i|my|me|im)\b|我",
     "agrees": r"^\W*(yes|yeah|yep|yup|ok|okay|k|right|sure|true|indeed|exactly|cool|great|nice)\b"
@@ -34,6 +41,13 @@ CUES = {
     "link": r"https?://",
 }
 _CUES = [re.compile(pattern) for pattern in CUES.values()]
+_FACES = re.compile(r"\[[^\[\]\s]{1,8}\]")
+_FILLER = re.compile(
+    r"(?:[哈嘿呵嘻噗嗤草艹乐6]|啊(?=[哈啊])|(?<=啊)啊|23{2,}+|h{2,}+|w{2,}+|笑死我?了?|笑[哭疯麻]了?|[蚌绷]不住了?|蚌埠住了"
+    r"|好家伙|好耶|绝了|[卧我][槽去靠]|牛[逼啊批]|xswl|nb|yyds|emm++|lo++l|lmf?ao|rofl|a?(?:ha|he){2,}+h?|xd)*+"
+)
+_NO_WORD = re.compile(r"[^\w?]|_")  # a lone question mark asks something
+_CHINESE = re.compile("[\u4e00-\u9fff]")
 
 
 @dataclass(frozen=True)
@@ -43,6 +57,9 @@ class Reading:
     first_token: str
     terms: frozenset[str]
     cues: tuple[bool, ...]
+    simplified: str  # the text as cues are looked for in it
+    is_chinese: bool
+    is_filler: bool  # laughter, a lone face, or nothing at all
 
 
 @dataclass(frozen=True)
@@ -52,6 +69,7 @@ class Line:
     text: str
     quotes: str | None = None  # the speaker whom it quotes, as the platform tells it
     answers: str | None = None  # for her own lines: whom she was answering
+    mentions: tuple[str, ...] = ()  # the names of other members whom the platform says it @s
 
 
 @lru_cache(maxsize=20_000)
@@ -59,30 +77,21 @@ def _read(text: str) -> Reading:
     text = folded(text)
     tokens = _NICK.findall(text)
     terms = frozenset(term for term in terms_of(text) if len(term) > 1)
+    simplified = text.translate(_SIMPLIFIED)
     return Reading(
-        text, frozenset(tokens), tokens[0] if tokens else "", terms, tuple(bool(cue.search(text)) for cue in _CUES)
+        text,
+        frozenset(tokens),
+        tokens[0] if tokens else "",
+        terms,
+        tuple(bool(cue.search(simplified)) for cue in _CUES),
+        simplified,
+        bool(_CHINESE.search(text)),
+        bool(_FILLER.fullmatch(_NO_WORD.sub("", _FACES.sub("", simplified)))),
     )
 
 
 def read(text: str) -> Reading:
     return _read(text[:LONGEST_TEXT])
-
-
-@lru_cache(maxsize=4096)
-def _name_pattern(name: str) -> re.Pattern[str]:
-    before = "" if re.match(f"[{CJK}]", name[0]) else f"(?<!{_WORD_CHARACTER})"
-    after = "" if re.match(f"[{CJK}]", name[-1]) else f"(?!{_WORD_CHARACTER})"
-    return re.compile(before + re.escape(name) + after)
-
-
-def is_named(name: str, folded_text: str, others: Mapping[str, str]) -> bool:
-    """Her name inside someone else's, as in "iris-bot" or 小鸢尾, is not her name. `name` and `others` are folded."""
-    if not name or name not in folded_text:
-        return False
-    for other in others:
-        if name in other and other != name:
-            folded_text = _name_pattern(other).sub(" ", folded_text)
-    return bool(_name_pattern(name).search(folded_text))
 
 
 @lru_cache(maxsize=4096)

@@ -1,4 +1,4 @@
-"""Boosted trees, evaluated with numpy. benchmarks/train_attention.py fits model.json."""
+"""Boosted trees, evaluated with numpy. benchmarks/train_attention.py and train_turn_taking.py fit them."""
 
 import json
 from functools import cache
@@ -10,29 +10,40 @@ from numpy.typing import NDArray
 
 from athena.mind.attention.features import NAMES
 
-MODEL_FILE = Path(__file__).with_name("model.json")
+CROWD_FILE = Path(__file__).with_name("model.json")
+TURN_TAKING_FILE = Path(__file__).with_name("turn_taking.json")
 
 
 class Trees:
     """Each tree is complete: node n's children are 2n+1 and 2n+2, and the leaves follow the last split."""
 
     def __init__(self, stored: dict[str, Any]) -> None:
-        if stored["features"] != NAMES:
-            raise ValueError("model.json was fitted on other features. Run benchmarks/train_attention.py.")
+        self.names: list[str] = stored["features"]
         self.features, self.limits, self.leaves = (
             np.array([tree[part] for tree in stored["trees"]]) for part in range(3)
         )
         self.depth = int(np.log2(self.leaves.shape[1]))
 
-    def chances(self, rows: NDArray[np.float64]) -> NDArray[np.float64]:
+    def log_odds(self, rows: NDArray[np.float64]) -> NDArray[np.float64]:
         trees, each_row = np.arange(len(self.leaves)), np.arange(len(rows))[:, None]
         nodes = np.zeros((len(rows), len(trees)), dtype=np.intp)
         for _ in range(self.depth):
             nodes = 2 * nodes + 1 + (rows[each_row, self.features[trees, nodes]] > self.limits[trees, nodes])
-        total = self.leaves[trees, nodes - self.limits.shape[1]].sum(axis=1)
-        return np.asarray(1 / (1 + np.exp(-total)))
+        return np.asarray(self.leaves[trees, nodes - self.limits.shape[1]].sum(axis=1))
+
+
+def chances(log_odds: NDArray[np.float64]) -> NDArray[np.float64]:
+    return np.asarray(1 / (1 + np.exp(-log_odds)))
 
 
 @cache
-def shipped() -> Trees:
-    return Trees(json.loads(MODEL_FILE.read_text()))
+def crowd() -> Trees:
+    trees = Trees(json.loads(CROWD_FILE.read_text()))
+    if trees.names != NAMES:
+        raise ValueError("model.json was fitted on other features. Run benchmarks/train_attention.py.")
+    return trees
+
+
+@cache
+def turn_taking() -> Trees:
+    return Trees(json.loads(TURN_TAKING_FILE.read_text()))
