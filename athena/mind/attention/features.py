@@ -3,6 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import chain
 
 from athena.mind.attention.lines import CUES, Line, Reading, is_one_token, read
 from athena.mind.attention.names import is_named
@@ -11,6 +12,7 @@ from memory.search.terms import folded
 WINDOW = 120
 FAR = WINDOW + 1
 _HALF_LIFE = 25  # lines
+_NOBODY: set[str] = set()
 
 _OF_THE_MESSAGE = ["length", "names_another", "opens_with_another", "since_speaker", "speaker_minutes", "speaker_lines"]
 _OF_THE_MESSAGE += [
@@ -72,11 +74,17 @@ class View:
         for place, line in enumerate(self.lines[1:], 1):
             self.places[line.speaker].append(place)
         self.names = {name: who for name, who in names.items() if who in self.places}
-        self._spaced = [name for name in self.names if len(name) > 1 and not is_one_token(name)]
+        everything = "\n".join([reading.text for reading in self.readings])
+        self._spaced = [name for name in self.names if len(name) > 1 and not is_one_token(name) and name in everything]
         self._name_tokens = frozenset(self.names)
-        self.addressed = [self._addressees(*each) for each in zip(self.lines, self.readings, strict=True)]
+        self.addressed = [
+            self._addressees(line, each) if self._spaced or each.tokens or line.quotes or line.mentions else _NOBODY
+            for line, each in zip(self.lines, self.readings, strict=True)
+        ]
         self.theirs = self.places.get(self.speaker, [])
-        self.frequency = Counter(term for reading in self.readings[1:] for term in reading.terms)
+        # Only terms that this speaker has used lately are ever weighed.
+        theirs = frozenset().union(*(self.readings[place].terms for place in (0, *self.theirs[:5])))
+        self.frequency = Counter(chain.from_iterable([reading.terms & theirs for reading in self.readings[1:]]))
         self._name_terms = frozenset().union(*(read(name).terms for name in self.names))
         self.adjacency, self.exchanges = self._adjacency()
         others = [who for who in self.places if who != self.speaker]
@@ -97,7 +105,7 @@ class View:
             self._overlap(self._terms([0]), self._terms(theirs[:1])),
             sum(map(bool, self.addressed[1:])) / max(len(lines) - 1, 1),
             sum(bool(self.addressed[place]) for place in theirs) / len(theirs) if theirs else -1,
-            sum(_minutes(lines[0], line) <= 2 for line in lines[1:40]),
+            sum([line.seconds >= (lines[0].seconds // 60 - 2) * 60 for line in lines[1:40]]),
             len({line.speaker for line in lines[1:16]}),
             bool(theirs) and self.readings[theirs[0]].cues[0],
             sum(place == order for order, place in enumerate(theirs, 1)),
@@ -154,7 +162,9 @@ class View:
         ]
 
     def _addressees(self, line: Line, reading: Reading) -> set[str]:
-        named = {self.names[name] for name in reading.tokens & self._name_tokens}
+        named = set()
+        for name in reading.tokens & self._name_tokens:
+            named.add(self.names[name])
         for name in self._spaced:
             if name in reading.text and is_named(name, reading.text, self.names):
                 named.add(self.names[name])
@@ -174,21 +184,18 @@ class View:
     def _adjacency(self) -> tuple[dict[str, float], Counter[str]]:
         """How closely each speaker's lines have surrounded this speaker's, and how often they came between two."""
         closeness: defaultdict[str, float] = defaultdict(float)
-        exchanges: Counter[str] = Counter()
+        speakers, between = [line.speaker for line in self.lines], list[str]()
         for place, earlier in zip(self.theirs, [*self.theirs[1:], FAR], strict=False):
-            for step in (-1, 1):
+            weight = 0.5 ** (place / (2 * _HALF_LIFE))
+            for side in (speakers[max(place - 6, 1) : place][::-1], speakers[place + 1 : place + 7]):
                 seen = {self.speaker}
-                for gap in range(1, 7):
-                    if (
-                        1 <= place + step * gap < len(self.lines)
-                        and (who := self.lines[place + step * gap].speaker) not in seen
-                    ):
+                for gap, who in enumerate(side, 1):
+                    if who not in seen:
                         seen.add(who)
-                        closeness[who] += 0.5 ** (place / (2 * _HALF_LIFE)) / gap
-            exchanges.update(
-                {line.speaker for line in self.lines[place + 1 : min(earlier, place + 15)]} if earlier < FAR else ()
-            )
-        return closeness, exchanges
+                        closeness[who] += weight / gap
+            if earlier < FAR:
+                between += set(speakers[place + 1 : min(earlier, place + 15)])
+        return closeness, Counter(between)
 
     def _almost_names(self, her: str) -> bool:
         """It opens with a short or mistyped form of her name."""

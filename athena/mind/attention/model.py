@@ -25,11 +25,13 @@ class Trees:
         self.depth = int(np.log2(self.leaves.shape[1]))
 
     def log_odds(self, rows: NDArray[np.float64]) -> NDArray[np.float64]:
-        trees, each_row = np.arange(len(self.leaves)), np.arange(len(rows))[:, None]
-        nodes = np.zeros((len(rows), len(trees)), dtype=np.intp)
+        # `take` from flat arrays is several times faster than indexing by row and column.
+        (trees, splits), row_starts = self.limits.shape, np.arange(len(rows))[:, None] * rows.shape[1]
+        roots, nodes = np.arange(trees) * splits, np.zeros((len(rows), trees), dtype=np.intp)
         for _ in range(self.depth):
-            nodes = 2 * nodes + 1 + (rows[each_row, self.features[trees, nodes]] > self.limits[trees, nodes])
-        return np.asarray(self.leaves[trees, nodes - self.limits.shape[1]].sum(axis=1))
+            at = roots + nodes
+            nodes = 2 * nodes + 1 + (rows.take(row_starts + self.features.take(at)) > self.limits.take(at))
+        return np.asarray(self.leaves.take(np.arange(trees) * (splits + 1) + nodes - splits).sum(axis=1))
 
 
 def chances(log_odds: NDArray[np.float64]) -> NDArray[np.float64]:
