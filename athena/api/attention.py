@@ -1,17 +1,22 @@
-from drf_spectacular.utils import extend_schema
-from rest_framework import serializers
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema, extend_schema_view
+from rest_framework import mixins, serializers, viewsets
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from athena.api.access import access_of
+from athena.api.access import access_of, within_reach
 from athena.api.operations import PastMessage
 from athena.api.parsers import validated
-from athena.api.serializers import ListField, Serializer, id_field
+from athena.api.schema import BY_PERSONA
+from athena.api.serializers import KeyField, ListField, Serializer, id_field
+from athena.mind.attention import fits
 from athena.mind.attention.dry_run import dry_run
 from athena.mind.attention.lines import Line
+from athena.mind.models import AttentionFit
+from channels_app import chats
 from channels_app.models import Channel
-from personas.errors import Invalid
+from personas.errors import Invalid, NotFound
 
 MAX_MESSAGES, MAX_NAMES, MAX_DECISIONS = 20_000, 1000, 1_000_000
 
@@ -53,3 +58,46 @@ class Replay(APIView):
             for name, each in decisions.items()
         ]
         return Response({"results": results})
+
+
+class Mark(Serializer):
+    persona = serializers.CharField(help_text="Her slug.")
+    channel = KeyField()
+    id = id_field(help_text="The message's, on its platform.")
+    is_for_her = serializers.BooleanField(allow_null=True, help_text="Null takes the mark away.")
+
+
+class Marks(APIView):
+    @extend_schema(request=Mark, responses={204: None})
+    def post(self, request: Request) -> Response:
+        """Say whether a group message was for her. The group's next fit learns from it."""
+        data = validated(Mark, request.data)
+        channel = chats.get_channel(access_of(request).reach(data["persona"], data["channel"]), data["channel"])
+        if (message := channel.messages.filter(external_id=data["id"]).first()) is None:
+            raise NotFound(f"{channel.key} has no message {data['id']!r}.")
+        fits.mark(message, data["is_for_her"])
+        return Response(status=204)
+
+
+class AttentionFitSerializer(serializers.ModelSerializer[AttentionFit]):
+    persona = serializers.CharField(source="channel.persona.slug")
+    channel = serializers.CharField(source="channel.key")
+    is_adjusted = serializers.BooleanField(help_text="A fit, this one or an earlier one, is in use.")
+
+    class Meta:
+        model = AttentionFit
+        fields = [
+            *["persona", "channel", "is_adjusted", "tried_at"],
+            *["labels", "later_labels", "old_score", "new_score", "is_better"],
+        ]
+
+
+@extend_schema_view(list=extend_schema(parameters=[BY_PERSONA]))
+class Fits(mixins.ListModelMixin, viewsets.GenericViewSet[AttentionFit]):
+    """For each group, the latest attempt to fit attention to it."""
+
+    queryset = AttentionFit.objects.select_related("channel__persona")
+    serializer_class = AttentionFitSerializer
+
+    def get_queryset(self) -> QuerySet[AttentionFit]:
+        return within_reach(self.request, super().get_queryset(), "channel__persona")

@@ -27,6 +27,7 @@ router = SimpleRouter()
 router.register("personas", personas.Personas)
 router.register("people", people.People)
 router.register("channels", people.Channels)
+router.register("attention/fits", attention.Fits)
 router.register("turns", turns.Turns)
 router.register("confirmations", turns.Confirmations)
 router.register("memories", memory.Memories)
@@ -64,6 +65,7 @@ urlpatterns = [
     path("forget/preview/", operations.ForgetPreview.as_view()),
     path("consolidate/", operations.Consolidate.as_view()),
     path("attention/replay/", attention.Replay.as_view()),
+    path("attention/marks/", attention.Marks.as_view()),
     path("attachments/<int:id>/", files.AttachmentContent.as_view()),
     path("mcp-servers/", extensions.McpServers.as_view()),
     path("mcp-servers/<str:name>/check/", extensions.McpCheck.as_view()),

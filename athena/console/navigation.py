@@ -37,6 +37,7 @@ ENTRIES = [
             "console:chat": _("Chat"),
             "console:group-chat": _("Try a group"),
             "console:live": _("Live channels"),
+            "console:attention": _("Attention"),
             "console:turns": _("Turns"),
             "console:tasks": _("Tasks"),
             "console:usage": _("Usage"),

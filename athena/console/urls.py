@@ -29,7 +29,7 @@ from athena.console.create import (
 )
 from athena.console.memory import forgetting, graph, history_import, memory_forms, memory_pages, people, search, work
 from athena.console.settings import backups, operators, options, prompt, safety, validation_page
-from athena.console.together import chat, live, now, tasks, turns, usage
+from athena.console.together import attention, chat, live, now, tasks, turns, usage
 
 
 class Id(IntConverter):
@@ -51,6 +51,8 @@ _hers = [
     path("live/<id:pk>/", live.channel, name="watch"),
     path("live/message/<id:pk>/", live.message, name="message"),
     path("live/picture/<id:pk>/", live.picture, name="picture"),
+    path("attention/", attention.listing, name="attention"),
+    path("attention/mark/<id:pk>/", attention.mark, name="mark"),
     path("turns/", turns.listing, name="turns"),
     path("turns/<id:pk>/", turns.inspector, name="turn"),
     path("turns/<id:pk>/retry/", turns.retry, name="retry"),

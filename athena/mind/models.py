@@ -24,6 +24,38 @@ class Attention(models.Model):
         return "; ".join(self.reasons)
 
 
+class AttentionMark(models.Model):
+    """The operator's word on whether a message was for her."""
+
+    message = models.OneToOneField(Message, models.CASCADE, primary_key=True, related_name="attention_mark")
+    is_for_her = models.BooleanField()
+
+    def __str__(self) -> str:
+        return "for her" if self.is_for_her else "not for her"
+
+
+class AttentionFit(models.Model):
+    """What attention has learned from one group, and how the latest attempt went. It holds only numbers."""
+
+    channel = models.OneToOneField(Channel, models.CASCADE, primary_key=True, related_name="attention_fit")
+    weights = models.JSONField(default=dict)  # those in use, by sign; none leaves the shipped model alone
+    position = models.PositiveBigIntegerField(default=0)  # the channel's, at the attempt
+    is_stale = models.BooleanField(default=False)  # a mark has changed since
+    tried_at = models.DateTimeField(null=True)
+    labels = models.PositiveIntegerField(default=0)
+    later_labels = models.PositiveIntegerField(default=0, help_text="Those that the scores were measured on.")
+    old_score = models.FloatField(null=True, help_text="F1 without the new fit. Null if there were too few labels.")
+    new_score = models.FloatField(null=True, help_text="F1 with the new fit.")
+    is_better = models.BooleanField(default=False, help_text="The new fit was taken into use.")
+
+    def __str__(self) -> str:
+        return f"Attention in {self.channel}"
+
+    @property
+    def is_adjusted(self) -> bool:
+        return bool(self.weights)
+
+
 class LaneLease(Leased):
     """The right to run turns in one lane: a channel, or a persona's turns with no channel."""
 

@@ -13,6 +13,7 @@ from redis import RedisError
 from athena.core.database import release_connection
 from athena.core.storage import copies
 from athena.mind import sweep as mind_sweep
+from athena.mind.attention import fits
 from athena.safety import policy
 from athena.tools import jobs
 from athena.tools.mcp import catalogue
@@ -76,6 +77,7 @@ def make_round() -> None:
         if not pruner.prune(seconds=_ROUND_SECONDS / 2):
             cache.delete(_PRUNING)  # the next round goes on with it
     later.keep_up()
+    fits.refit_if_due()
 
 
 def bring_forward() -> None:

@@ -23,6 +23,7 @@ NOT_PAGES = {
     "control",
     "decide",
     "retry",
+    "mark",
     "check",
     "rehearse",
     "test-endpoint",

@@ -89,6 +89,7 @@ class Things:
             "lessons": Lesson.objects,
             "memories": persona.memories.filter(kind="episode", is_authored=False),
             "message": Message.objects.exclude(sender=None),
+            "mark": (said := Message.objects.filter(channel__external_id="porch", act="").exclude(sender=None)),
             "operations": Operation.objects,
             "outbox": Delivery.objects.filter(message__channel__platform="qq"),
             "people forget": persona.people.exclude(identities=None),
@@ -105,7 +106,7 @@ class Things:
         self.ids |= {"endpoint": Route.objects.get().endpoint_id, "revisions": 1, "endpoints": "main"}
         self.ids |= {"lorebooks": next(iter(books_of(persona))).split("/")[1], "mcp-servers": "notes"}
         self.ids |= {"services": "speech", "memories/add": "fact", "platforms/add": "telegram", "backups": "none.zip"}
-        self.ids |= {"sign-in": "made-up", "r": 1}
+        self.ids |= {"sign-in": "made-up", "r": 1, "said": said.earliest("pk").external_id}
         self.samples = _samples(self.ids, model.url)
 
     def values(self, template, name):
@@ -149,6 +150,7 @@ def _samples(ids, stand_in):
         "POST /v1/chat/completions": {"model": "iris", "messages": [{"role": "user", "content": "Hello"}]},
         "POST accounts/": her | {"site": "forum", "handle": "new"},
         "POST appearances/": her | {"description": "tall"},
+        "POST attention/marks/": here | {"id": ids["said"], "is_for_her": True},
         "POST attention/replay/": her | {"names": ["bob"], "messages": [line]},
         "POST connections/": her | {"adapter": "onebot11", "platform": "new"},
         "POST connections/{pk}/admissions/": {"kind": "group", "subject": "8", "state": "approved"},

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from django.db.models import Exists, OuterRef, Prefetch
 
+from athena.mind.attention import fits
 from athena.mind.models import Stimulus, ToolCall, Turn
 from channels_app.models import Attachment, Message
 from personas.models import Presence
@@ -18,12 +19,18 @@ class ExplainedMessage:
     reasons: list[str]
     turn_id: int | None = None
 
+    @property
+    def can_be_marked(self) -> bool:
+        return fits.can_be_marked(self.message)
+
 
 def explained(message_ids: Iterable[int], presence: Presence) -> list[ExplainedMessage]:
     """In the order given, and in four queries."""
     speech = ToolCall.objects.filter(turn=OuterRef("turn"), deliveries__isnull=False)
     stimuli = Stimulus.objects.select_related("turn").annotate(has_spoken=Exists(speech))
-    messages = Message.objects.select_related("channel", "sender", "attention", "delivery").prefetch_related(
+    messages = Message.objects.select_related(
+        "channel", "sender", "attention", "attention_mark", "delivery"
+    ).prefetch_related(
         Prefetch("attachments", Attachment.objects.defer("content")),
         Prefetch("stimuli", stimuli),
         Prefetch("delivery__tool_calls", ToolCall.objects.only("turn")),

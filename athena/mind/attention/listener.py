@@ -1,5 +1,6 @@
 """Attention for live messages: reading the channel's last lines, and the rules that come before the classifier."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -21,7 +22,9 @@ TURNS_WITH_BOTS = 4
 
 _TALK = """
 SELECT sender_id, sender_name, received_at, text, reply_to_id,
-    (SELECT sender_id FROM channels_app_message WHERE id = message.reply_to_id)
+    (SELECT sender_id FROM channels_app_message WHERE id = message.reply_to_id),
+    CASE WHEN row_number() OVER (ORDER BY position) = 1
+        THEN (SELECT weights::text FROM mind_attentionfit WHERE channel_id = %(channel)s) END
 FROM channels_app_message message WHERE channel_id = %(channel)s AND position > %(start)s
 AND (%(may_name_her)s OR EXISTS (
     SELECT FROM channels_app_message WHERE channel_id = %(channel)s AND position > %(start)s AND sender_id + 0 IS NULL
@@ -35,13 +38,17 @@ class Listener:
     def __init__(self, channel: Channel, batch: Sequence[Incoming]) -> None:
         """What came before matters only if she took part in it, or if a text may hold her name."""
         self.channel, self._talk = channel, sql.Pending[list[tuple[str, Line]]](list)
+        self._learned: dict[str, float] = {}
         self._her_names = [folded(name) for name in channel.persona.names]
         if channel.kind == Channel.Kind.GROUP and (texts := [each.text for each in batch if not each.mentions_persona]):
             where = {"channel": channel.pk, "start": channel.last_position - WINDOW}
             may_name_her = self._may_name_her(" ".join(texts))
-            self._talk = sql.query(
-                _TALK, lambda rows: [_heard(*row) for row in rows], may_name_her=may_name_her, **where
-            )
+            self._talk = sql.query(_TALK, self._read_talk, may_name_her=may_name_her, **where)
+
+    def _read_talk(self, rows: sql.Rows) -> list[tuple[str, Line]]:
+        """The group's fit rides on the first row, so it costs nothing when there is no talk to read."""
+        self._learned = json.loads(rows[0][-1] or "{}") if rows else {}
+        return [_heard(*row[:-1]) for row in rows]
 
     def attend(self, message: Message) -> Decision:
         quoted = (message.reply_to_id, message.reply_to and message.reply_to.sender_id)
@@ -65,7 +72,7 @@ class Listener:
         names = {name: line.speaker for name, line in window if line.speaker != HER}
         names |= dict.fromkeys(self._her_names, HER)
         *before, latest = (line for _, line in window)
-        return decide_for({HER: self._her_names}, before, latest, names, self.channel.dial)[HER]
+        return decide_for({HER: self._her_names}, before, latest, names, self.channel.dial, self._learned)[HER]
 
     @cached_property
     def _has_spoken(self) -> bool:
