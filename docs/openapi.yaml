@@ -363,6 +363,81 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Error'
+  /api/v1/attention/fits/:
+    get:
+      operationId: attention_fits_list
+      description: For each group, the latest attempt to fit attention to it.
+      parameters:
+      - name: cursor
+        required: false
+        in: query
+        description: The pagination cursor value.
+        schema:
+          type: string
+      - name: limit
+        required: false
+        in: query
+        description: Number of results to return per page.
+        schema:
+          type: integer
+      - in: query
+        name: persona
+        schema:
+          type: string
+        description: A persona's slug.
+      tags:
+      - attention
+      security:
+      - token: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PaginatedAttentionFitList'
+          description: ''
+        4XX:
+          description: A refusal that names its cause.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '503':
+          description: Something that it needs is busy or away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/attention/marks/:
+    post:
+      operationId: attention_marks_create
+      description: Say whether a group message was for her. The group's next fit learns
+        from it.
+      tags:
+      - attention
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/MarkRequest'
+        required: true
+      security:
+      - token: []
+      responses:
+        '204':
+          description: No response body
+        4XX:
+          description: A refusal that names its cause.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '503':
+          description: Something that it needs is busy or away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
   /api/v1/attention/replay/:
     post:
       operationId: attention_replay_create
@@ -1669,8 +1744,14 @@ paths:
           - proposal
           - task
           - work
+          - doing
+          - note
+          - nickname
+          - slang
+          - style
+          - sticker
           type: string
-          x-spec-enum-id: deabf8ad4276b488
+          x-spec-enum-id: c6a758761a717979
           minLength: 1
         description: |-
           * `summary` - summary
@@ -1688,6 +1769,12 @@ paths:
           * `proposal` - proposal
           * `task` - task
           * `work` - work
+          * `doing` - doing
+          * `note` - note
+          * `nickname` - nickname
+          * `slang` - slang
+          * `style` - style
+          * `sticker` - sticker
       - name: limit
         required: false
         in: query
@@ -4356,6 +4443,46 @@ components:
       - reasons
       - score
       - wake
+    AttentionFit:
+      type: object
+      properties:
+        persona:
+          type: string
+        channel:
+          type: string
+        is_adjusted:
+          type: boolean
+          description: A fit, this one or an earlier one, is in use.
+        tried_at:
+          type: string
+          format: date-time
+          nullable: true
+        labels:
+          type: integer
+          maximum: 2147483647
+          minimum: 0
+        later_labels:
+          type: integer
+          maximum: 2147483647
+          minimum: 0
+          description: Those that the scores were measured on.
+        old_score:
+          type: number
+          format: double
+          nullable: true
+          description: F1 without the new fit. Null if there were too few labels.
+        new_score:
+          type: number
+          format: double
+          nullable: true
+          description: F1 with the new fit.
+        is_better:
+          type: boolean
+          description: The new fit was taken into use.
+      required:
+      - channel
+      - is_adjusted
+      - persona
     Cause:
       type: object
       properties:
@@ -4429,12 +4556,41 @@ components:
           type: string
           description: Such as Asia/Shanghai. Empty means the default.
           maxLength: 64
+        endpoint:
+          type: string
+          description: Null inherits the model.
+          nullable: true
+        options:
+          type: object
+          additionalProperties: {}
+          description: Its own. Give only those that change; null inherits again.
+        sources:
+          type: object
+          additionalProperties:
+            type: string
+          readOnly: true
+          description: Where the value of each option comes from.
+        quiet_until:
+          type: string
+          format: date-time
+          readOnly: true
+          nullable: true
+          description: She was told /quiet.
+        muted_until:
+          type: string
+          format: date-time
+          readOnly: true
+          nullable: true
+          description: The group does not let her write.
       required:
       - channel
       - id
       - kind
+      - muted_until
       - name
       - persona
+      - quiet_until
+      - sources
       - topic
     ClaimedDeliveries:
       type: object
@@ -4442,9 +4598,76 @@ components:
         results:
           type: array
           items:
-            $ref: '#/components/schemas/Delivery'
+            $ref: '#/components/schemas/ClaimedDelivery'
+        typing:
+          type: array
+          items:
+            $ref: '#/components/schemas/InChannel'
+          description: Where she has just begun to type.
       required:
       - results
+    ClaimedDelivery:
+      type: object
+      properties:
+        id:
+          type: string
+          format: uuid
+        persona:
+          type: string
+        channel:
+          type: string
+        kind:
+          type: string
+        text:
+          type: string
+        state:
+          enum:
+          - waiting
+          - claimed
+          - delivered
+          - failed
+          - unknown
+          - cancelled
+          type: string
+          description: |-
+            * `waiting` - Waiting
+            * `claimed` - Claimed
+            * `delivered` - Delivered
+            * `failed` - Failed
+            * `unknown` - Unknown
+            * `cancelled` - Cancelled
+          x-spec-enum-id: 7b2d772f63bed012
+        type:
+          type: string
+          readOnly: true
+          description: message, react, poke or withdraw.
+        reply_to:
+          type: string
+          nullable: true
+          readOnly: true
+          description: The message to quote, react to or withdraw.
+        mentions:
+          type: array
+          items:
+            $ref: '#/components/schemas/Mention'
+          readOnly: true
+        attachments:
+          type: array
+          items:
+            $ref: '#/components/schemas/SentAttachment'
+        pause:
+          type: number
+          format: double
+          description: Seconds of typing since her previous message.
+      required:
+      - attachments
+      - channel
+      - kind
+      - mentions
+      - persona
+      - reply_to
+      - text
+      - type
     Confirmation:
       type: object
       properties:
@@ -4929,6 +5152,18 @@ components:
             $ref: '#/components/schemas/Hit'
       required:
       - results
+    InChannel:
+      type: object
+      properties:
+        persona:
+          type: string
+          description: Her slug.
+        channel:
+          type: string
+          description: platform:id
+      required:
+      - channel
+      - persona
     IssuedUserToken:
       type: object
       properties:
@@ -4961,6 +5196,31 @@ components:
       - setting
       - value
       - words
+    MarkRequest:
+      type: object
+      properties:
+        persona:
+          type: string
+          minLength: 1
+          description: Her slug.
+        channel:
+          type: string
+          minLength: 1
+          description: platform:id
+        id:
+          type: string
+          minLength: 1
+          description: The message's, on its platform.
+          maxLength: 255
+        is_for_her:
+          type: boolean
+          nullable: true
+          description: Null takes the mark away.
+      required:
+      - channel
+      - id
+      - is_for_her
+      - persona
     MemberChangeRequest:
       type: object
       properties:
@@ -4986,6 +5246,11 @@ components:
             minLength: 1
             maxLength: 255
           maxItems: 5000
+        muted_until:
+          type: string
+          format: date-time
+          nullable: true
+          description: The group has muted her. Null ends that.
       required:
       - channel
       - persona
@@ -5024,6 +5289,12 @@ components:
           - proposal
           - task
           - work
+          - doing
+          - note
+          - nickname
+          - slang
+          - style
+          - sticker
           type: string
           description: |-
             * `summary` - Summary
@@ -5041,7 +5312,13 @@ components:
             * `proposal` - Soul proposal
             * `task` - Task
             * `work` - Picture or video
-          x-spec-enum-id: 5c10dc7b29cf1586
+            * `doing` - Doing
+            * `note` - Reading note
+            * `nickname` - Nickname
+            * `slang` - Slang
+            * `style` - How a group talks
+            * `sticker` - A group's sticker
+          x-spec-enum-id: b0e47d817a417715
         text:
           type: string
           description: The memory as she is shown it.
@@ -5082,6 +5359,31 @@ components:
             $ref: '#/components/schemas/Memory'
       required:
       - results
+    Mention:
+      type: object
+      properties:
+        id:
+          type: string
+          maxLength: 255
+        name:
+          type: string
+          default: ''
+          maxLength: 1000
+      required:
+      - id
+    MentionRequest:
+      type: object
+      properties:
+        id:
+          type: string
+          minLength: 1
+          maxLength: 255
+        name:
+          type: string
+          default: ''
+          maxLength: 1000
+      required:
+      - id
     ModelCall:
       type: object
       properties:
@@ -5091,6 +5393,7 @@ components:
           - summary
           - consolidation
           - delegation
+          - vision
           - embedding
           - rehearsal
           - rewrite
@@ -5107,6 +5410,7 @@ components:
             * `summary` - Summaries
             * `consolidation` - Consolidation
             * `delegation` - Delegated work
+            * `vision` - Describing pictures
             * `embedding` - Embeddings
             * `rehearsal` - Rehearsals
             * `rewrite` - Rewriting a soul
@@ -5117,7 +5421,7 @@ components:
             * `transcription` - Hearing voice messages
             * `image` - Making pictures
             * `video` - Making video
-          x-spec-enum-id: e3afa838ccfcbde4
+          x-spec-enum-id: 50c95fd4914c3d01
         endpoint:
           type: string
           maxLength: 64
@@ -5236,6 +5540,11 @@ components:
             - voice
             - sticker
             - quote
+            - mention
+            - react
+            - poke
+            - withdraw
+            - typing
             type: string
             description: |-
               * `group` - group
@@ -5246,7 +5555,12 @@ components:
               * `voice` - voice
               * `sticker` - sticker
               * `quote` - quote
-            x-spec-enum-id: 0a4ad17bc7ef0483
+              * `mention` - mention
+              * `react` - react
+              * `poke` - poke
+              * `withdraw` - withdraw
+              * `typing` - typing
+            x-spec-enum-id: fe721b691927a4b6
         renew:
           type: boolean
           default: false
@@ -5461,6 +5775,25 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Appearance'
+    PaginatedAttentionFitList:
+      type: object
+      required:
+      - results
+      properties:
+        next:
+          type: string
+          nullable: true
+          format: uri
+          example: http://api.example.org/accounts/?cursor=cD00ODY%3D"
+        previous:
+          type: string
+          nullable: true
+          format: uri
+          example: http://api.example.org/accounts/?cursor=cj0xJnA9NDg3
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/AttentionFit'
     PaginatedChannelList:
       type: object
       required:
@@ -5863,6 +6196,15 @@ components:
           type: string
           description: Such as Asia/Shanghai. Empty means the default.
           maxLength: 64
+        endpoint:
+          type: string
+          minLength: 1
+          description: Null inherits the model.
+          nullable: true
+        options:
+          type: object
+          additionalProperties: {}
+          description: Its own. Give only those that change; null inherits again.
     PatchedConnectionChangeRequest:
       type: object
       properties:
@@ -5886,6 +6228,11 @@ components:
             - voice
             - sticker
             - quote
+            - mention
+            - react
+            - poke
+            - withdraw
+            - typing
             type: string
             description: |-
               * `group` - group
@@ -5896,7 +6243,12 @@ components:
               * `voice` - voice
               * `sticker` - sticker
               * `quote` - quote
-            x-spec-enum-id: 0a4ad17bc7ef0483
+              * `mention` - mention
+              * `react` - react
+              * `poke` - poke
+              * `withdraw` - withdraw
+              * `typing` - typing
+            x-spec-enum-id: fe721b691927a4b6
         renew:
           type: boolean
           default: false
@@ -6123,18 +6475,37 @@ components:
           - image
           - sticker
           - voice
+          - video
+          - file
+          - card
+          - forward
+          - location
+          - contact
+          - poll
           type: string
           description: |-
             * `image` - image
             * `sticker` - sticker
             * `voice` - voice
-          x-spec-enum-id: 0fe4469dd3178c09
+            * `video` - video
+            * `file` - file
+            * `card` - card
+            * `forward` - forward
+            * `location` - location
+            * `contact` - contact
+            * `poll` - poll
+          x-spec-enum-id: 267abda7128e2ad1
         content:
           type: string
           minLength: 1
-          description: In base64.
+          description: In base64, for an image, a sticker or a voice message.
+        note:
+          type: string
+          default: ''
+          description: A sticker's meaning, a file's name, a card's title and address,
+            or a forwarded log's lines.
+          maxLength: 4000
       required:
-      - content
       - kind
     PostedFileRequest:
       type: object
@@ -6305,6 +6676,66 @@ components:
           items:
             $ref: '#/components/schemas/PostedAttachmentRequest'
           maxItems: 4
+        mentions:
+          type: array
+          items:
+            $ref: '#/components/schemas/MentionRequest'
+          description: The others whom it mentions or acts on.
+          maxItems: 100
+        act:
+          enum:
+          - poke
+          - react
+          - join
+          - leave
+          - mute
+          - unmute
+          type: string
+          x-spec-enum-id: 7b467b5839b7babf
+          description: |-
+            For something that was done rather than said.
+
+            * `poke` - poke
+            * `react` - react
+            * `join` - join
+            * `leave` - leave
+            * `mute` - mute
+            * `unmute` - unmute
+        edited:
+          type: boolean
+          description: '`text` replaces that of the message with this id.'
+        abilities:
+          type: array
+          items:
+            enum:
+            - image
+            - video
+            - voice
+            - sticker
+            - quote
+            - mention
+            - poke
+            - react
+            - typing
+            - withdraw
+            - markdown
+            type: string
+            description: |-
+              * `image` - image
+              * `video` - video
+              * `voice` - voice
+              * `sticker` - sticker
+              * `quote` - quote
+              * `mention` - mention
+              * `poke` - poke
+              * `react` - react
+              * `typing` - typing
+              * `withdraw` - withdraw
+              * `markdown` - markdown
+            x-spec-enum-id: 9c087c275668dc20
+          description: What you can deliver in this chat besides text. It holds until
+            you give it again.
+          maxItems: 11
         kind:
           enum:
           - group
@@ -6479,6 +6910,12 @@ components:
             - proposal
             - task
             - work
+            - doing
+            - note
+            - nickname
+            - slang
+            - style
+            - sticker
             type: string
             description: |-
               * `message` - message
@@ -6497,7 +6934,13 @@ components:
               * `proposal` - proposal
               * `task` - task
               * `work` - work
-            x-spec-enum-id: c8d5f1140a06547c
+              * `doing` - doing
+              * `note` - note
+              * `nickname` - nickname
+              * `slang` - slang
+              * `style` - style
+              * `sticker` - sticker
+            x-spec-enum-id: d3d821cc5c8ae9ee
       required:
       - channel
       - persona
@@ -6606,6 +7049,7 @@ components:
           - summary
           - consolidation
           - delegation
+          - vision
           - embedding
           type: string
           description: |-
@@ -6613,8 +7057,9 @@ components:
             * `summary` - Summaries
             * `consolidation` - Consolidation
             * `delegation` - Delegated work
+            * `vision` - Describing pictures
             * `embedding` - Embeddings
-          x-spec-enum-id: 884c1955ff39e347
+          x-spec-enum-id: d05dcae251613783
         persona:
           type: string
           nullable: true
@@ -6638,6 +7083,7 @@ components:
           - summary
           - consolidation
           - delegation
+          - vision
           - embedding
           type: string
           description: |-
@@ -6645,8 +7091,9 @@ components:
             * `summary` - Summaries
             * `consolidation` - Consolidation
             * `delegation` - Delegated work
+            * `vision` - Describing pictures
             * `embedding` - Embeddings
-          x-spec-enum-id: 884c1955ff39e347
+          x-spec-enum-id: d05dcae251613783
         persona:
           type: string
           minLength: 1
@@ -6713,8 +7160,38 @@ components:
           type: boolean
           nullable: true
           default: false
+        rank:
+          enum:
+          - member
+          - admin
+          - owner
+          - null
+          type: string
+          x-spec-enum-id: 9a2524b9644b07a4
+          nullable: true
+          description: |-
+            In this group.
+
+            * `member` - member
+            * `admin` - admin
+            * `owner` - owner
       required:
       - id
+    SentAttachment:
+      type: object
+      properties:
+        kind:
+          type: string
+        media_type:
+          type: string
+        content:
+          type: string
+          readOnly: true
+          description: In base64.
+      required:
+      - content
+      - kind
+      - media_type
     Service:
       type: object
       properties:

@@ -7,7 +7,7 @@ from athena.core.table_cache import cached
 from athena.core.text import CJK
 from channels_app.models import Channel, Message
 from memory.models import Nickname
-from memory.search.terms import folded, subject_terms, terms_of
+from memory.search.terms import folded, subject_terms
 
 MOST = 5  # in one chat
 COMMON = 0.15  # a word in more than this share of a chat's lines is not a name
@@ -38,12 +38,16 @@ def is_common(name: str, folded_lines: Sequence[str]) -> bool:
     return uses > max(_TOO_FEW_TO_TELL, COMMON * len(folded_lines))
 
 
+def looks_like_a_name(name: str) -> bool:
+    """`name` is folded."""
+    return bool(_SHAPE.fullmatch(name) and subject_terms(name)) and name not in _EVERYDAY.split()
+
+
 def is_fit(written: str, channel: Channel, sources: Sequence[Message]) -> bool:
     """A person has used it, it looks like a name, it is nobody else's, and it was not a common word here before."""
     name = folded(written)
     used_in = [each for each in sources if each.sender and not each.sender.is_bot and name in folded(each.text)]
-    says_something = bool(subject_terms(name)) and name not in _EVERYDAY.split() and len(terms_of(name)) > 0
-    if not (used_in and says_something and _SHAPE.fullmatch(name)) or len(in_channel(channel)) >= MOST:
+    if not (used_in and looks_like_a_name(name)) or len(in_channel(channel)) >= MOST:
         return False
     taken = [*channel.persona.names, *in_channel(channel), *channel.memberships.values_list("name", flat=True)]
     earlier = channel.messages.filter(sender__isnull=False, time__lt=min(each.time for each in used_in))

@@ -38,7 +38,7 @@ def estimate(channel: Channel) -> Estimate:
         found["talk"] + TOKENS_A_LINE * found["count"],
     )
     with speaking(channel.persona.language):
-        system = estimate_tokens(render("consolidation.system", her=channel.persona))
+        system = estimate_tokens(render("consolidation.system", her=channel.persona, kind=channel.kind))
     room = max(profile.prompt_tokens - system, 400)
     calls = math.ceil(max(found["count"] / MOST_MESSAGES, talk / min(room // 2, MOST_TALK_TOKENS)))
     used = Usage(

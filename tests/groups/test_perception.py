@@ -169,3 +169,8 @@ def test_rest_takes_cards_mentions_and_ranks_and_refuses_an_empty_attachment(api
     message = Message.objects.get()
     assert (message.wording, message.mentions) == ("@Bo hi [file: plan.pdf] [sticker: shrug]", {"2": "Bo"})
     assert Membership.objects.get().rank == "admin"
+
+
+def test_a_mention_of_someone_whose_name_holds_hers_does_not_wake_her(group):
+    assert not group.post("@Iris fan club hello", mentions={"9": "Iris fan club"}).attention.wake
+    assert group.post("@Iris fan club hello").attention.wake

@@ -92,3 +92,16 @@ def test_a_restore_does_not_undo_quiet_or_switch_tools_back_on(group, patch):
     chats.change_settings(group.channel, quiet_until=None, options={})
     restrictions.narrow(later, is_later=True)
     assert (group.channel.quiet_until.year, group.channel.options) == (9000, {"tools_off": ["web_fetch"]})
+
+
+def test_in_quiet_hours_she_answers_only_when_addressed(group, patch, clock):
+    def follows_up():
+        group.say("Iris, what do you grow?")
+        return group.post("why do you grow those?").attention
+
+    assert follows_up().wake
+    group.work()
+    group.deliver()
+    patch(options={"quiet_hours": "11:00-13:00"})
+    assert (follows_up().wake, follows_up().reasons[-1]) == (False, "these are her quiet hours")
+    assert group.say("Iris, goodnight") == ["Hello."]

@@ -50,11 +50,13 @@ def test_reading_a_plan():
 
 def test_she_knows_the_holidays_of_china_and_of_home():
     def names(day, zone, language):
-        return " ".join(name for _, name in almanac.holidays_ahead(day.replace(tzinfo=ZoneInfo(zone)), language))
+        return " ".join(
+            name for _, name in almanac.holidays_ahead(datetime(2027, *day, tzinfo=ZoneInfo(zone)), language)
+        )
 
-    assert "中秋节" in names(datetime(2027, 9, 14), "Asia/Shanghai", "zh")
-    assert "Constitution Day (NO)" in names(datetime(2027, 5, 17), "Europe/Oslo", "en")
-    assert "Chinese New Year" in names(datetime(2027, 2, 6), "UTC", "en")
+    assert "中秋节" in names((9, 14), "Asia/Shanghai", "zh")
+    assert "Constitution Day (NO)" in names((5, 17), "Europe/Oslo", "en")
+    assert "Chinese New Year" in names((2, 6), "UTC", "en")
 
 
 @pytest.mark.parametrize("has_tools", [True, False])
@@ -107,14 +109,15 @@ def test_each_evening_she_writes_an_open_page_and_one_for_each_chat(plans, model
         ("Ann came.", True),
     ]
     assert Interest.objects.filter(text="fern spores").exists()
+    model.default = says("{}")
     for moment in (at(4, 23, 30), at(5, 7)):
         clock.jump_to(moment)
-    assert len(model.requests) == 4  # her morning waits for her to wake
+    assert len(model.requests) == 5  # she has thought back, and her morning waits for her to wake
     clock.jump_to(at(5, 8, 30))
-    assert len(model.requests) == 5
+    assert len(model.requests) == 6
     assert ("The ferns survived." in model.text_of(), "Ann came." in model.text_of()) == (True, False)
     page = words_of(signed_in().get(f"{HER}?day=2030-03-04"))
-    for words in ("12:00 repotting the ferns", "12:15 Her morning", "The ferns survived.", "fern spores", "calls: 4"):
+    for words in ("12:00 repotting the ferns", "12:15 Her morning", "The ferns survived.", "fern spores", "calls: 5"):
         assert words in page
 
 
@@ -145,7 +148,7 @@ def test_the_switch_ends_her_days(plans, model, clock, configure):
 def test_she_reads_up_and_keeps_a_note_with_its_source_within_an_idle_days_calls(plans, private, model, clock):
     hits = {"results": [{"title": "Spores", "url": "https://ferns.example/spores", "content": "They fly."}]}
     with serving(lambda request: (200, {}, hits)) as engine:
-        catalogue.save("search", provider="searxng", base_url=engine.url)
+        catalogue.save("search", provider="searxng", base_url=engine.url, is_enabled=True)
         plans("03:00-04:00 [read] fern spores\n05:00-06:00 [read] moss\n06:10 [to qq:ann] hello")
         assert "[read]" in model.text_of()
         clock.jump_to(at(4, 23))

@@ -76,7 +76,7 @@ def test_nor_when_she_thinks_back(qiaoqiao, model):
     chat.post("我周四面试")
     model.will(says(json.dumps({"episodes": [{"summary": "小林要面试"}]}, ensure_ascii=False)), says("{}"))
     consolidate_now(chat.channel.pk)
-    stores = ["episodes", "facts", "relationships", "ties", "habits", "deep", "diary", "interests", "summary"]
+    stores = ["episodes", "facts", "relationships", "ties", "habits", "slang", "deep", "diary", "interests", "summary"]
     assert english_in(model.text_of(), stores) == set()
     assert re.search(r"1\. \[周. \d{4}-\d\d-\d\d \d\d:\d\d\] P1", model.text_of())
 

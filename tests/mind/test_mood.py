@@ -66,7 +66,7 @@ def test_a_feeling_costs_no_call_shows_elsewhere_without_its_cause_and_marks_the
     model.will(calls("send_message", {"text": "Oh no.", "valence": -1, "arousal": "0.9"}))
     assert (private.say("My dog died"), len(model.requests), MoodChange.objects.count()) == (["Oh no."], 1, 1)
     group.say("Iris?")
-    assert ("You are a little down" in model.text_of(), "dog" in model.text_of()) == (True, False)
+    assert ("You are uneasy and restless" in model.text_of(), "dog" in model.text_of()) == (True, False)
     model.will(keeps())
     service.consolidate_now(private.channel.pk)
     assert '"My dog died" (this moved you' in model.text_of()

@@ -96,5 +96,5 @@ def test_a_safe_mcp_tool_gets_no_composed_address_unasked(use, mcp_json, allow, 
 )
 def test_a_picture_at_a_composed_address_becomes_a_link(private, model, drafts, written, sent):
     model.will(calls("send_message", {"text": written}))
-    assert private.say("Show me https://a.example/p.png") == [sent]
+    assert private.say("Show me https://a.example/p.png", abilities=["markdown"]) == [sent]
     assert not [draft for draft in drafts if "![" in draft or "<IMG" in draft]

@@ -14,9 +14,10 @@ from athena.mind import stimuli
 from athena.mind.attention import topics
 from athena.mind.attention.decision import DIALS, NEVER
 from athena.mind.attention.topics import Moment
-from athena.mind.life import moods, naps
+from athena.mind.life import doings, moods, naps
 from athena.mind.models import Attention, Stimulus
 from channels_app import events
+from channels_app.chat_options import end_of_quiet_hours
 from channels_app.models import Channel, Message
 from memory.audience import Audience, audience_in
 from memory.briefing import ask_standings
@@ -43,7 +44,10 @@ def consider(channel: Channel) -> None:
     state = presence_of(channel.persona_id)
     if state.is_muted or state.is_asleep or state.is_disabled or naps.is_asleep_in(channel):
         return
-    recent = channel.messages.filter(position__gt=max(channel.last_position - 20, 0)).order_by("position")
+    now = timezone.now()
+    if channel.why_silent(now) or end_of_quiet_hours(channel, now) or doings.busy_until(channel.persona_id):
+        return
+    recent = channel.messages.filter(position__gt=max(channel.last_position - 20, 0), act="").order_by("position")
     messages = list(recent.select_related("sender", "attention", "entry__vector"))
     talk = [each for each in messages if each.sender and each.entry.vector.embedding is not None][
         -topics.LINES_OF_TALK :
@@ -96,7 +100,15 @@ def _decide(
     bond = standing.closeness if standing else 0
     # Reasons are kept after a memory is forgotten, so they hold no words that came from a chat.
     name = interest.text if interest.is_authored else f"memory {interest.pk}, from her diary"
-    moment = Moment(name, closeness, bond, moods.mood_of(persona), persona.traits, her_messages, ignored)
+    moment = Moment(
+        name,
+        closeness,
+        bond,
+        moods.ask_feeling(persona, channel, audience, timezone.now()).get().mood,
+        persona.traits,
+        her_messages,
+        ignored,
+    )
     decision = topics.weigh(moment, channel.dial)
     reasons = [*latest.attention.reasons, *decision.reasons]
     is_ours = Attention.objects.filter(pk=latest.pk, was_weighed=False).update(

@@ -7,14 +7,19 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any
 
+from django.utils import timezone
+
 from athena.core import sql
 from athena.core.phrases import phrase
 from athena.mind.attention.decision import Decision, decide_for
 from athena.mind.attention.features import WINDOW
 from athena.mind.attention.lines import Line
+from athena.mind.attention.names import still_names
 from athena.mind.models import Turn
+from channels_app.chat_options import end_of_quiet_hours
 from channels_app.inbox import Incoming
 from channels_app.models import Channel, Message
+from memory import nicknames
 from memory.search.terms import folded
 
 HER = "her"
@@ -22,10 +27,10 @@ TURNS_WITH_BOTS = 4
 
 _TALK = """
 SELECT sender_id, sender_name, received_at, text, reply_to_id,
-    (SELECT sender_id FROM channels_app_message WHERE id = message.reply_to_id),
+    (SELECT sender_id FROM channels_app_message WHERE id = message.reply_to_id), mentions,
     CASE WHEN row_number() OVER (ORDER BY position) = 1
         THEN (SELECT weights::text FROM mind_attentionfit WHERE channel_id = %(channel)s) END
-FROM channels_app_message message WHERE channel_id = %(channel)s AND position > %(start)s
+FROM channels_app_message message WHERE channel_id = %(channel)s AND position > %(start)s AND act = ''
 AND (%(may_name_her)s OR EXISTS (
     SELECT FROM channels_app_message WHERE channel_id = %(channel)s AND position > %(start)s AND sender_id + 0 IS NULL
 )) ORDER BY position
@@ -40,6 +45,7 @@ class Listener:
         self.channel, self._talk = channel, sql.Pending[list[tuple[str, Line]]](list)
         self._learned: dict[str, float] = {}
         self._her_names = [folded(name) for name in channel.persona.names]
+        self._nicknames = [folded(name) for name in nicknames.in_channel(channel)]
         if channel.kind == Channel.Kind.GROUP and (texts := [each.text for each in batch if not each.mentions_persona]):
             where = {"channel": channel.pk, "start": channel.last_position - WINDOW}
             may_name_her = self._may_name_her(" ".join(texts))
@@ -51,7 +57,7 @@ class Listener:
         return [_heard(*row[:-1]) for row in rows]
 
     def attend(self, message: Message) -> Decision:
-        quoted = (message.reply_to_id, message.reply_to and message.reply_to.sender_id)
+        quoted = (message.reply_to_id, message.reply_to and message.reply_to.sender_id, message.mentions)
         self._talk.get().append(
             _heard(message.sender_id, message.sender_name, message.received_at, message.text, *quoted)
         )
@@ -70,9 +76,19 @@ class Listener:
     def _from_the_talk(self, text: str) -> Decision:
         window = self._talk.get()[-WINDOW - 1 if self._has_spoken or self._may_name_her(text) else -1 :]
         names = {name: line.speaker for name, line in window if line.speaker != HER}
-        names |= dict.fromkeys(self._her_names, HER)
         *before, latest = (line for _, line in window)
-        return decide_for({HER: self._her_names}, before, latest, names, self.channel.dial, self._learned)[HER]
+        given = still_names([name for name in self._nicknames if name not in names and name in folded(text)], before)
+        hers = [*self._her_names, *given]
+        names |= dict.fromkeys(hers, HER)
+        is_quiet = end_of_quiet_hours(self.channel, timezone.now()) is not None
+        dial = Channel.Dial.ADDRESSED if is_quiet else self.channel.dial
+        decision = decide_for({HER: hers}, before, latest, names, dial, self._learned)[HER]
+        is_held_back = is_quiet and not decision.wake
+        return (
+            replace(decision, reasons=[*decision.reasons, phrase("these are her quiet hours")])
+            if is_held_back
+            else decision
+        )
 
     @cached_property
     def _has_spoken(self) -> bool:
@@ -80,15 +96,25 @@ class Listener:
 
     def _may_name_her(self, text: str) -> bool:
         text = folded(text)
-        return any(name in text for name in self._her_names)
+        return any(name in text for name in (*self._her_names, *self._nicknames))
 
 
 def _heard(
-    sender: int | None, name: str, received_at: datetime, text: str, quoted: int | None, quoted_sender: Any
+    sender: int | None,
+    name: str,
+    received_at: datetime,
+    text: str,
+    quoted: int | None,
+    quoted_sender: Any,
+    mentions: dict[str, str],
 ) -> tuple[str, Line]:
     """With its speaker's name. By arrival time, since a platform's clock and ours need not agree."""
     to, seconds = None if quoted is None else str(quoted_sender or HER), received_at.timestamp()
-    line = Line(HER, seconds, text, answers=to) if sender is None else Line(str(sender), seconds, text, to)
+    line = (
+        Line(HER, seconds, text, answers=to)
+        if sender is None
+        else Line(str(sender), seconds, text, to, mentions=tuple(mentions.values()))
+    )
     return folded(name), line
 
 

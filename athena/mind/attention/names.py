@@ -1,7 +1,7 @@
 """Is her name used as her name? Chinese has no spaces, so the same characters can be part of something else.
 
 chinese_words.txt.gz holds the words of three to seven characters with a count of four or more in the dictionary of
-jieba 0.42.1 (fxsjy/jieba, by Sun Junyi, MIT licence).
+jieba 0.42.1 (fxsjy/jieba, by Sun Junyi, MIT licence, which is in chinese_words.LICENSE).
 """
 
 import gzip
@@ -12,6 +12,7 @@ from pathlib import Path
 
 from athena.core.text import CJK
 from athena.mind.attention.lines import Line, read
+from memory.nicknames import is_common, looks_like_a_name
 
 # What can continue a name: letters and digits, but not Chinese.
 _WORD_CHARACTER = rf"[^\W{CJK}]"
@@ -98,4 +99,10 @@ def nicknames(before: Sequence[Line]) -> dict[str, list[str]]:
             last = next((each.speaker for each in earlier if each.speaker != line.speaker), None)
             if whom := line.quotes or line.answers or last:
                 found.setdefault(whom, []).append(given[1])
-    return found
+    return {whom: still_names(names, before) for whom, names in found.items()}
+
+
+def still_names(given: Iterable[str], before: Sequence[Line]) -> list[str]:
+    """Of nicknames, those that would not wake her for everything."""
+    lines = [read(line.text).text for line in before]
+    return [name for name in given if looks_like_a_name(name) and not is_common(name, lines)]
