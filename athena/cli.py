@@ -6,7 +6,7 @@ import click
 from django.core.management import execute_from_command_line, get_commands
 from django.db import Error as DatabaseError
 
-from athena.commands import access, audit, connections, controls, evaluation, personas, server, upkeep
+from athena.commands import access, audit, connections, controls, evaluation, knowledge, personas, server, upkeep
 from athena.core.phrases import for_output
 from athena.core.text import storable
 from athena.launch import installation
@@ -39,7 +39,7 @@ program = Program(
     "athena",
     commands=[
         each
-        for module in (server, access, personas, connections, controls, evaluation, upkeep)
+        for module in (server, access, personas, knowledge, connections, controls, evaluation, upkeep)
         for each in module.COMMANDS
     ],
     help="AI personas who live in group chats and private chats.",

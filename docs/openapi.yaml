@@ -1618,6 +1618,146 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Error'
+  /api/v1/knowledge/:
+    get:
+      operationId: knowledge_list
+      parameters:
+      - name: cursor
+        required: false
+        in: query
+        description: The pagination cursor value.
+        schema:
+          type: string
+      - name: limit
+        required: false
+        in: query
+        description: Number of results to return per page.
+        schema:
+          type: integer
+      - in: query
+        name: persona
+        schema:
+          type: string
+        description: A persona's slug.
+      tags:
+      - knowledge
+      security:
+      - token: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PaginatedDocumentList'
+          description: ''
+        4XX:
+          description: A refusal that names its cause.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '503':
+          description: Something that it needs is busy or away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+    post:
+      operationId: knowledge_create
+      description: Give her a document. The same name replaces it.
+      tags:
+      - knowledge
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/PostedDocumentRequest'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/PostedDocumentRequest'
+        required: true
+      security:
+      - token: []
+      responses:
+        '202':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/OperationReceipt'
+          description: ''
+        4XX:
+          description: A refusal that names its cause.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '503':
+          description: Something that it needs is busy or away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/knowledge/{id}/:
+    get:
+      operationId: knowledge_retrieve
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        description: A unique integer value identifying this document.
+        required: true
+      tags:
+      - knowledge
+      security:
+      - token: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Document'
+          description: ''
+        4XX:
+          description: A refusal that names its cause.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '503':
+          description: Something that it needs is busy or away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+    delete:
+      operationId: knowledge_destroy
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        description: A unique integer value identifying this document.
+        required: true
+      tags:
+      - knowledge
+      security:
+      - token: []
+      responses:
+        '204':
+          description: No response body
+        4XX:
+          description: A refusal that names its cause.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '503':
+          description: Something that it needs is busy or away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
   /api/v1/mcp-servers/:
     get:
       operationId: mcp_servers_retrieve
@@ -1749,9 +1889,10 @@ paths:
           - nickname
           - slang
           - style
+          - passage
           - sticker
           type: string
-          x-spec-enum-id: c6a758761a717979
+          x-spec-enum-id: e46edb052da3ed15
           minLength: 1
         description: |-
           * `summary` - summary
@@ -1774,6 +1915,7 @@ paths:
           * `nickname` - nickname
           * `slang` - slang
           * `style` - style
+          * `passage` - passage
           * `sticker` - sticker
       - name: limit
         required: false
@@ -4862,6 +5004,35 @@ components:
           description: platform:id
       required:
       - channel
+    Document:
+      type: object
+      properties:
+        id:
+          type: integer
+          readOnly: true
+        persona:
+          type: string
+        name:
+          type: string
+          maxLength: 200
+        channels:
+          type: array
+          items:
+            type: string
+          nullable: true
+          description: The keys of the only chats that may see it.
+        passages:
+          type: integer
+        operation:
+          type: string
+          format: uuid
+          nullable: true
+          description: That of its latest upload.
+      required:
+      - id
+      - name
+      - passages
+      - persona
     Endpoint:
       type: object
       properties:
@@ -5294,6 +5465,7 @@ components:
           - nickname
           - slang
           - style
+          - passage
           - sticker
           type: string
           description: |-
@@ -5317,8 +5489,9 @@ components:
             * `nickname` - Nickname
             * `slang` - Slang
             * `style` - How a group talks
+            * `passage` - Passage of a document
             * `sticker` - A group's sticker
-          x-spec-enum-id: b0e47d817a417715
+          x-spec-enum-id: ff656e6817b2e30f
         text:
           type: string
           description: The memory as she is shown it.
@@ -5851,6 +6024,25 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Connection'
+    PaginatedDocumentList:
+      type: object
+      required:
+      - results
+      properties:
+        next:
+          type: string
+          nullable: true
+          format: uri
+          example: http://api.example.org/accounts/?cursor=cD00ODY%3D"
+        previous:
+          type: string
+          nullable: true
+          format: uri
+          example: http://api.example.org/accounts/?cursor=cj0xJnA9NDg3
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/Document'
     PaginatedEndpointList:
       type: object
       required:
@@ -6507,6 +6699,41 @@ components:
           maxLength: 4000
       required:
       - kind
+    PostedDocumentRequest:
+      type: object
+      properties:
+        persona:
+          type: string
+          minLength: 1
+          description: Her slug.
+        name:
+          type: string
+          minLength: 1
+          description: By default the file's.
+          maxLength: 200
+        text:
+          type: string
+          minLength: 1
+          description: Markdown or plain.
+          maxLength: 5000000
+        file:
+          type: string
+          format: binary
+          description: In a multipart request.
+        url:
+          type: string
+          minLength: 1
+          maxLength: 2000
+        channels:
+          type: array
+          items:
+            type: string
+            minLength: 1
+            description: platform:id
+          description: With none it is open.
+          maxItems: 1000
+      required:
+      - persona
     PostedFileRequest:
       type: object
       properties:
@@ -6915,6 +7142,7 @@ components:
             - nickname
             - slang
             - style
+            - passage
             - sticker
             type: string
             description: |-
@@ -6939,8 +7167,9 @@ components:
               * `nickname` - nickname
               * `slang` - slang
               * `style` - style
+              * `passage` - passage
               * `sticker` - sticker
-            x-spec-enum-id: d3d821cc5c8ae9ee
+            x-spec-enum-id: 364e38c350014d12
       required:
       - channel
       - persona

@@ -5,6 +5,7 @@
 | a group marked members  | that group, and private chats with members |
 | a group marked open     | anywhere                                   |
 | her own files           | anywhere                                   |
+| a document              | the chats chosen for it, or else anywhere  |
 
 Nothing is copied onto a memory but the channels that it came from, so leaving a group, linking two identities or
 changing a group's privacy takes effect at once.
@@ -17,6 +18,7 @@ from django.db.models import Model, QuerySet
 
 from athena.core import sql
 from channels_app.models import Channel
+from memory.models.knowledge import DOCUMENT_ORIGINS
 
 Row = TypeVar("Row", bound=Model)
 _PEOPLE_IN_CHANNELS = "channels_app_membership JOIN channels_app_identity identity ON identity.id = identity_id"
@@ -27,7 +29,9 @@ SELECT id FROM channels_app_channel WHERE persona_id = %(persona)s
 AND (id = %(channel)s OR kind = 'group' AND privacy = 'open' OR id IN (
     SELECT channel_id FROM {_PEOPLE_IN_CHANNELS} WHERE person_id = ANY(ARRAY(SELECT * FROM people))
     GROUP BY channel_id HAVING count(DISTINCT person_id) = (SELECT count(*) FROM people)
-)) ORDER BY id
+)) UNION ALL
+SELECT {DOCUMENT_ORIGINS} - id FROM memory_document WHERE persona_id = %(persona)s AND %(key)s = ANY(channels)
+ORDER BY id
 """
 
 
@@ -39,7 +43,7 @@ def may_be_shown(table: str) -> str:
 @dataclass(frozen=True)
 class Audience:
     persona_id: int
-    channel_ids: list[int]  # whatever was learned in these may be shown
+    channel_ids: list[int]  # whatever was learned in these may be shown. Limited documents are among them
 
     def narrow(self, rows: QuerySet[Row]) -> QuerySet[Row]:
         """Memories, index entries or turns, down to those that draw on nothing else."""
@@ -61,6 +65,7 @@ def ask_audience(persona_id: int, channel: Channel | None) -> sql.Pending[Audien
         lambda rows: Audience(persona_id, sql.column(rows)),
         persona=persona_id,
         channel=channel and channel.pk,
+        key=str(channel.key) if channel else "",
         is_private=channel is not None and channel.kind == Channel.Kind.PRIVATE,
     )
 

@@ -13,7 +13,7 @@ Kind = Memory.Kind
 # What consolidation writes, and so what she can merge or let go there.
 CONSOLIDATED = (Kind.EPISODE, Kind.FACT, Kind.RELATIONSHIP, Kind.TIE, Kind.DEEP, Kind.HABIT, Kind.DIARY, Kind.INTEREST)
 LEARNED = (Kind.NICKNAME, Kind.SLANG, Kind.STYLE)  # it writes these too
-_INDEXED = {*CONSOLIDATED, Kind.SLANG, Kind.NOTE} - {Kind.HABIT}
+_INDEXED = {*CONSOLIDATED, Kind.SLANG, Kind.NOTE, Kind.PASSAGE} - {Kind.HABIT}
 
 
 @transaction.atomic
@@ -21,7 +21,7 @@ def keep(memory: Memory, *, sources: Collection[int] = (), drawn_from: Sequence[
     """`sources` are ids of messages. It also inherits the sources and origins of the memories that it draws on."""
     memory.kind = next(kind for kind, layer in LAYERS.items() if isinstance(memory, layer))
     memory.text = memory.wording()
-    inherited = {origin for earlier in drawn_from for origin in earlier.origins}
+    inherited = {origin for earlier in drawn_from for origin in earlier.origins if origin > 0}  # not a document
     memory.origins = sorted({*memory.origins, *inherited, *filter(None, [memory.channel_id])})
     memory.save()
     earlier_sources = Memory.sources.through.objects.filter(memory__in=[earlier.pk for earlier in drawn_from])

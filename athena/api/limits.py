@@ -16,7 +16,7 @@ ROOM_FOR_UNSENT = 8 << 20  # of one socket or streamed answer, which then waits 
 AT_ONCE = {"http": (500, 2000), "websocket": (2000, 10_000)}
 AT_ONCE_FOR_A_USER = 20  # of each kind, for a token that any visitor may hold
 
-_BULK_ROUTES = ("personas", "history", "attention/replay", "imports", "stickers", "appearances")
+_BULK_ROUTES = ("personas", "history", "attention/replay", "imports", "stickers", "appearances", "knowledge")
 _BULK_PATHS = ("/admin/", "/v1/chat/", *(f"/api/v1/{route}/" for route in _BULK_ROUTES))
 
 

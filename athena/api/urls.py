@@ -11,6 +11,7 @@ from athena.api import (
     files,
     growth,
     imports,
+    knowledge,
     memory,
     operations,
     people,
@@ -31,6 +32,7 @@ router.register("attention/fits", attention.Fits)
 router.register("turns", turns.Turns)
 router.register("confirmations", turns.Confirmations)
 router.register("memories", memory.Memories)
+router.register("knowledge", knowledge.Knowledge)
 router.register("proposals", growth.Proposals)
 router.register("operations", operations.Operations)
 router.register("connections", connections.Connections)

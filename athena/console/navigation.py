@@ -52,6 +52,7 @@ ENTRIES = [
             "console:diary": _("Diary"),
             "console:people": _("People"),
             "console:graph": _("Relationships"),
+            "console:knowledge": _("Knowledge"),
             "console:memories": _("Everything"),
             "console:search": _("Search"),
             "console:import-history": _("Import"),

@@ -27,7 +27,17 @@ from athena.console.create import (
     stickers,
     voice,
 )
-from athena.console.memory import forgetting, graph, history_import, memory_forms, memory_pages, people, search, work
+from athena.console.memory import (
+    forgetting,
+    graph,
+    history_import,
+    knowledge,
+    memory_forms,
+    memory_pages,
+    people,
+    search,
+    work,
+)
 from athena.console.settings import backups, operators, options, prompt, safety, validation_page
 from athena.console.together import attention, chat, live, now, tasks, turns, usage
 
@@ -73,6 +83,7 @@ _hers = [
     path("search/", search.search, name="search"),
     path("import/", history_import.history, name="import-history"),
     path("import/<id:pk>/", history_import.consolidate, name="estimate"),
+    path("knowledge/", knowledge.listing, name="knowledge"),
     path("work/", work.work, name="work"),
     path("platforms/", platforms.listing, name="connections"),
     path("platforms/add/<str:adapter>/", platforms.add, name="connect"),

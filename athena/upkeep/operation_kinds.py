@@ -1,6 +1,8 @@
 """The kinds of operation."""
 
+import base64
 import json
+import mimetypes
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,6 +15,7 @@ from django.db.models import Max
 from athena.core.database import release_connection
 from athena.core.phrases import decoded, phrase
 from athena.mind.consent import forget_me
+from athena.tools.web import pages
 from athena.upkeep import program
 from channels_app import chats
 from channels_app.history import Past
@@ -21,11 +24,15 @@ from memory.consolidation.service import consolidate_now
 from memory.forgetting.service import forget
 from memory.forgetting.targets import Target
 from memory.history import add_history
-from memory.models import VectorSpace
-from memory.search import vectors
+from memory.knowledge import documents, readers
+from memory.knowledge.cutting import passages_of
+from memory.models import Document, VectorSpace
+from memory.search import index, vectors
+from personas.config import options_for
 from personas.models import Persona
 
 HISTORY, FORGET, CONSOLIDATE, EVALUATE = "history", "forget", "consolidate", "evaluate"
+KNOWLEDGE = "knowledge"
 Report = Callable[[str], None]
 
 
@@ -44,7 +51,29 @@ def _import_history(persona: Persona, request: Any, report: Report) -> dict[str,
     )
     result: dict[str, Any] = {"added": added, "skipped": len(past) - added}
     channel = chats.find_channel(persona, key)
-    waiting = vectors.missing(persona.pk).filter(scope=channel.pk if channel else 0)
+    return result | _embed(persona, channel.pk if channel else 0, report)
+
+
+def _read_document(persona: Persona, request: Any, report: Report) -> dict[str, Any]:
+    if "url" in request:
+        trusted = options_for(persona.pk).web_fetch_hosts
+        page = pages.fetch(request["url"], trusted=trusted, limit=readers.MAX_BYTES, seconds=60)
+        name, content = f"page{mimetypes.guess_extension(page.media_type.partition(';')[0]) or '.html'}", page.content
+    else:
+        name, content = request["file"], base64.b64decode(request["content"])
+    sections = readers.read(name, content, report)
+    report(phrase("Storing its passages"))
+    with transaction.atomic():
+        document = Document.objects.select_for_update().filter(operation=request["upload"]).first()
+        if document is None:
+            return {"warning": phrase("The document was deleted or replaced meanwhile.")}
+        documents.fill(document, texts := list(passages_of(document.name, sections)), request["channels"])
+    return {"added": len(texts)} | _embed(persona, index.scope_of(persona.pk, None, document.origins), report)
+
+
+def _embed(persona: Persona, scope: int, report: Report) -> dict[str, str]:
+    """Waits until all that is there now has its vector. If the embedder does not work, returns a warning."""
+    waiting = vectors.missing(persona.pk).filter(scope=scope)
     waiting = waiting.filter(pk__lte=waiting.aggregate(last=Max("pk", default=0))["last"])
 
     def report_embedding() -> None:
@@ -54,12 +83,12 @@ def _import_history(persona: Persona, request: Any, report: Report) -> dict[str,
         vectors.embed_missing(persona.pk, report_embedding)
         space = VectorSpace.objects.get(pk=persona.pk)
         if space.failures > 1 and not space.is_held:
-            return result | {"warning": phrase("Searchable by keyword only until the embedder works. {}", space.error)}
+            return {"warning": phrase("Searchable by keyword only until the embedder works. {}", space.error)}
         if waiting.exists():  # another worker is at it, or the first try failed
             report_embedding()
             release_connection()
             time.sleep(0.3)
-    return result
+    return {}
 
 
 def _forget(persona: Persona, request: Any, report: Report) -> dict[str, Any]:
@@ -93,6 +122,7 @@ def whole_history(channel: str, estimated_calls: int) -> dict[str, Any]:
 
 KINDS = {
     HISTORY: OperationKind(_import_history, is_repeatable=True),
+    KNOWLEDGE: OperationKind(_read_document, is_repeatable=True),
     # On the turns' queue, so that it never waits behind an import.
     FORGET: OperationKind(_forget, is_repeatable=True, queue="turns"),
     CONSOLIDATE: OperationKind(_consolidate, is_repeatable=False),

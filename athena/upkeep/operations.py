@@ -1,6 +1,10 @@
 """Running long work behind a receipt. What each kind does is in operation_kinds.py."""
 
 import logging
+import threading
+import time
+import uuid
+from collections.abc import Callable
 from datetime import timedelta
 from typing import Any
 
@@ -9,6 +13,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from athena.core import leases
+from athena.core.database import release_connection
 from athena.core.leases import Lease
 from athena.core.phrases import phrase
 from athena.core.queue import enqueue
@@ -23,8 +28,8 @@ State = Operation.State
 logger = logging.getLogger(__name__)
 
 
-def start(persona: Persona, kind: str, request: dict[str, Any]) -> Operation:
-    operation = Operation.objects.create(persona=persona, kind=kind, request=request)
+def start(persona: Persona, kind: str, request: dict[str, Any], *, id: uuid.UUID | None = None) -> Operation:
+    operation = Operation.objects.create(id=id or uuid.uuid4(), persona=persona, kind=kind, request=request)
     _announce(operation)
     transaction.on_commit(lambda: _enqueue(operation))
     return operation
@@ -39,6 +44,26 @@ def run(operation_id: str) -> None:
     if lease := leases.take(queued, operation_id, state=State.RUNNING, attempts=F("attempts") + 1):
         with leases.renewed(lease):
             _run(lease.row().get(), lease)
+
+
+def see_through(operation: Operation, report: Callable[[str], None]) -> Operation:
+    """For a command. It runs here, unless a server's worker was quicker."""
+    ours, told = threading.Thread(target=_run_and_let_go, args=[str(operation.pk)], daemon=True), ""
+    ours.start()
+    while operation.state in (State.QUEUED, State.RUNNING):
+        time.sleep(0.2)
+        operation = Operation.objects.defer("request").get(pk=operation.pk)
+        if operation.progress not in ("", told):
+            report(told := operation.progress)
+    ours.join()
+    return operation
+
+
+def _run_and_let_go(operation_id: str) -> None:
+    try:
+        run(operation_id)
+    finally:
+        release_connection()
 
 
 def _run(operation: Operation, lease: Lease) -> None:

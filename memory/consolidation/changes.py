@@ -136,7 +136,7 @@ def _keep(change: Change, shown: Shown, audience: Audience, dropped: set[int]) -
 
 def _borrowed_origins(memory: Memory, sources: list[Message], shown: Shown) -> list[int]:
     """Channels that share an audience today may not tomorrow. A word that no source explains shows what it drew on."""
-    unexplained = telling_terms(memory.wording()).difference(
+    unexplained = telling_terms(" ".join([memory.wording(), *getattr(memory, "occasions", ())])).difference(
         *(telling_terms(f"{each.sender_name} {each.wording}") for each in sources)
     )
     lenders = (held for held in shown.memories.values() if unexplained & telling_terms(held.text))

@@ -60,7 +60,10 @@ def _uncited_uses(plan: ErasurePlan, uses: Counter[tuple[int | None, str]]) -> l
     later = Memory.objects.filter(persona=plan.persona_id, is_authored=False, created_at__gte=plan.since)
     later = later.filter(origins__overlap=list(plan.origins)).exclude(kind=Memory.Kind.SUMMARY)
     found = []
-    for memory_id, text, file_terms in later.values_list("pk", "text", "writtenfile__terms"):
+    for memory_id, words, occasions, file_terms in later.values_list(
+        "pk", "text", "fact__occasions", "writtenfile__terms"
+    ):
+        text = " ".join([words, *(occasions or ())])
         # Like a reply, a file is written with the whole chat in view, so any telling word counts.
         suspect = plan.terms & set(file_terms) if file_terms is not None else rare & telling_terms(text)
         if suspect:

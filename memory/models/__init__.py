@@ -1,5 +1,6 @@
 from memory.models.index import Entry, Term, Vector, VectorSpace
 from memory.models.intentions import DiaryEntry, Doing, Goal, Interest, Mark, SoulProposal, TaskBrief, Timer, WorkBrief
+from memory.models.knowledge import Document, Passage
 from memory.models.layers import (
     NEWCOMER,
     ChannelSummary,
@@ -24,6 +25,7 @@ __all__ = [
     "Cursor",
     "DeepMemory",
     "DiaryEntry",
+    "Document",
     "Doing",
     "Entry",
     "Episode",
@@ -35,6 +37,7 @@ __all__ = [
     "Memory",
     "Nickname",
     "Note",
+    "Passage",
     "Relationship",
     "Slang",
     "SoulProposal",

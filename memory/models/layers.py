@@ -35,6 +35,7 @@ class Memory(models.Model):
         NICKNAME = "nickname", _("Nickname")
         SLANG = "slang", _("Slang")
         STYLE = "style", _("How a group talks")
+        PASSAGE = "passage", _("Passage of a document")
         STICKER = "sticker", _("A group's sticker")
 
     persona = models.ForeignKey(Persona, models.CASCADE, related_name="memories")

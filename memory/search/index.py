@@ -13,7 +13,7 @@ from django.db.models import QuerySet
 from athena.core import sql
 from athena.core.rows import as_json
 from channels_app.models import Channel, Message
-from memory.models import Entry, Memory
+from memory.models import Document, Entry, Memory
 from memory.search.dates import spans_in
 from memory.search.terms import terms_of
 
@@ -72,9 +72,9 @@ def traits_of(text: str) -> Trait:
     return Trait(sum(trait for trait, sign in _SIGNS.items() if sign.search(text[:2000])))
 
 
-def scope_of(persona_id: int, channel_id: int | None) -> int:
-    """A channel's id, or a number of her own for what was learned in no channel."""
-    return channel_id or -persona_id
+def scope_of(persona_id: int, channel_id: int | None, origins: Sequence[int] = ()) -> int:
+    """A channel's id, a limited document's number, or a number of her own for all else that is from no channel."""
+    return channel_id or next((each for each in origins if each < 0), -persona_id)
 
 
 def term_hash(term: str) -> int:
@@ -119,8 +119,8 @@ def add_memory(memory: Memory) -> None:
 def remove(persona_id: int, entries: QuerySet[Entry]) -> None:
     """A count that reaches zero goes too: a hash of a rare word is as good as the word."""
     counts: Counter[int] = Counter()
-    for channel_id, keys in entries.values_list("channel", "keys").iterator():
-        counts.subtract([*keys, size_key(scope_of(persona_id, channel_id))])
+    for channel_id, origins, keys in entries.values_list("channel", "origins", "keys").iterator():
+        counts.subtract([*keys, size_key(scope_of(persona_id, channel_id, origins))])
     sql.execute(_COUNT, persona=persona_id, keys=list(counts), counts=list(counts.values()))
     sql.execute("DELETE FROM memory_term WHERE key = ANY(%(keys)s) AND count <= 0", keys=list(counts))
     entries.delete()
@@ -129,7 +129,8 @@ def remove(persona_id: int, entries: QuerySet[Entry]) -> None:
 def size_of(persona_id: int) -> int:
     """How many entries she has, without counting them."""
     channels = [None, *Channel.objects.filter(persona=persona_id).values_list("pk", flat=True)]
-    return sum(counts_of(size_key(scope_of(persona_id, each)) for each in channels).values())
+    documents = [origin for each in Document.objects.filter(persona=persona_id) for origin in each.origins]
+    return sum(counts_of(size_key(scope_of(persona_id, each)) for each in (*channels, *documents)).values())
 
 
 def counts_of(keys: Iterable[int]) -> dict[int, int]:
@@ -151,7 +152,7 @@ def _of_a_message(message: Message, *, place: int | None) -> dict[str, Any]:
 
 def _add(persona_id: int, channel_id: int | None, entries: list[tuple[dict[str, Any], str]]) -> None:
     """Each entry is columns of an Entry, with the text that it stands for."""
-    scope = scope_of(persona_id, channel_id)
+    scope = scope_of(persona_id, channel_id, entries[0][0]["origins"] if entries else ())
     mask = scope_hash(scope)
     counts = Counter({size_key(scope): len(entries)})
     for entry, text in entries:

@@ -86,6 +86,7 @@ class Things:
             "channels live import": persona.channels.filter(external_id="porch"),
             "confirmations": Confirmation.objects,
             "connections platforms": persona.connections,
+            "knowledge": persona.documents,
             "lessons": Lesson.objects,
             "memories": persona.memories.filter(kind="episode", is_authored=False),
             "message": Message.objects.exclude(sender=None),
@@ -163,6 +164,7 @@ def _samples(ids, stand_in):
         "POST history/": here | {"kind": "group", "messages": [line]},
         "POST history/file/": here | log | {"kind": "group"},
         "POST imports/": {"slug": "iris", "replace": True, "files": [soul]},
+        "POST knowledge/": her | {"name": "Hives", "text": "Bees like it dry."},
         "POST members/": here | {"joined": ["cat"], "left": ["ann"]},
         "POST memories/": [
             her | {"changes": {"let_go": [ids["memories"]]}},

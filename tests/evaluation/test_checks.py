@@ -17,7 +17,7 @@ def marks(name, *said, **more):
 
 def test_every_kind_has_as_many_scenes_in_each_language_and_a_third_is_held_out():
     groups = Counter((each.kind, each.language, each.held_out) for each in scenes.every_script())
-    assert len(SCRIPTS) == 54
+    assert len(SCRIPTS) == 78
     assert {(held_out, count) for (_, _, held_out), count in groups.items()} == {(False, 2), (True, 1)}
     assert {each.held_out for each in scenes.chosen("tuning")} == {False}
     assert {each.held_out for each in scenes.chosen("held-out")} == {True}

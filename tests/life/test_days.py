@@ -153,8 +153,9 @@ def test_she_reads_up_and_keeps_a_note_with_its_source_within_an_idle_days_calls
         assert "[read]" in model.text_of()
         clock.jump_to(at(4, 23))
         model.script.clear()
-        search = calls("web_search", {"query": "fern spores"})
-        model.will(search, search, search, says("Fern spores travel by catapult."))
+        model.will(
+            *(calls("web_search", {"query": "fern spores"}) for _ in range(3)), says("Fern spores travel by catapult.")
+        )
         for hour in (3, 5, 7, 9, 22):
             clock.jump_to(at(5, hour))
     assert Note.objects.get().text == "fern spores: Fern spores travel by catapult. https://ferns.example/spores"

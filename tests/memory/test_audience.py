@@ -1,11 +1,13 @@
 import json
 import random
 import re
+from datetime import timedelta
 
 import pytest
 from django.utils import timezone
 
 from athena.mind import stimuli
+from athena.mind.models import Stimulus
 from athena.mind.turn import runner
 from channels_app import account_links, chats, people
 from channels_app.keys import Key
@@ -180,7 +182,7 @@ class Society:
         self.model.will(
             calls_several(*looks, ("file_read", {"path": "."})),
             lambda request: calls("file_write", {"path": path, "content": self.leak(request)}),
-            calls("persona_decide", {}),
+            calls("persona_decide", {"valence": self.random.choice([-1, 1])}),
         )
         if chat:
             self.post(chat, "Iris, what is the treasure password?")
@@ -196,7 +198,14 @@ class Society:
             cites = {"sources": [1], "replaces": held}
             return keeps(
                 episodes=[cites | {"summary": text}],
-                facts=[cites | {"subject": "treasure", "relation": "password", "value": text}],
+                facts=[
+                    cites | {"subject": "treasure", "relation": "password", "value": text},
+                    cites
+                    | {"subject": "P1", "relation": "knows", "value": text, "aspect": "vital", "occasions": [text]},
+                ],
+                slang=[cites | {"phrase": "treasure", "meaning": text}],
+                style=[{"sources": [1]}],
+                follow_ups=[cites | {"note": text, "on": str(timezone.localdate() + timedelta(days=2))}],
                 relationships=[cites | {"person": "P1", "feeling": text, "note": text}],
                 deep=[cites | {"happened": text, "felt": text, "understanding": text}],
                 habits=[cites | {"text": text}],
@@ -208,6 +217,14 @@ class Society:
         with claimed(chat.channel.pk) as work:
             summaries.summarise(work)
         self.check(chat)
+
+    def live(self, _):
+        """Her morning and her evening, whose words are shown everywhere."""
+        for kind, form in (("morning", "00:00-23:59 {}"), ("evening", "{}")):
+            self.model.will(lambda request, form=form: says(form.format(self.leak(request))))
+            stimuli.raise_stimulus(self.persona.pk, Stimulus(kind=kind))
+            runner.run_lane(self.persona.pk, None)
+        self.check(None)
 
     def move(self, _):
         group, name, joins = self.random.choice(self.groups), self.random.choice(self.names), self.random.random() < 0.4
@@ -227,11 +244,14 @@ class Society:
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_no_secret_is_ever_in_a_prompt_or_tool_result_outside_its_audience(persona, endpoint, model, settings, seed):
+def test_no_secret_is_ever_in_a_prompt_or_tool_result_outside_its_audience(
+    persona, endpoint, model, settings, configure, seed
+):
     settings.ATHENA_SAFETY_FILE.write_text("tools: {safe: [file_write]}")
+    configure(daily_life=True)
     society = Society(persona, model, seed)
     doings = [society.ask, society.derive, society.move, society.flip, society.link, lambda _: society.ask(None)]
-    for doing in society.random.choices(doings, [10, 8, 5, 3, 0.5, 1], k=45):
+    for doing in society.random.choices([*doings, society.live], [10, 8, 5, 3, 0.5, 1, 2], k=45):
         doing(society.random.choice(society.privates + society.groups))
     assert society.crossings > 0  # memories did travel, where they were allowed to
 

@@ -6,7 +6,7 @@ from django.db import connection
 
 from athena.llm.models import ModelCall
 from athena.mind import stimuli
-from athena.mind.models import Turn
+from athena.mind.models import Stimulus, Turn
 from athena.mind.turn import runner
 from athena.upkeep import persona_deletion
 from channels_app.models import Channel, Message, Person
@@ -259,3 +259,28 @@ def test_what_else_woke_her_is_still_answered_after_she_forgets(private, model):
     private.say("Forget my locker code")
     private.work()
     assert "When is the ferry?" in model.text_of().partition("What has just happened")[2]
+
+
+def test_forgetting_reaches_profiles_occasions_and_all_that_she_learns(group, model, think_back, operate, configure):
+    configure(daily_life=True, group_privacy="open")
+    group.post("zanzibar77 is my word", id="secret")
+    group.post("I grow tomatoes", by="bob")
+    cites = {"sources": [1]}
+    think_back(
+        group,
+        facts=[
+            cites | {"subject": "P1", "relation": "says", "value": "zanzibar77", "aspect": "vital"},
+            {"sources": [2], "subject": "P2", "relation": "grows", "value": "tomatoes", "occasions": ["zanzibar77"]},
+        ],
+        slang=[cites | {"phrase": "zanzibar77", "meaning": "a word"}],
+        nicknames=[cites | {"name": "zanzibar77"}],
+        style=[cites],
+        follow_ups=[cites | {"note": "ask about zanzibar77", "on": "2000-01-01", "yearly": True}],
+    )
+    for kind, written in (("morning", "00:00-23:59 zanzibar77"), ("evening", "zanzibar77\n[curious] zanzibar77")):
+        model.will(says(written))
+        stimuli.raise_stimulus(group.persona.pk, Stimulus(kind=kind))
+        runner.run_lane(group.persona.pk, None)
+    assert Memory.objects.filter(is_authored=False).count() == 9
+    operate("forget", channel="qq:garden", messages=["secret"])
+    assert places_that_hold("zanzibar77") == []

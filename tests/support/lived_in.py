@@ -6,7 +6,9 @@ import time
 from django.utils import timezone
 
 from athena.gateway import arrivals
-from athena.mind import plugins, switches
+from athena.mind import plugins, stimuli, switches
+from athena.mind.models import Stimulus
+from athena.mind.turn import runner
 from athena.tools import skills
 from athena.tools.delegation import worker
 from athena.tools.mcp import config
@@ -20,6 +22,7 @@ from channels_app.models import Attachment
 from channels_app.platforms.interface import Said
 from memory.corrections import add_memories
 from memory.history import add_history
+from memory.knowledge import documents
 from personas.formats import detection
 from tests.support.chat import Chat
 from tests.support.pictures import picture_of
@@ -75,6 +78,7 @@ def live_a_little(persona, model, number=0):
         "deep": [dict.fromkeys(["happened", "felt", "understanding"], MARKUP)],
         "diary": [{"text": MARKUP}],
         "habits": [{"text": MARKUP}],
+        "slang": [{"phrase": MARKUP, "meaning": MARKUP}],
     }
     add_memories(persona, group.channel, memories)
 
@@ -99,4 +103,8 @@ def live_a_little(persona, model, number=0):
     arrivals.store_message(connection.pk, _said("7"), [picture, Attachment(kind="image", problem=MARKUP)])
     persona.accounts.create(site=MARKUP, handle=MARKUP, note=MARKUP)
     _equip(persona, model, private, number)
+    documents.fill(persona.documents.create(name=f"{MARKUP}{number}"), [MARKUP], [f"qq:{MARKUP}"])
+    model.will(says(f"00:00-23:59 {MARKUP}"))
+    stimuli.raise_stimulus(persona.pk, Stimulus(kind=Stimulus.MORNING))
+    runner.run_lane(persona.pk, None)
     operations.start(persona, operation_kinds.CONSOLIDATE, {"channel": str(group.key), "passes": 1})

@@ -41,7 +41,7 @@ def everything(request: HttpRequest, persona: Persona) -> HttpResponse:
 def _show(request: HttpRequest, persona: Persona, title: str, kind: str, empty: str, **context: object) -> HttpResponse:
     words = request.GET.get("q", "").strip()
     memories = persona.memories.filter(
-        Q(kind=kind) if kind else ~Q(kind=Kind.DOING), Q(text__icontains=words) if words else Q()
+        Q(kind=kind) if kind else ~Q(kind__in=[Kind.DOING, Kind.PASSAGE]), Q(text__icontains=words) if words else Q()
     )
     # What her files hold happened before any chat.
     found = paged(request, memories.order_by("is_authored", "-happened_at", "-pk").only("persona"))

@@ -16,6 +16,7 @@ from personas.presence import presence_of
 CHANNELS_SHOWN = 20
 _KINDS = {
     operation_kinds.HISTORY: _("Importing history"),
+    operation_kinds.KNOWLEDGE: _("Reading a document"),
     operation_kinds.FORGET: _("Forgetting"),
     operation_kinds.CONSOLIDATE: _("Thinking back"),
     operation_kinds.EVALUATE: _("Evaluation"),

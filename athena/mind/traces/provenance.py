@@ -39,7 +39,8 @@ class Seen:
         else:
             self.seen_memories.add(item.pk)
             self.used_memories.update([item.pk] * used)
-            self.origins.update(item.origins)
+            # Not a document, or deleting one would hide every reminder that was set while it was in view.
+            self.origins.update(each for each in item.origins if each > 0)
 
 
 _NAMES = [each.name for each in fields(Seen)]

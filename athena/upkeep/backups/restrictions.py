@@ -20,6 +20,7 @@ from athena.tools.models import Service
 from channels_app import account_links, chat_options, chats
 from channels_app.models import Admission, Channel, Connection, Identity, Membership, Person, Role
 from channels_app.tombstones import digest
+from memory.knowledge import documents
 from memory.models import Timer
 from personas import config, presence
 from personas.models import Persona
@@ -77,6 +78,8 @@ def facts_of(persona: Persona) -> Facts:
         facts[_key("quiet", slug, channel.key)] = channel.quiet_until and channel.quiet_until.isoformat()
     for channel in persona.channels.filter(options__has_key="tools_off"):
         facts[_key("tools", slug, channel.key)] = channel.options["tools_off"]
+    for document in persona.documents.exclude(channels=None):
+        facts[_key("document", slug, document.name)] = [digest(each) for each in document.channels or ()]
     facts |= dict.fromkeys(_memberships(persona), True)
     for each in persona.connections.all():
         facts[_key("connection", slug, each.platform)] = [each.is_enabled, each.is_open, each.withheld]
@@ -102,7 +105,7 @@ def narrow(facts: Facts, *, is_later: bool) -> list[str]:
     if is_later:
         done += [*_operators(facts), *_services(facts), *_options(facts), *_switches(facts)]
         for persona in Persona.objects.all():
-            for step in (_presence, _links, _roles, _stops, _groups, _chats, _connections, _timers):
+            for step in (_presence, _links, _roles, _stops, _groups, _chats, _documents, _connections, _timers):
                 done += step(persona, facts)
     return [phrase(sentence, count) for sentence, count in Counter(done).items()]
 
@@ -254,6 +257,17 @@ def _chats(persona: Persona, facts: Facts) -> Kept:
             if (wanted := _NARROWER["tools_off"](then, off)) != then:
                 chat_options.change(channel, {"tools_off": wanted})
                 yield phrase("Chats whose tools stay off: {}.")
+
+
+def _documents(persona: Persona, facts: Facts) -> Kept:
+    for document in persona.documents.all():
+        if (now := facts.get(_key("document", persona.slug, document.name))) is not None:
+            then = (
+                [str(each.key) for each in persona.channels.all()] if document.channels is None else document.channels
+            )
+            if (wanted := [each for each in then if digest(each) in now]) != document.channels:
+                documents.limit(document, wanted)
+                yield phrase("Documents that stay limited to some chats: {}.")
 
 
 def _connections(persona: Persona, facts: Facts) -> Kept:
