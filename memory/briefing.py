@@ -104,6 +104,7 @@ def ask_briefing(search: Search, channel: Channel | None, people: Sequence[int],
         deep = [hit.item for hit in hits if isinstance(hit.item, Memory) and hit.kind == Kind.DEEP]
         recalled = {each.pk for each in deep}
         in_view = {(each.kind, each.pk) for each in (*known.get(), *latest) if each.kind in (Kind.FACT, Kind.SLANG)}
+        in_view -= {(hit.kind, hit.item.pk) for hit in hits if hit.is_correction}  # it belongs beside the old line
         return Briefing(
             recalled=[hit for hit in hits if hit.kind != Kind.DEEP and (hit.kind, hit.item.pk) not in in_view],
             summary=[each for each in summaries if each.channel_id == here],

@@ -1,6 +1,7 @@
 """Recall: the best messages and memories for a text, with no model call."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,8 @@ from memory.models import LAYERS, Fact, Memory
 from memory.search import ranker
 from memory.search.candidates import Candidate
 from memory.search.index import MESSAGE
+from memory.search.outdated import Correction, ask_corrections
+from memory.search.own_words import Scored, ask_own_words
 from memory.search.relevance import is_relevant
 from memory.search.request import Search, find_candidates
 
@@ -38,6 +41,8 @@ WHERE {may_be_shown("memory")} AND superseded_by_id IS NULL AND memory.id <> ALL
 class Hit:
     item: Message | Memory
     score: float
+    until: str = ""  # for a message whose fact has been superseded
+    is_correction: bool = False  # of a message that follows it
 
     @property
     def kind(self) -> str:
@@ -45,6 +50,22 @@ class Hit:
 
 
 def recall(search: Search, *, relevant_only: bool = False, weights: ranker.Weights | None = None) -> list[Hit]:
+    """`relevant_only` is for a turn: weak results are dropped, and the asker's own words are added to those wanted."""
+    asked_own = ask_own_words(search) if relevant_only else sql.Pending(Scored)
+    best, limits = _rank(search, relevant_only, weights), search.limits
+    own = [Hit(*each) for each in asked_own.get()]
+    takes_facts = not limits.kinds or Fact.KIND in limits.kinds
+    lines = [*(each.message_id for each, _ in best if each.message_id), *(hit.item.pk for hit in own)]
+    corrections = ask_corrections(lines, search.audience, with_sources=not takes_facts)
+    items = _load([each for each, _ in best])
+    hits = [Hit(items[key], score) for each, score in best if (key := (each.message_id, each.memory_id)) in items]
+    hits = _with_one_hop(hits, search.audience)[: limits.wanted]
+    # In turns, so that a small budget cuts both lists short and drops neither.
+    hits = [hit for pair in zip_longest(hits, own) for hit in pair if hit]
+    return _corrected(hits, corrections.get(), takes_facts=takes_facts)[: limits.wanted + len(own)]
+
+
+def _rank(search: Search, relevant_only: bool, weights: ranker.Weights | None) -> list[tuple[Candidate, float]]:
     found = find_candidates(search)
     if found is None:
         return []
@@ -53,10 +74,18 @@ def recall(search: Search, *, relevant_only: bool = False, weights: ranker.Weigh
     if relevant_only:
         is_local = search.embedding.is_local
         order = order[is_relevant(found, search.now.date(), is_local_embedder=is_local)[order]]
-    best = [(found.pool.candidates[number], float(scores[number])) for number in order[: search.limits.wanted]]
-    items = _load([each for each, _ in best])
-    hits = [Hit(items[key], score) for each, score in best if (key := (each.message_id, each.memory_id)) in items]
-    return _with_one_hop(hits, search.audience)[: search.limits.wanted]
+    return [(found.pool.candidates[number], float(scores[number])) for number in order[: search.limits.wanted]]
+
+
+def _corrected(hits: list[Hit], corrections: dict[int, list[Correction]], *, takes_facts: bool) -> list[Hit]:
+    """Each item once, and an outdated message after what corrects it."""
+    listed: dict[Message | Memory, Hit] = {}
+    for hit in hits:
+        newer = corrections.get(hit.item.pk, []) if isinstance(hit.item, Message) else []
+        for item in filter(None, (each.fact if takes_facts else each.source for each in newer)):
+            listed[item] = replace(listed.get(item) or Hit(item, hit.score), is_correction=True)
+        listed.setdefault(hit.item, replace(hit, until=newer[0].until) if newer else hit)
+    return list(listed.values())
 
 
 def _load(candidates: list[Candidate]) -> dict[tuple[int | None, int | None], Message | Memory]:

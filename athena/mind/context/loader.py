@@ -12,7 +12,7 @@ from athena.mind import toolbox
 from athena.mind.context import attachments, her_day, intentions, plugin_sections
 from athena.mind.context.history import ShownHistory, ask_latest_calls
 from athena.mind.context.persona_files import character_of, lore_for
-from athena.mind.context.recollections import as_profile_line, recollection_of
+from athena.mind.context.recollections import as_profile_line, as_recalled, recollection_of
 from athena.mind.context.talk import Talk
 from athena.mind.life import moods, naps
 from athena.mind.models import Attention, Stimulus
@@ -98,10 +98,12 @@ def load_world(
     behind_standings = (row for standing in briefing.standings.values() for row in standing.drawn_from)
     for memory in (*behind_standings, *briefing.profiles, *(memory for memory, _ in plans.get())):
         seen.add(memory)
+    for hit in briefing.recalled:
+        seen.add(hit.item, used=True)
 
-    def told(items: Sequence[Message | Memory], *, used: bool = False) -> tuple[Recollection, ...]:
+    def told(items: Sequence[Message | Memory]) -> tuple[Recollection, ...]:
         for item in items:
-            seen.add(item, used=used)
+            seen.add(item)
         return tuple(recollection_of(item, channel, zone) for item in items)
 
     world = World(
@@ -125,7 +127,7 @@ def load_world(
         lorebook=lorebook,
         asker=woke_her[-1].sender_name if woke_her else "",
         deep=told(briefing.deep),
-        memories=told([hit.item for hit in briefing.recalled], used=True),
+        memories=tuple(as_recalled(hit, channel, zone) for hit in briefing.recalled),
         habits=told(briefing.habits),
         elsewhere=told(briefing.elsewhere),
         plans=tuple(plan for _, plan in plans.get()),

@@ -1,5 +1,6 @@
 """Messages and memories as she is told of them: with who, where and when."""
 
+from dataclasses import replace
 from datetime import tzinfo
 from typing import Any
 
@@ -7,6 +8,7 @@ from athena.core.language import dated, tr
 from athena.mind.prompt.world import Recollection
 from channels_app.models import Channel, Message
 from memory.models import Episode, Fact, Memory
+from memory.recall import Hit
 from memory.search.index import MESSAGE
 
 
@@ -24,6 +26,11 @@ def recollection_of(item: Message | Memory, here: Channel | None, zone: tzinfo) 
         place["told_by"] = item.told_by
         return Recollection(item.kind, text, since and tr("since {}", since), until=tr(item.until), **place)
     return Recollection(item.kind, item.text, when, **place)
+
+
+def as_recalled(hit: Hit, here: Channel | None, zone: tzinfo) -> Recollection:
+    told = recollection_of(hit.item, here, zone)
+    return replace(told, until=tr(hit.until)) if hit.until else told
 
 
 def _where(channel: Channel | None, here: Channel | None) -> str:
