@@ -65,6 +65,12 @@ def recall(search: Search, *, relevant_only: bool = False, weights: ranker.Weigh
     return _corrected(hits, corrections.get(), takes_facts=takes_facts)[: limits.wanted + len(own)]
 
 
+def as_hits(messages: list[Message], audience: Audience) -> list[Hit]:
+    """Unranked and in the order given, with the outdated ones marked."""
+    newer = ask_corrections([each.pk for each in messages], audience).get()
+    return [Hit(each, 0, newer[each.pk][0].until if each.pk in newer else "") for each in messages]
+
+
 def _rank(search: Search, relevant_only: bool, weights: ranker.Weights | None) -> list[tuple[Candidate, float]]:
     found = find_candidates(search)
     if found is None:
@@ -74,7 +80,8 @@ def _rank(search: Search, relevant_only: bool, weights: ranker.Weights | None) -
     if relevant_only:
         is_local = search.embedding.is_local
         order = order[is_relevant(found, search.now.date(), is_local_embedder=is_local)[order]]
-    return [(found.pool.candidates[number], float(scores[number])) for number in order[: search.limits.wanted]]
+    ranked = ((found.pool.candidates[number], float(scores[number])) for number in order)
+    return [(each, score) for each, score in ranked if each.is_within][: search.limits.wanted]
 
 
 def _corrected(hits: list[Hit], corrections: dict[int, list[Correction]], *, takes_facts: bool) -> list[Hit]:

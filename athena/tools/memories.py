@@ -1,7 +1,6 @@
-"""Digging in her memory, forgetting someone's words at their request, and linking their identities."""
+"""Her memory tools: searching, forgetting someone's words at their request, and linking their identities."""
 
-from dataclasses import asdict, replace
-from datetime import UTC
+from dataclasses import replace
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -9,45 +8,21 @@ from pydantic import Field
 
 from athena.core.language import tr
 from athena.core.phrases import phrase
-from athena.core.text import clip
 from athena.mind import stimuli
-from athena.mind.context.recollections import recollection_of
 from athena.mind.hooks import hook
 from athena.mind.models import Stimulus, ToolCall, Turn
 from athena.mind.registry import Arguments, Result, Scene, Tool
 from athena.mind.traces import trace_store
-from athena.mind.traces.provenance import Seen
 from athena.safety.rules import Level
 from athena.safety.verdicts import Call
+from athena.tools.memory_search import Digging, memory_search
 from channels_app import account_links
 from channels_app.models import Channel, Message
 from memory.forgetting.service import forget_messages
-from memory.recall import recall
-from memory.search.candidates import Limits
-from memory.search.request import Search
 from memory.search.terms import telling_terms
 from personas.errors import Invalid
 
-LONGEST_RESULT = 300
 SHARE_OF_WORDS = 0.6
-
-
-class Digging(Arguments):
-    query: str = Field(max_length=2000, description="Keywords, names, dates.")
-    limit: int = Field(10, ge=1, le=30)
-
-
-def memory_search(scene: Scene, digging: Digging) -> Result:
-    now, seen, results = scene.now(), Seen(), []
-    limits = Limits(skip_messages=[each.pk for each in _waking(scene)], wanted=digging.limit)
-    for hit in recall(Search(scene.persona, scene.audience(), digging.query, now, scene.turn.requester_id, limits)):
-        seen.add(hit.item, used=True)
-        told = asdict(recollection_of(hit.item, scene.channel, now.tzinfo or UTC))
-        results.append(
-            {key: value for key, value in told.items() if value and key != "is_from_here"}
-            | {"text": clip(told["text"], LONGEST_RESULT)}
-        )
-    return Result({"results": results}, seen=seen)
 
 
 class Forgetting(Arguments):
@@ -126,7 +101,7 @@ def tools() -> list[Tool]:
     return [
         Tool(
             "memory_search",
-            "Dig for what has not come to mind.",
+            "Dig up past talk, or what you know of a person.",
             Digging,
             memory_search,
             level=Level.SAFE,

@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta, tzinfo
 from heapq import nlargest
 from typing import Any, NamedTuple
@@ -16,18 +16,21 @@ from memory.search import index, nearest
 from memory.search.dates import Span
 from memory.search.index import SITTING
 from memory.search.query import Query
+from memory.search.vectors import literal
+from memory.search.within import IS_WITHIN, Within
 
 POSTINGS = 3000  # keyword matches read, rarest terms first
 BY_KEYWORD, BY_MEANING, BY_DATE = 40, 40, 60
+NARROWED_VECTORS = 5000
 NEIGHBOURS = 2
 YEARS_BACK = 10
 # Interests are indexed for their vectors. They are not something to recall.
 _RECALLED = [index.MESSAGE, *(kind for kind in Memory.Kind.values if kind != Memory.Kind.INTEREST)]
 
-_POSTINGS = """
+_POSTINGS = f"""
 SELECT wanted.key, entry.id, entry.message_id, entry.channel_id, entry.place, cardinality(entry.keys)
 FROM unnest(%(keys)s::bigint[]) wanted(key),
-LATERAL (SELECT * FROM memory_entry WHERE keys @> ARRAY[wanted.key] OFFSET 0) entry
+LATERAL (SELECT * FROM memory_entry WHERE keys @> ARRAY[wanted.key] OFFSET 0) entry WHERE {IS_WITHIN}
 """
 _WANTED = f"""
 {may_be_shown("entry")} AND entry.kind = ANY(%(kinds)s) AND (message_id IS NULL OR message_id <> ALL(%(skipped)s))
@@ -42,6 +45,16 @@ unnest(%(audience)s::bigint[]) channel, LATERAL (
 _LATEST_MEMORIES = f"""
 SELECT entry.id FROM memory_entry entry JOIN memory_memory memory ON memory.id = memory_id
 WHERE memory.persona_id = %(persona)s AND {_WANTED} ORDER BY entry.id + 0 DESC LIMIT 300
+"""
+# Those that a narrowed search would miss among everything else: the latest, and the nearest of those that are recent.
+_NARROWED = f"""
+WITH recent AS MATERIALIZED (
+    SELECT id, time FROM memory_entry entry WHERE channel_id = ANY(%(audience)s) AND {_WANTED} AND {IS_WITHIN}
+    ORDER BY time DESC LIMIT {NARROWED_VECTORS}
+) (SELECT id FROM recent ORDER BY time DESC LIMIT %(count)s) UNION (
+    SELECT id FROM recent JOIN memory_vector ON entry_id = id WHERE vector_dims(embedding) = %(width)s
+    ORDER BY embedding <#> (SELECT %(vector)s::text::halfvec) LIMIT %(count)s
+)
 """
 # Whatever the other statements found, only what the audience may see gets past this one.
 _LOAD = f"""
@@ -58,7 +71,7 @@ WITH seeds AS (
     ) near WHERE seed.id = ANY(ARRAY(SELECT id FROM seeds))
 )
 SELECT id, kind, message_id, memory_id, channel_id, speaker, time, place, keys, traits, about_first, about_last,
-    (SELECT halfvec_send(embedding) FROM memory_vector WHERE entry_id = entry.id)
+    (SELECT halfvec_send(embedding) FROM memory_vector WHERE entry_id = entry.id), {IS_WITHIN}
 FROM memory_entry entry WHERE id = ANY(ARRAY(SELECT id FROM with_neighbours)) AND {_WANTED} ORDER BY id
 """
 
@@ -77,6 +90,7 @@ class Candidate(NamedTuple):
     about_first: date | None
     about_last: date | None
     embedding: bytes | None
+    is_within: bool | None = True  # the others are there only as neighbours
 
 
 @dataclass(frozen=True)
@@ -94,6 +108,7 @@ class Limits:
     kinds: Collection[str] = ()
     skip_messages: Collection[int] = ()
     wanted: int = 10
+    within: Within = field(default_factory=Within)
 
 
 def rarity(frequency: int, size: int) -> float:
@@ -109,14 +124,23 @@ def gather(query: Query, embed: Callable[[], Vectors | None], audience: Audience
         frequency[terms[key]] += count
     size, extra, skipped = sum(sizes.values()), max(limits.wanted - 10, 0), list(limits.skip_messages)
     wanted: dict[str, Any] = {"kinds": list(limits.kinds or _RECALLED), "skipped": skipped, **audience.parameters}
+    wanted |= limits.within.parameters
     years = range(query.spans[0].first.year - YEARS_BACK, query.spans[0].first.year + 1) if query.spans else range(0)
     spans = [each for span in query.spans[:3] for each in span.in_years(years)]
 
-    postings = sql.query(_POSTINGS, list, keys=_affordable(counts))
+    postings = sql.query(_POSTINGS, list, keys=_affordable(counts), **limits.within.parameters)
     others = [sql.query(_ON_DAYS, sql.column, **_bounds(spans, zone), **wanted)] if spans else []
     if index.MESSAGE not in wanted["kinds"]:  # so that a search for one kind of memory has all of them to rank
         others.append(sql.query(_LATEST_MEMORIES, sql.column, **wanted))
-    if (vectors := embed()) is not None:
+    vectors = embed()
+    if limits.within != Within():
+        near = (
+            {"width": 0, "vector": None}
+            if vectors is None
+            else {"width": vectors.shape[1], "vector": literal(vectors[-1])}
+        )
+        others.append(sql.query(_NARROWED, sql.column, count=BY_MEANING + extra, **near, **wanted))
+    elif vectors is not None:
         others.append(nearest.ask_entries(vectors, sizes, graph_size.get(), skipped, BY_MEANING + extra))
     weights = {term: rarity(count, size) * (3 if term in query.focus_terms else 1) for term, count in frequency.items()}
     seeds, sittings = _by_keyword(postings.get(), terms, weights, limits)

@@ -26,7 +26,7 @@ def test_the_tools_and_the_instructions_stay_small(chat_with, model, slug):
     chat_with(slug).say("hi", mentions_persona=True)
     request = model.requests[-1]
     instructions = request["messages"][0]["content"].rpartition("\n# ")[2]
-    assert estimate_tokens(quoted(request["tools"])) < 1200, "Every call pays for these: see Adding a built-in tool"
+    assert estimate_tokens(quoted(request["tools"])) < 1260, "Every call pays for these: see Adding a built-in tool"
     assert estimate_tokens(instructions) < 300
 
 
