@@ -4,7 +4,7 @@
 
 Each conversation is imported as history, with no consolidation. Its questions are then sent one after another as new
 messages, and a scripted model records each prompt. So earlier questions are in the chat, as the talk before a question
-and as rivals of the preference. Each line of small_talk.txt is sent too, before any question.
+and as rivals of the preference. Each line of small_talk.txt is sent too, with no question before it.
 
 --english and --chinese name talk in which to plant the model-written cases of preferences_en.tsv and
 preferences_zh.tsv. A file's first half was used for tuning, and its second half is reported apart.

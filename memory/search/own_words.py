@@ -4,26 +4,24 @@
 over. It is found by looking at one person's lines alone, and at what sets each apart from the rest of them.
 """
 
-import math
-
-import numpy as np
-
 from athena.core import sql
 from athena.core.rows import Columns
 from channels_app.models import Message
 from memory.audience import may_be_shown
 from memory.search.index import Trait
 from memory.search.request import Search
-from memory.search.stances import LIMIT, SEEKS_ADVICE, TASTE
+from memory.search.stances import LIMIT, TASTE, seeks_advice, without_the_request
 from memory.search.terms import subject_terms
 from memory.search.vectors import literal
 
-LINES_COMPARED, LINES_READ, LINES_KEPT = 2000, 150, 10
+LINES_COMPARED, SAMPLE, LINES_READ, LINES_KEPT = 2000, 100, 80, 12
 PLAIN_LENGTH = 16  # terms; a longer line is more often a story than a statement
-LEAST_SCORE = 0.75
+# Scores are in standard deviations of closeness. The weights are round numbers near a fit on stated preferences.
+LEAST_SCORE, FOR_A_LIMIT, FOR_A_TASTE = 0.75, 1.5, 0.6
 
 _MESSAGE = Columns(Message, "channel")
 # A person's lines all resemble each other, so what a line shares with their mean is taken off its closeness.
+# Questions, remarks to others and long lines lose points.
 _CLOSEST = f"""
 WITH said AS MATERIALIZED (
     SELECT message_id, traits, cardinality(keys) AS length, embedding FROM (
@@ -33,16 +31,20 @@ WITH said AS MATERIALIZED (
     ) latest, LATERAL (SELECT * FROM memory_entry WHERE message_id = latest.id OFFSET 0) entry,
     LATERAL (SELECT embedding FROM memory_vector WHERE entry_id = entry.id OFFSET 0) vector
     WHERE {may_be_shown("entry")} AND vector_dims(embedding) = %(width)s
-), compared AS (
+), sample AS (
+    SELECT avg(embedding) AS mean FROM (SELECT embedding FROM said ORDER BY hashint8(message_id) LIMIT {SAMPLE}) few
+), compared AS MATERIALIZED (
     SELECT message_id, traits, length,
-        -(embedding <#> (SELECT %(vector)s::text::halfvec - avg(embedding) FROM said)) AS closeness FROM said
+        -(embedding <#> (SELECT %(vector)s::text::halfvec - mean FROM sample)) AS closeness FROM said
 ), closest AS (
-    SELECT *, (closeness - avg(closeness) OVER ()) / greatest(stddev_pop(closeness) OVER (), 1e-6) AS lead FROM compared
-    ORDER BY closeness DESC LIMIT {LINES_READ}
+    SELECT message_id, (closeness - avg(closeness) OVER ()) / greatest(stddev_pop(closeness) OVER (), 1e-6)
+        - sign(traits & {Trait.ASKS:d}) - sign(traits & {Trait.SECOND_PERSON:d})
+        - ln(greatest(length / {PLAIN_LENGTH}::float, 1)) AS score
+    FROM compared WHERE message_id <> ALL(%(skipped)s) ORDER BY score DESC LIMIT {LINES_READ}
 )
-SELECT {_MESSAGE}, message.text, traits, length, lead FROM closest,
+SELECT {_MESSAGE}, message.text, score FROM closest,
 LATERAL (SELECT * FROM channels_app_message WHERE id = message_id OFFSET 0) message
-JOIN channels_app_channel channel ON channel.id = channel_id WHERE message.id <> ALL(%(skipped)s)
+JOIN channels_app_channel channel ON channel.id = channel_id ORDER BY score DESC
 """
 
 Scored = list[tuple[Message, float]]
@@ -51,9 +53,9 @@ Scored = list[tuple[Message, float]]
 def ask_own_words(search: Search) -> sql.Pending[Scored]:
     """Best first. Closeness cannot tell small talk from a request, so the request's wording decides whether to look."""
     latest = search.utterances.lines[-1]
-    if not (search.asker and SEEKS_ADVICE.search(latest)) or (vectors := search.vectors) is None:
+    if not (search.asker and seeks_advice(latest)) or (vectors := search.vectors) is None:
         return sql.Pending(list)
-    has_subject = bool(subject_terms(SEEKS_ADVICE.sub(" ", latest)))  # "any ideas?" is about the talk before it
+    has_subject = bool(subject_terms(without_the_request(latest)))  # "any ideas?" is about the talk before it
     return sql.query(
         _CLOSEST,
         _best,
@@ -66,17 +68,20 @@ def ask_own_words(search: Search) -> sql.Pending[Scored]:
 
 
 def _best(rows: sql.Rows) -> Scored:
-    scores = np.array([_score(*row[-4:]) for row in rows])
-    best = [at for at in np.argsort(-scores, kind="stable")[:LINES_KEPT] if scores[at] >= LEAST_SCORE]
-    return list(zip(_MESSAGE.all([rows[at] for at in best]), scores[best].tolist(), strict=True))
+    best: list[tuple[float, int]] = []
+    for number, (*_, text, score) in enumerate(rows):
+        bar = best[-1][0] if len(best) == LINES_KEPT else LEAST_SCORE
+        if score + FOR_A_LIMIT < bar:  # reading the wording is the slow part, and no later row can make it
+            break
+        total = score + _for_its_wording(text[:400])
+        # An earlier request is much like this one, and says nothing about its asker.
+        if total >= bar and subject_terms(text[:100]) and (total > score or not seeks_advice(text[:400])):
+            best = sorted([*best, (total, number)], reverse=True)[:LINES_KEPT]
+    messages = _MESSAGE.all([rows[number] for _, number in best])
+    return [(message, score) for message, (score, _) in zip(messages, best, strict=True)]
 
 
-def _score(text: str, traits: int, length: int, lead: float) -> float:
-    """In standard deviations of closeness. The weights are those of a fit on stated preferences, rounded."""
-    text = text[:400]
-    if length < PLAIN_LENGTH and not subject_terms(text):
-        return -math.inf
-    stance = 1.5 if LIMIT.search(text) else 0.6 if TASTE.search(text) else 0
-    is_request = bool(traits & Trait.ASKS or SEEKS_ADVICE.search(text))
-    is_to_another = bool(traits & Trait.SECOND_PERSON)
-    return lead + stance - is_request - is_to_another - math.log(max(length / PLAIN_LENGTH, 1))
+def _for_its_wording(text: str) -> float:
+    if LIMIT.search(text):
+        return FOR_A_LIMIT
+    return FOR_A_TASTE if TASTE.search(text) else 0

@@ -5,7 +5,8 @@ import re
 # What someone avoids matters most, since advice that ignores it is plainly wrong.
 LIMIT = re.compile(
     r"\b(avoid\w*|dislik\w+|hat(e|es|ed)|despise|detest|loathe|refuse|avers\w+|allerg\w+|intoleran\w+|phobi\w+"
-    r"|afraid|scared|terrified|fear|opposed|uninterested|no interest|sensitive|never(?! (give|forget|thought|been))"
+    r"|afraid|scared|terrified|fear|opposed|object(ion)?s? to|uninterested|no interest|sensitive"
+    r"|never(?! (give|forget|thought|been))"
     r"|(can ?not|can['’]?t)(?! (wait|believe|imagine))|(do not|don['’]?t|won['’]?t|will not)(?! (know|worry|forget))"
     r"|(am|['’]m) not|not (a fan|into|for me)|i only|vegan|vegetarian|halal|kosher|diabet\w+|asthma\w*|pregnant|sober"
     r"|(gave|given) up|quit|(makes?|gives?) me (sick|ill|\w*aches?|migraines?))\b"
@@ -18,9 +19,11 @@ TASTE = re.compile(
     r"|i \w+ best|strict\w*|budget)\b|喜欢|[最更只就]爱|偏[爱好]|习惯|宁[愿可]|一直|必须",
     re.I | re.A,
 )
-SEEKS_ADVICE = re.compile(
-    r"\b(recommend\w*|suggest\w*|advi[cs]e|ideas|(any|an|some|a \w+) idea|tips|options|for me|help me|must-\w+"
-    r"|(should|shall|can|could) (i|we)(?! (say|ask|help))|(what|where|which) .{0,40}\b(i|we) (should|could|can)"
+_REQUEST = re.compile(
+    r"\b(recommend\w*|suggest\w*|advi[cs]e|ideas|(any|an|some|a \w+) idea|tips|options|(?<!works )for me"
+    r"|help me|must-\w+"
+    r"|(should|shall|can|could) (i|we)(?! (say|ask|help))|(what|where|which|any) .{0,40}\b(i|we) (should|could|can)"
+    r"|(how|where) (do|would) (i|we) (get|find|start|go|learn|make)|best ways?|go(es)? with|interested in|buy|purchase"
     r"|looking (for|to)|planning|considering|thinking (of|about)|what are some|any good|worth"
     r"|(what|which|where)\b(?! an? ).{0,30}\b(best|good|great|ideal|effective|top|fun|ways?|to (do"
     r"|eat|go|get|buy|see|wear))"
@@ -33,3 +36,13 @@ SEEKS_ADVICE = re.compile(
     r"|比较好|好呢|合适|适合|划算|值得",
     re.I | re.A,
 )
+_THANKS = re.compile(r"(\bthank|谢)[^.,!?，。！？]*", re.I | re.A)
+
+
+def seeks_advice(text: str) -> bool:
+    """A plan counts too. "Thanks for the tips" does not."""
+    return bool(_REQUEST.search(_THANKS.sub(" ", text)))
+
+
+def without_the_request(text: str) -> str:
+    return _REQUEST.sub(" ", text)

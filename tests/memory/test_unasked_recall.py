@@ -10,7 +10,7 @@ from channels_app.models import Channel, Message
 from memory import profiles, store
 from memory.models import Fact
 from memory.search import vectors
-from memory.search.stances import SEEKS_ADVICE
+from memory.search.stances import seeks_advice
 from tests.memory.conftest import scroll_away
 from tests.support.chat import Chat
 
@@ -62,7 +62,8 @@ def test_it_is_not_another_persons_nor_one_told_in_private_nor_for_small_talk(re
 def test_no_small_talk_reads_as_a_request_for_advice():
     lines = (Path(__file__).parents[2] / "benchmarks/small_talk.txt").read_text(encoding="utf-8").splitlines()
     lines += ["good idea", "I'm going to bed", "what a good day", "what can I say", "有什么好笑的", "我要去睡了"]
-    assert list(filter(SEEKS_ADVICE.search, lines)) == []
+    lines += ["thanks for the tips!", "works for me", "谢谢你的建议"]
+    assert list(filter(seeks_advice, lines)) == []
 
 
 def fact_about_ann(chat, relation, value, *, source=None, **more):
