@@ -1,17 +1,20 @@
 """What comes to mind although nobody asks for it, and what comes first when it has been corrected."""
 
+import sys
 from datetime import timedelta
 from pathlib import Path
 
 import pytest
 from django.utils import timezone
 
+from athena.mind.turn import runner
 from channels_app.models import Channel, Message
 from memory import profiles, store
 from memory.models import Fact
 from memory.search import vectors
 from memory.search.stances import seeks_advice
 from tests.memory.conftest import scroll_away
+from tests.mind.test_round_trips import round_trips
 from tests.support.chat import Chat
 
 EVERYDAY = ["The train was late again", "My sister rang about the lease", "新买的自行车到了", "Work was long today"]
@@ -57,6 +60,23 @@ def test_it_is_not_another_persons_nor_one_told_in_private_nor_for_small_talk(re
     assert ("gluten" in model.text_of(), "shellfish" in model.text_of()) == (True, False)
     group.say("Iris, how are you today?")
     assert "gluten" not in model.text_of()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="psycopg traces a connection only on Linux")
+@pytest.mark.django_db(transaction=True)
+def test_it_takes_no_round_trip_of_its_own(real_embedder, group, model, tmp_path, monkeypatch):
+    monkeypatch.setattr("athena.core.postgres.base.TRUSTED_SECONDS", 600)
+    tell(group, "I can't have gluten.", "My bees swarmed in the orchard.")
+    group.say("Iris, hello")
+    counts = {}
+    for asked, found in (("where did my bees swarm?", "orchard"), ("where should we go for dinner?", "gluten")):
+        group.post(f"Iris, {asked}")
+        with round_trips(tmp_path / found) as trips:
+            runner.run_lane(group.persona.pk, group.channel.pk)
+        assert found in came_to_mind(model)
+        counts[found] = len(trips)
+        group.deliver()
+    assert 5 < counts["gluten"] <= counts["orchard"]
 
 
 def test_no_small_talk_reads_as_a_request_for_advice():
