@@ -3,7 +3,7 @@
 from datetime import date, time
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, field_validator, model_validator
 
 from athena.core.json_errors import causes_of
 from athena.core.text import parse_json
@@ -127,6 +127,15 @@ class Proposal(_Strict):
     let_go: list[str] = []
     next: Literal["done", "defer", "read"] = "done"
     page: int = 2
+
+    @field_validator("style")
+    @classmethod
+    def _one_example_for_each_source(cls, entries: list[NewStyleExample]) -> list[NewStyleExample]:
+        return [
+            entry.model_copy(update={"sources": sources})
+            for entry in entries
+            for sources in [[each] for each in entry.sources] or [[]]
+        ]
 
     def changes(self) -> list[Change]:
         return [

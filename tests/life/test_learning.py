@@ -49,6 +49,13 @@ def test_a_nickname_that_becomes_a_common_word_stops_counting_as_her_name(group,
     assert (woke[0], any(woke[7:])) == (True, False)
 
 
+def test_each_message_in_one_style_entry_is_an_example(group, think_back):
+    for text in ("gg ez", "brb snacks"):
+        group.post(text)
+    think_back(group, style=[{"sources": [1, 2]}])
+    assert sorted(StyleExample.objects.values_list("text", flat=True)) == ["brb snacks", "gg ez"]
+
+
 def test_slang_is_shown_when_it_comes_up_and_style_only_in_its_group(group, other, think_back, model):
     for number in range(7):
         group.post(f"gg ez {number}")
@@ -144,6 +151,8 @@ def test_a_strong_feeling_shows_at_once_and_fades_with_its_cause_kept_to_its_aud
     assert ('"my dad died"' in here, "dad" in elsewhere, "not for this chat" in elsewhere) == (True, False, True)
     forget(private.persona, Target(channel="qq:ann", messages=["news"]))
     assert "dad" not in mood_in(private)
-    clock.jump(hours=7)
-    assert mood_in(other).startswith("You are steady")
+    clock.jump(hours=5)
+    assert (faded := mood_in(other)).startswith("You are steady")
+    assert "It comes of" not in faded
+    clock.jump(hours=2)
     assert "It comes of" not in mood_in(private)

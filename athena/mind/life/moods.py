@@ -48,7 +48,7 @@ ON CONFLICT (message_id) DO UPDATE SET feeling = excluded.feeling
 
 class Feeling(NamedTuple):
     mood: Mood  # as it shows
-    stirred_at: datetime | None = None  # while a strong feeling lasts
+    stirred_at: datetime | None = None  # while a strong feeling shows
     cause: Message | None = None  # if the audience may know it
 
 
@@ -62,10 +62,16 @@ def ask_feeling(persona: Persona, channel: Channel | None, audience: Audience, n
         row = max(rows, key=lambda row: abs(row[-3]) * mood.strength_after(now - row[-1]))
         shown = usual.get().towards(Mood(*row[-3:-1]), mood.strength_after(now - row[-1]))
         is_fresh = now - row[-1] < mood.SWAY_LASTS
-        return Feeling(shown, row[-1], _CAUSE.first([row])) if is_fresh else Feeling(shown)
+        is_the_cause = is_fresh and _leans_towards(shown, valence=row[-3])
+        return Feeling(shown, row[-1], _CAUSE.first([row])) if is_the_cause else Feeling(shown)
 
     place = {"channel": channel and channel.pk, "since": now - mood.STRONG_LASTS}
     return sql.query(_STRONG, with_the_strongest, **place, **audience.parameters)
+
+
+def _leans_towards(shown: Mood, *, valence: float) -> bool:
+    """Far enough that the words for her mood say so."""
+    return shown.valence * valence > 0 and mood.in_words(shown) != mood.in_words(Mood(0, shown.arousal))
 
 
 def in_words(persona: Persona) -> str:
