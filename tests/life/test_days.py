@@ -104,6 +104,7 @@ def test_each_evening_she_writes_an_open_page_and_one_for_each_chat(plans, model
     )
     clock.jump_to(at(4, 22))
     assert "Ann" not in model.text_of(-2)
+    assert '# Your day so far\n- Mon 12:00-14:00 done: "repotting the ferns"' in model.text_of(-2)
     assert [(each.text, bool(each.origins)) for each in DiaryEntry.objects.order_by("pk")] == [
         ("The ferns survived.", False),
         ("Ann came.", True),
