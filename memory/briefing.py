@@ -1,5 +1,6 @@
 """What a turn is handed without asking, because models rarely choose to search."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
@@ -8,12 +9,13 @@ from django.utils import timezone
 
 from athena.core import sql
 from athena.core.rows import Columns
-from channels_app.models import Channel
+from channels_app.models import Channel, Message
 from memory import profiles
 from memory.audience import Audience, may_be_shown
 from memory.models import NEWCOMER, Fact, Memory, Relationship
 from memory.recall import Hit, recall
 from memory.search.request import Search
+from memory.search.terms import telling_terms
 
 Kind = Memory.Kind
 NOTES_SHOWN = 5
@@ -23,6 +25,7 @@ SLANG_SHOWN = 6
 CHANNELS_SHOWN = 3
 STILL_NEWS = timedelta(days=7)
 
+_FACE = re.compile(r"\[\w{1,4}\]")
 _MEMORY = Columns(Memory, "channel")
 _VISIBLE = f"""
 SELECT {_MEMORY} FROM memory_memory memory LEFT JOIN channels_app_channel channel ON channel.id = memory.channel_id
@@ -98,7 +101,7 @@ def ask_briefing(search: Search, channel: Channel | None, people: Sequence[int],
     bonds = ask_standings(audience, people)
 
     def brief() -> Briefing:
-        hits = [] if search.is_small_talk else recall(search, relevant_only=True)
+        hits = [] if search.is_small_talk else list(filter(_says_something, recall(search, relevant_only=True)))
         latest = sorted(background.get(), key=lambda memory: -memory.pk)
         summaries = [each for each in latest if each.kind == Kind.SUMMARY]
         deep = [hit.item for hit in hits if isinstance(hit.item, Memory) and hit.kind == Kind.DEEP]
@@ -118,6 +121,13 @@ def ask_briefing(search: Search, channel: Channel | None, people: Sequence[int],
         )
 
     return sql.Pending(brief)
+
+
+def _says_something(hit: Hit) -> bool:
+    """A poke, a lone face or a laugh ranks well only because it stands beside a line that matters."""
+    if not isinstance(hit.item, Message):
+        return True
+    return not hit.item.act and bool(telling_terms(_FACE.sub("", hit.item.wording)))
 
 
 def ask_standings(audience: Audience, people: Sequence[int]) -> sql.Pending[dict[int, Standing]]:

@@ -53,7 +53,7 @@ class Presence(models.Model):
     persona = models.OneToOneField(Persona, models.CASCADE, primary_key=True, related_name="presence")
     asleep_until = models.DateTimeField(null=True)  # emptied when she wakes
     is_muted = models.BooleanField(default=False)
-    timers_are_paused = models.BooleanField(default=False)  # by a restore
+    timers_are_paused = models.BooleanField(default=False)  # by a restore, or an import with her memories
     is_disabled = models.BooleanField(default=False)
     # The latest of her days whose morning, and whose evening, has come.
     morning_of = models.DateField(null=True)

@@ -36,6 +36,7 @@ class PostedImport(Serializer):
     files = ListField(child=PostedFile(), allow_empty=False, max_length=500)
     slug = serializers.CharField(default="", help_text="By default a free one. A lorebook is added to whoever has it.")
     replace = serializers.BooleanField(default=False, help_text="Overwrite a persona of another name.")
+    pick = serializers.CharField(default="", help_text="Which of AstrBot's personas. By default the one that it uses.")
     preview = serializers.BooleanField(default=False, help_text="Store nothing.")
 
 
@@ -46,7 +47,11 @@ class Imports(APIView):
         data, access = validated(PostedImport, request.data), access_of(request)
         if not (access.persona and access.persona.slug == data["slug"]):
             require_every_persona(request)
-        found = detection.read_upload([(each["name"], each["content"] or b"") for each in data["files"]])
+        found = detection.read_upload(
+            [(each["name"], each["content"] or b"") for each in data["files"]], pick=data["pick"]
+        )
+        if found.providers:  # endpoints belong to the whole installation
+            require_every_persona(request)
         shown = detection.preview(found)
         slug = data["slug"] or services.free_slug(shown["name"])
         if not data["preview"]:

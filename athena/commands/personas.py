@@ -5,9 +5,10 @@ import click
 from athena.commands import agrees, audit, histories, print_json
 from athena.launch import installation
 from personas.errors import Invalid
-from personas.formats import detection, folder, native
+from personas.formats import detection, folder, native, records
 
 _PATH = click.Path(path_type=Path)
+_PICK = click.option("--pick", default="", help="Which of AstrBot's personas. The default is the one that it uses.")
 
 
 @click.group()
@@ -17,11 +18,12 @@ def persona() -> None:
 
 @persona.command()
 @click.argument("path", type=_PATH)
+@_PICK
 @click.pass_context
-def check(context: click.Context, path: Path) -> None:
+def check(context: click.Context, path: Path, pick: str) -> None:
     """Print a persona as it would be imported, with what goes where. Needs no database."""
     try:
-        print_json(detection.preview(detection.read_path(path)))
+        print_json(detection.preview(detection.read_path(path, pick=pick)))
     except detection.IsHistory:
         context.invoke(histories.check, file=path)
 
@@ -30,14 +32,15 @@ def check(context: click.Context, path: Path) -> None:
 @click.argument("path", type=_PATH)
 @click.option("--slug", help="Her short name in URLs and commands. The default is the folder's name, or hers.")
 @click.option("--replace", is_flag=True, help="Overwrite a persona of another name that has this slug.")
+@_PICK
 @click.pass_context
-def import_(context: click.Context, path: Path, slug: str | None, replace: bool) -> None:
+def import_(context: click.Context, path: Path, slug: str | None, replace: bool, pick: str) -> None:
     """Import a persona in any format, or a new version of her.
 
     A lorebook or a chat history is added to the persona whom --slug names.
     """
     try:
-        found = detection.read_path(path)
+        found = detection.read_path(path, pick=pick)
     except detection.IsHistory:
         context.invoke(histories.import_, file=path, slug=slug)
         return
@@ -46,11 +49,15 @@ def import_(context: click.Context, path: Path, slug: str | None, replace: bool)
         from athena.upkeep.persona_transfer import bring_in
         from personas.services import slug_for
 
-        usual = slug_for(path.resolve().name) if path.is_dir() else ""
+        usual = slug_for(path.resolve().name) if path.is_dir() and found.format not in ("AstrBot", "MaiBot") else ""
         slug = usual or slug_for(parsed.name) or "persona" if slug is None else slug
         imported = bring_in(found, slug=slug, author="command line", replace=replace)
         audit(imported.slug, replace=replace)
     placed = [f"{source} → {target}" for source, target in found.placed if source != target]
+    placed += detection.models_of(found)
+    placed += [f"Import {each} too with --pick" for each in found.choices if each != found.picked]
+    placed += records.brought(found.records) if found.records else []
+    placed += [f"Not carried: {each}" for each in detection.not_carried(found) if found.records]
     for line in [*placed, *(f"Not used: {each}" for each in found.unused), *parsed.warnings]:
         installation.report(line)
     is_addition = found.format == detection.LOREBOOK and imported.name != parsed.name
@@ -72,6 +79,8 @@ def export(slug: str, target: Path, with_memories: bool) -> None:
         from athena.upkeep import persona_transfer
         from personas.services import get_persona
 
+        for each in persona_transfer.not_carried("" if target.is_dir() else kind, with_memories=with_memories):
+            installation.report(f"Not carried: {each}")
         if kind not in persona_transfer.MEDIA_TYPES or target.is_dir():
             folder.write(persona_transfer.as_folder(get_persona(slug), with_memories=with_memories), target)
         elif target.exists():

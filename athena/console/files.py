@@ -21,8 +21,8 @@ def served(request: HttpRequest, content: bytes | memoryview | None, media_type:
     return HttpResponse(bytes(content[first : last + 1]), media_type, 206, headers=part)
 
 
-def content_of(upload: object) -> bytes:
-    content: bytes = upload.read(pictures.MAX_BYTES + 1)  # type: ignore[attr-defined]
-    if len(content) > pictures.MAX_BYTES:
-        raise Invalid(phrase("It is larger than {} MiB.", pictures.MAX_BYTES >> 20))
+def content_of(upload: object, limit: int = pictures.MAX_BYTES) -> bytes:
+    content: bytes = upload.read(limit + 1)  # type: ignore[attr-defined]
+    if len(content) > limit:
+        raise Invalid(phrase("It is larger than {} MiB.", limit >> 20))
     return content

@@ -5,15 +5,17 @@ from typing import Any
 
 from django.db import transaction
 
-from athena.upkeep import persona_files
+from athena.core.phrases import phrase
+from athena.upkeep import imported_models, persona_files
+from athena.upkeep.records import belongings, learned
 from channels_app import chats, people
 from channels_app.keys import CONSOLE, Key
 from channels_app.models import Channel, Role
 from memory import store
 from memory.models import Episode
 from personas import services
-from personas.errors import Invalid, NotFound
-from personas.formats import archive, detection, json_files
+from personas.errors import Conflict, Invalid, NotFound
+from personas.formats import archive, detection, json_files, records
 from personas.formats.folder import AVATAR, Folder, books_in, is_avatar
 from personas.formats.foreign import card_export
 from personas.formats.foreign.converted import Converted
@@ -38,7 +40,13 @@ def bring_in(found: Converted, *, slug: str, author: str, replace: bool = False,
     if found.format == detection.LOREBOOK and (persona := Persona.objects.filter(slug=slug).first()):
         services.save_attachments(persona=persona, files=found.folder.others)
         return persona
+    is_new = not Persona.objects.filter(slug=slug).exists()
     persona = persona_files.import_folder(found.folder, slug=slug, author=author, replace=replace, name=found.name)
+    if found.records:
+        belongings.load(persona, found.records, is_new=is_new, author=author)
+        if found.records.tables:
+            learned.load(persona, found.records)
+    imported_models.route_to(persona, found.providers)
     if found.private_notes:
         _remember_privately(persona, Key(CONSOLE, operator), found.private_notes)
     return persona
@@ -58,10 +66,23 @@ def set_avatar(persona: Persona, file: str, content: bytes) -> None:
 
 
 def as_folder(persona: Persona, *, with_memories: bool = False) -> Folder:
-    folder = services.as_folder(persona)
-    return Folder(
-        folder.texts, folder.others | ({detection.LEARNED: json_files.dump(_learned(persona))} if with_memories else {})
-    )
+    hers, kept = services.as_folder(persona), belongings.write(persona, with_limited_documents=with_memories)
+    if with_memories:
+        kept |= learned.write(persona)
+    if len(kept) > records.MAX_FILES or sum(map(len, kept.values())) > records.MAX_BYTES:
+        raise Conflict(
+            phrase(
+                "Her records are over {} MiB, which an import refuses. Move her with a backup.", records.MAX_BYTES >> 20
+            )
+        )
+    readable = {detection.LEARNED: json_files.dump(_learned(persona))} if with_memories else {}
+    return Folder(hers.texts, hers.others | kept | readable)
+
+
+def not_carried(kind: str, *, with_memories: bool) -> list[str]:
+    if kind in ("png", "json"):
+        return [records.NOT_IN_A_CARD, *records.left_behind(has_memories=False)]
+    return records.left_behind(has_memories=with_memories)
 
 
 def export(persona: Persona, kind: str, *, with_memories: bool = False) -> Exported:
@@ -77,13 +98,13 @@ def export(persona: Persona, kind: str, *, with_memories: bool = False) -> Expor
 
 
 def _learned(persona: Persona) -> list[dict[str, Any]]:
-    learned = persona.memories.filter(is_authored=False, kind__in=store.CONSOLIDATED).select_related(
+    memories = persona.memories.filter(is_authored=False, kind__in=store.CONSOLIDATED).select_related(
         "channel", "person"
     )
     return [
         {"kind": each.kind, "text": each.text, "time": each.happened_at.isoformat()}
         | {"channel": each.channel and str(each.channel.key), "person": each.person and each.person.name}
-        for each in learned.order_by("pk")
+        for each in memories.order_by("pk")
     ]
 
 

@@ -348,7 +348,7 @@ class Token(models.Model):
         verbose_name, verbose_name_plural = _("API token"), _("API tokens")
 
     def __str__(self) -> str:
-        return self.name
+        return f"{self.name} #{self.pk}"  # two may have one name
 
 
 class UserToken(models.Model):

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 
 from athena.core.phrases import phrase
 from personas.errors import InvalidFile
-from personas.formats import folder
+from personas.formats import folder, records
 from personas.formats.folder import Folder, UnreadFile
 
 MOST_MEMBERS = 5000
@@ -53,8 +53,9 @@ def write_zip(written: Folder, *, top: str) -> bytes:
 
 
 def _unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo, name: str) -> bytes:
-    if member.file_size > folder.MAX_FOLDER_BYTES:
-        raise InvalidFile(f"holds a file that is over the limit of {folder.MAX_FOLDER_BYTES >> 20} MiB.", file=name)
+    largest = records.MAX_BYTES if f"/{records.FOLDER}" in f"/{member.filename}" else folder.MAX_FOLDER_BYTES
+    if member.file_size > largest:
+        raise InvalidFile(f"holds a file that is over the limit of {largest >> 20} MiB.", file=name)
     try:
         with archive.open(member) as file:
             return file.read(member.file_size + 1)  # a size is asked for, since the stated one may be a lie

@@ -11,18 +11,22 @@ from athena.core.encoding import decode
 from athena.core.phrases import phrase
 from athena.core.text import is_mostly_cjk
 from personas.errors import InvalidFile
-from personas.formats import archive, folder, json_files, lorebooks, native, png
+from personas.formats import archive, folder, json_files, lorebooks, native, png, records
 from personas.formats.folder import MAX_FOLDER_BYTES, Folder, UnreadFile
-from personas.formats.foreign import cards, eliza, legacy, openclaw
+from personas.formats.foreign import astrbot, cards, eliza, legacy, maibot, openclaw
 from personas.formats.foreign.converted import Converted, folder_of, one_line
 from personas.formats.json_files import Loose
 from personas.formats.logs import readers as logs
 from personas.formats.plain_names import answers_to
 
-MAX_FILE_BYTES = 200 << 20  # of a CHARX, whose other assets are not unpacked
+MAX_FILE_BYTES = records.MAX_BYTES + MAX_FOLDER_BYTES
 OURS, LOREBOOK = phrase("Athena folder"), phrase("Lorebook")
 LEARNED = "memories/learned.json"
-KNOWN = "a character card (PNG, JSON or CHARX), a lorebook, an elizaOS character, a soul, or a zip of her folder"
+KNOWN = (
+    "a character card (PNG, JSON or CHARX), a lorebook, an elizaOS character, a soul, a zip of her folder, "
+    "or the settings of AstrBot or MaiBot"
+)
+_PEERS_FILES = (*astrbot.FILES, *maibot.FILES)
 _TOPS = {native.SOUL, cards.CARD, *legacy.MARKS}
 # A file dialog gives names without their folders.
 _IN_SUBFOLDERS = {PurePosixPath(path).name: path for path in native.TEXT_FILES}
@@ -37,15 +41,20 @@ class IsHistory(InvalidFile):
         )
 
 
-def read_path(path: Path) -> Converted:
+def read_path(path: Path, *, pick: str = "") -> Converted:
+    """`pick` names one of several personas, for a format that holds them."""
     name = path.resolve().name
+    if found := _from_a_peer(_peers_files_at(path), pick):
+        return _checked(found)
     if path.is_dir():
         return _checked(_from_many(folder.entries_in(path), name))
     content = folder.read_file(path, MAX_FILE_BYTES)
     return _checked(_from_one(name, content, path.resolve().parent.name))
 
 
-def read_upload(files: Sequence[tuple[str, bytes]]) -> Converted:
+def read_upload(files: Sequence[tuple[str, bytes]], *, pick: str = "") -> Converted:
+    if found := _from_a_peer([UnreadFile(name, len(data), partial(bytes, data)) for name, data in files], pick):
+        return _checked(found)
     if len(files) == 1:
         return _checked(_from_one(*files[0]))
     entries = [
@@ -63,14 +72,52 @@ def preview(found: Converted) -> dict[str, Any]:
         "format": found.format,
         "placed": [{"from": source, "to": target} for source, target in found.placed],
         "unused": found.unused,
+        "records": records.brought(found.records) if found.records else [],
+        "not_carried": not_carried(found),
+        "models": models_of(found),
+        "choices": found.choices,
+        "picked": found.picked,
         "lorebooks": books,
         "private_notes": found.private_notes,
         "other_files": sorted(found.folder.others),
     }
 
 
+def models_of(found: Converted) -> list[str]:
+    """With no key."""
+    return [phrase("{}: {} at {}", task, each.model, each.base_url) for task, each in found.providers.items()]
+
+
+def not_carried(found: Converted) -> list[str]:
+    """What she had in the Athena that this came from, and the file does not hold."""
+    if found.records:
+        return records.left_behind(has_memories=bool(found.records.tables))
+    return [records.NOT_IN_A_CARD, *records.left_behind(has_memories=False)] if found.format == OURS else []
+
+
 def read_books(files: dict[str, bytes]) -> dict[str, lorebooks.Book]:
     return {path: lorebooks.read(_json(path, files[path])) for path in folder.books_in(files)}
+
+
+def _peers_files_at(path: Path) -> list[UnreadFile]:
+    """Their folders hold far more than a persona, so only these files are looked at."""
+    if path.is_file():
+        files = [path.with_name(name) for name in _PEERS_FILES if path.name in _PEERS_FILES]
+    else:
+        files = [path / part / name for part in ("", "data", "config") for name in (*_PEERS_FILES, native.SOUL)]
+    read = partial(folder.read_file, limit=MAX_FILE_BYTES)
+    return [UnreadFile(each.name, each.stat().st_size, partial(read, each)) for each in files if each.is_file()]
+
+
+def _from_a_peer(entries: list[UnreadFile], pick: str = "") -> Converted | None:
+    deepest_first = sorted(entries, key=lambda each: -each.path.count("/"))
+    named = {PurePosixPath(each.path).name.lower(): each for each in deepest_first}
+    if native.SOUL in named:
+        return None
+    if files := {name: named[name] for name in astrbot.FILES if name in named}:
+        return astrbot.convert(files, pick=pick)
+    files = {name: named[name] for name in maibot.FILES if name in named}
+    return maibot.convert(files) if files else None
 
 
 def _checked(found: Converted) -> Converted:
@@ -161,11 +208,18 @@ def _from_top(entries: list[UnreadFile], name: str, shown_as: str) -> Converted:
     soul = decode(files[native.SOUL].read(), file=files[native.SOUL].path)
     if native.MANNER not in files and (openclaw.MARKS & set(files) or openclaw.without_front_matter(soul) != soul):
         return openclaw.convert(files, name=name)
-    ours = folder.assemble([each for path, each in files.items() if path != LEARNED], name=shown_as)
+    kept = {
+        path: each.read() for path, each in files.items() if records.BELONGINGS in files and records.is_record(path)
+    }
+    ours = folder.assemble([each for path, each in files.items() if path not in (LEARNED, *kept)], name=shown_as)
     used = {*ours.texts, *folder.books_in(ours.others), *(path for path in ours.others if folder.is_avatar(path))}
     idle = [phrase("{} (kept, for export)", path) for path in sorted(set(ours.others) - used)]
-    idle += [f"{LEARNED}, whose memories could not keep their audience"] * (LEARNED in files)
-    return Converted(OURS, ours, name, [(path, path) for path in sorted(used)], idle)
+    found = records.read(kept) if kept else None
+    idle += [f"{LEARNED}, whose memories could not keep their audience"] * (LEARNED in files and not found)
+    idle += [
+        phrase("The setting {}", key) for key in records.LOCAL_SETTINGS if found and key in found.belongings.settings
+    ]
+    return Converted(OURS, ours, name, [(path, path) for path in sorted(used)], idle, records=found)
 
 
 def _from_loose_files(entries: list[UnreadFile], name: str) -> Converted:

@@ -11,6 +11,7 @@ from athena.core.encoding import decode
 from athena.core.phrases import phrase
 from athena.core.text import storable
 from personas.errors import Invalid, InvalidFile
+from personas.formats import records
 from personas.formats.native import TEXT_FILES
 
 AVATAR = "avatar.png"
@@ -43,7 +44,7 @@ def read(path: Path) -> Folder:
 
 
 def entries_in(path: Path) -> list[UnreadFile]:
-    files = islice(_files(path), MAX_FILES + 1)
+    files = islice(_files(path), MAX_FILES + records.MAX_FILES + 1)
     found = [UnreadFile(file.relative_to(path).as_posix(), file.stat().st_size, file.read_bytes) for file in files]
     check_size(found, name=str(path))
     return found
@@ -59,10 +60,14 @@ def read_file(path: Path, limit: int) -> bytes:
 
 
 def check_size(entries: Sequence[UnreadFile], *, name: str) -> None:
-    if len(entries) > MAX_FILES or sum(each.size for each in entries) > MAX_FOLDER_BYTES:
-        raise InvalidFile(
-            phrase("is over the limit of {} files or {} MiB.", MAX_FILES, MAX_FOLDER_BYTES >> 20), file=name
-        )
+    """Her records have a limit of their own."""
+    for are_records, most, largest in [
+        (False, MAX_FILES, MAX_FOLDER_BYTES),
+        (True, records.MAX_FILES, records.MAX_BYTES),
+    ]:
+        sizes = [each.size for each in entries if records.is_record(each.path) == are_records]
+        if len(sizes) > most or sum(sizes) > largest:
+            raise InvalidFile(phrase("is over the limit of {} files or {} MiB.", most, largest >> 20), file=name)
 
 
 def assemble(entries: Sequence[UnreadFile], *, name: str) -> Folder:

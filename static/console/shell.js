@@ -47,4 +47,17 @@ addEventListener("click", async (event) => {
 
 // Unfold takes every file input for its own widget, and throws. Ours listen for "input".
 document.addEventListener("change", (event) => event.target.type === "file" && event.stopPropagation(), true);
-document.addEventListener("input", ({ target }) => target.matches("[data-submits]") && target.files.length && target.form.requestSubmit());
+document.addEventListener("input", ({ target }) => {
+  if (target.type !== "file" || !target.name) return;
+  target.setCustomValidity(refusalOf(target));
+  if (target.reportValidity() && target.matches("[data-submits]") && target.files.length) target.form.requestSubmit();
+});
+
+// The server refuses a request that is too large before any page can say so.
+function refusalOf({ files, dataset }) {
+  const { mib, refusal } = document.getElementById("upload-limit").dataset;
+  const tooLarge = [...files].find((file) => file.size > (dataset.mib ?? mib) * 2 ** 20);
+  if (tooLarge) return `${tooLarge.name}: ${refusal.replace("{}", dataset.mib ?? mib)}`;
+  const inAll = [...files].reduce((sum, file) => sum + file.size + 1024, 0);
+  return inAll > mib * 2 ** 20 ? refusal.replace("{}", mib) : "";
+}

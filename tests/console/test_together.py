@@ -121,3 +121,15 @@ def test_what_invented_speakers_say_is_never_open_by_default(persona, endpoint, 
     configure(group_privacy="open")
     chats = [Chat(persona, key, "group") for key in ("console:group:operator", "qq:real")]
     assert [chat.post("hello").channel.privacy for chat in chats] == ["members", "open"]
+
+
+def test_a_reply_that_came_while_the_page_was_closed_is_delivered_once_it_is_shown(console, persona, endpoint, model):
+    chat = Chat(persona, "console:operator", "private", "operator")
+    model.will(says("Here I am."))
+    chat.post("Hello?", transport="socket")
+    chat.work()
+    reply = chat.channel.messages.get(sender=None).delivery
+    assert reply.state == "waiting"
+    said = words_of(console.get(f"{HER}chat/"))
+    reply.refresh_from_db()
+    assert ("Here I am." in said, "Waiting to be sent" in said, reply.state) == (True, False, "delivered")

@@ -46,3 +46,12 @@ def test_the_appearance_keeps_its_reference_and_the_lock_makes_no_version(consol
     console.post(url, {"description": "A veil."})
     assert [(each.number, bool(each.reference)) for each in persona.appearances.all()] == [(2, True), (1, True)]
     assert not options_for(persona.pk).appearance_is_locked
+
+
+def test_a_sticker_that_is_too_large_or_cut_short_is_refused_with_its_real_cause(console, persona):
+    whole = picture_of("red", size=(600, 600))
+    files = [SimpleUploadedFile("big.png", whole + bytes(13 << 20)), SimpleUploadedFile("cut.png", whole[:-400])]
+    said = words_of(console.post(f"{HER}stickers/", {"files": files, "description": ""}, follow=True))
+    assert "big.png: It is larger than 2 MiB." in said
+    assert "cut.png: It is not a picture that can be read." in said
+    assert not persona.stickers.exists()

@@ -78,3 +78,20 @@ def test_a_birthday_on_a_day_that_most_years_lack_recurs(notes):
 def test_she_is_told_the_real_time_of_a_reminder_in_the_hour_that_the_clocks_skip():
     eve = datetime(2030, 3, 30, 22, tzinfo=ZoneInfo("Europe/Oslo"))
     assert f"{times.read_time(eve, at='02:30', in_minutes=None):%H:%M}" == "03:30"
+
+
+def test_a_groups_follow_up_waits_while_its_person_grieves_in_private(notes, group, private, model, clock):
+    notes({"on": "2030-03-05", "at": "12:00"}, chat=group)
+    clock.jump_to(datetime(2030, 3, 5, 11, tzinfo=UTC))
+    model.will(calls("send_message", {"text": "Oh no.", "valence": -0.6}))
+    private.say("my dad died")
+    assert written_at(group, clock, (5, 12), (5, 19), (5, 20, 1)) == [0, 0, 1]
+
+
+def test_she_knows_her_own_clock_in_a_chat_of_another_zone(private, model, clock):
+    private.post("hello")
+    chats.change_settings(private.channel, time_zone="Asia/Shanghai")
+    clock.jump_to(datetime(2030, 3, 5, 13, 42, tzinfo=UTC))
+    private.say("what time is it where you are?")
+    assert "21:42 (Asia/Shanghai)" in model.text_of()
+    assert "by which your day runs: Tue 2030-03-05 13:42" in model.text_of()

@@ -158,3 +158,14 @@ def test_a_correction_that_this_chat_may_not_know_leaves_no_trace(persona, group
     assert '"Ann": "My flat is in Porto"' in model.text_of()
     Channel.objects.filter(pk=elsewhere.channel.pk).update(privacy="open")
     assert recalled("qq:garden", "Porto", kinds=["message"])[0]["sources"] == ["Oslo"]
+
+
+def test_a_laugh_or_a_poke_beside_a_recalled_line_does_not_come_to_mind(real_embedder, group, model):
+    group.post("Did you hear that the otter escaped from the zoo?")
+    group.post("哈哈哈", by="bo")
+    group.post("[捂脸]", by="cy")
+    group.post("", by="bo", act="poke", mentions={"cy": ""})
+    tell(group)
+    group.say("Iris, what was that about the otter at the zoo?")
+    assert "otter escaped" in came_to_mind(model)
+    assert not any(each in came_to_mind(model) for each in ("哈哈哈", "捂脸", "poke"))

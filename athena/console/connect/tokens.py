@@ -32,9 +32,13 @@ class TokenAdmin(Table):
     about = _("Adapters and front ends sign in with a token. Deleting one revokes it.")
     when_empty = _("Make one for each program that talks to her.")
     form = TokenForm
-    list_display = ["name", "scope", "platform", "for_whom", "is_personal", "created_at"]
+    list_display = ["numbered", "scope", "platform", "for_whom", "is_personal", "created_at"]
     list_select_related = ["persona"]
     fields = ["name", "scope", "persona", "platform", "is_personal"]
+
+    @admin.display(description=_("name"), ordering="name")
+    def numbered(self, token: Token) -> str:
+        return str(token)
 
     @admin.display(description=_("persona"))
     def for_whom(self, token: Token) -> Any:
@@ -57,7 +61,7 @@ class TokenAdmin(Table):
         return page(
             request,
             "secret.html",
-            token.name,
+            str(token),
             about=about,
             secrets=[(Token._meta.verbose_name, token.secret)],
             back=reverse("admin:channels_app_token_changelist"),

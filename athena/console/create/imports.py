@@ -17,7 +17,7 @@ from athena.core.phrases import translated
 from athena.upkeep import persona_files, persona_transfer, soul_rewrite
 from personas import services
 from personas.errors import AthenaError
-from personas.formats import detection, native
+from personas.formats import detection, native, records
 from personas.lore import sections
 from personas.lore_rows import books_of
 from personas.models import Persona
@@ -28,7 +28,7 @@ from personas.models import Persona
 def import_(request: HttpRequest) -> HttpResponse:
     try:
         token, files = uploads.held(request)
-        found = detection.read_upload(files)
+        found = detection.read_upload(files, pick=request.POST.get("pick", ""))
     except AthenaError as error:
         messages.error(request, translated(str(error)))
         return redirect("console:new")
@@ -77,7 +77,14 @@ def sharing(request: HttpRequest, persona: Persona) -> HttpResponse:
             persona,
         )
         return go(persona, "sharing")
-    return page(request, "create/sharing.html", _("Export"), has_avatar=persona.has_avatar)
+    return page(
+        request,
+        "create/sharing.html",
+        _("Export"),
+        has_avatar=persona.has_avatar,
+        never_carried=records.left_behind(has_memories=True),
+        not_in_a_card=records.NOT_IN_A_CARD,
+    )
 
 
 @persona_page

@@ -19,7 +19,8 @@ from personas.models import Persona
 def library(request: HttpRequest, persona: Persona) -> HttpResponse:
     if not request.POST:
         shown = paged(request, persona.stickers.defer("content", "vector").order_by("-pk"))
-        return page(request, "create/stickers.html", _("Stickers"), page=shown, offers=stickers.offers_to(persona)[:24])
+        offers, largest = stickers.offers_to(persona)[:24], stickers.MAX_BYTES >> 20
+        return page(request, "create/stickers.html", _("Stickers"), page=shown, offers=offers, largest=largest)
     description = storable(request.POST.get("description", ""))
     if pk := number_in(request, "sticker"):
         sticker = get_object_or_404(persona.stickers, pk=pk)
@@ -37,7 +38,9 @@ def library(request: HttpRequest, persona: Persona) -> HttpResponse:
 def _add(persona: Persona, upload: object, description: str) -> None:
     name = str(upload)
     try:
-        stickers.add(persona, content_of(upload), description or PurePath(name).stem.replace("_", " "))
+        stickers.add(
+            persona, content_of(upload, stickers.MAX_BYTES), description or PurePath(name).stem.replace("_", " ")
+        )
     except AthenaError as error:
         raise AthenaError(phrase("{}: {}", name, error)) from None
 

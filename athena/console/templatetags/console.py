@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Any
 
 from django import template
+from django.conf import settings
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import format_html
@@ -94,6 +95,13 @@ def progress_of(report: str) -> str:
         done, total = (each.replace(",", "") for each in report.values[:2])
         return format_html('<progress value="{}" max="{}"></progress>', done, total)
     return format_html("<progress>{}</progress>", report)
+
+
+@register.simple_tag
+def upload_limit() -> str:
+    """For shell.js, which refuses a file before it is sent."""
+    mib, refusal = settings.DATA_UPLOAD_MAX_MEMORY_SIZE >> 20, translated(phrase("It is larger than {} MiB.", "{}"))
+    return format_html('<i id="upload-limit" hidden data-mib="{}" data-refusal="{}"></i>', mib, refusal)
 
 
 register.simple_tag(failing_endpoints)

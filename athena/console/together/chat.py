@@ -12,7 +12,7 @@ from athena.llm import routing
 from athena.llm.models import Task
 from athena.mind.life import greeting
 from athena.safety import confirmations
-from channels_app import chats, transcripts
+from channels_app import chats, outbox, transcripts
 from channels_app.keys import CONSOLE, Key
 from channels_app.models import Channel, Identity
 from personas.models import Persona
@@ -43,7 +43,9 @@ def _show(request: HttpRequest, persona: Persona, title: str, key: Key, kind: st
         return redirect(request.path)
     choices = greeting.greetings_for(persona, kind, user)
     channel, presence = chats.find_channel(persona, key), presence_of(persona.pk)
-    lines = explained(transcripts.before(channel, None, PAGE_SIZE) if channel else [], presence)
+    shown = transcripts.before(channel, None, PAGE_SIZE) if channel else []
+    outbox.mark_shown_on_socket(shown)  # the page's socket starts after these
+    lines = explained(shown, presence)
     model_state, model = routing.describe(Task.REPLY, persona.pk)
     return page(
         request,

@@ -80,7 +80,8 @@ def load_world(
         moods.ask_feeling(persona, channel, audience, now),
         scene.is_woken_by(*Stimulus.HER_OWN_TIME),
     )
-    day = her_day.ask_day(audience, now, seen, is_whole=is_her_own_time)
+    her_now = now.astimezone(chats.zone_of(None, options))
+    day = her_day.ask_day(audience, her_now, seen, is_whole=is_her_own_time)
     meanwhile()
     briefing = asked_briefing.get()
     history = ShownHistory(shown, lost=lost, media=media.get(), her_names=persona.names, zone=zone)
@@ -109,6 +110,7 @@ def load_world(
     world = World(
         character=character,
         now=now,
+        her_now=her_now if her_now.utcoffset() != now.utcoffset() else None,
         cues=tuple(
             replace(
                 _cue(stimulus, notes.get(stimulus.memory_id, ""), results.get(stimulus.pk, ""), now, history.line),
@@ -237,12 +239,12 @@ def _cue(stimulus: Stimulus, note: str, result: str, now: datetime, said: Callab
 
 
 def _present(messages: Sequence[Message]) -> dict[int, Message]:
-    """The people who spoke last, latest first, each with their latest message."""
+    """The people who spoke last and have not left, latest first, each with their latest message."""
     latest: dict[int, Message] = {}
     for message in reversed(messages):
         if message.sender and len(latest) < PEOPLE_SHOWN:
             latest.setdefault(message.sender.person_id, message)
-    return latest
+    return {person: message for person, message in latest.items() if message.act != Message.Act.LEAVE}
 
 
 def _acquaintance(latest: ShownMessage, standing: Standing) -> Acquaintance:

@@ -17,7 +17,7 @@ def recollection_of(item: Message | Memory, here: Channel | None, zone: tzinfo) 
     if isinstance(item, Message):
         when = dated(item.time.astimezone(zone), "%H:%M")
         return Recollection(MESSAGE, item.wording, when, item.sender_name, is_hers=item.is_hers, **place)
-    when = "" if item.is_authored else dated(item.happened_at.astimezone(zone))
+    when = "" if item.is_authored or item.kind == Memory.Kind.PASSAGE else dated(item.happened_at.astimezone(zone))
     if isinstance(item, Episode) and not when.endswith(item.date):
         when = item.date
     if isinstance(item, Fact):

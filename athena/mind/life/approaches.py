@@ -9,7 +9,7 @@ from django.utils import timezone
 from athena.core.phrases import phrase
 from athena.llm.budgets import start_of_today
 from athena.llm.models import ModelCall, Task
-from athena.mind.life import days, doings
+from athena.mind.life import days, doings, moods
 from athena.mind.models import Stimulus, StopRequest
 from channels_app import chats
 from channels_app.chat_options import end_of_quiet_hours
@@ -75,6 +75,8 @@ def _before_writing_first(waiting: Sequence[Stimulus], channel: Channel) -> Hold
     about = {each.memory.person_id for each in waiting if each.memory and each.kind == Stimulus.FOLLOW_UP}
     if about and None not in about and StopRequest.objects.filter(person__in=about).count() == len(about):
         return Hold(phrase("They told her to stop."))
+    if channel.kind == Channel.Kind.GROUP and (until := moods.sorrow_lasts_until(about - {None}, besides=channel)):
+        return Hold(phrase("It is a bad moment for them."), until)
     if channel.unanswered >= max(MOST_UNANSWERED.get(each.kind, 1) for each in waiting):
         return Hold(phrase("They have not answered her last approach."))
     if channel.unanswered and channel.approached_at and now < channel.approached_at + AFTER_NO_ANSWER:

@@ -1,6 +1,7 @@
 """Her mood, stored as the history of its changes. A change holds numbers and links, and no words."""
 
 from bisect import bisect_right
+from collections.abc import Collection
 from datetime import datetime
 from typing import NamedTuple
 
@@ -72,6 +73,15 @@ def ask_feeling(persona: Persona, channel: Channel | None, audience: Audience, n
 def _leans_towards(shown: Mood, *, valence: float) -> bool:
     """Far enough that the words for her mood say so."""
     return shown.valence * valence > 0 and mood.in_words(shown) != mood.in_words(Mood(0, shown.arousal))
+
+
+def sorrow_lasts_until(people: Collection[int | None], *, besides: Channel) -> datetime | None:
+    """If one of them has lately saddened her deeply in another chat. A turn in this one may not know of it."""
+    sorrows = MoodChange.objects.filter(
+        cause__sender__person__in=people, felt_valence__lt=0, created_at__gt=timezone.now() - mood.STRONG_LASTS
+    )
+    latest = sorrows.exclude(cause__channel=besides).order_by("-pk").first()
+    return latest.created_at + mood.STRONG_LASTS if latest else None
 
 
 def in_words(persona: Persona) -> str:

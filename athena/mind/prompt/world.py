@@ -186,6 +186,7 @@ class World:
     character: Character
     now: datetime
     cues: tuple[Cue, ...]
+    her_now: datetime | None = None  # if her own clock differs from the chat's
     place: Place | None = None
     history: tuple[ShownMessage | ShownCall, ...] = ()
     people: tuple[Acquaintance, ...] = ()

@@ -27,6 +27,7 @@ MAX_BYTES = 2 << 20
 def add(persona: Persona, content: bytes, description: str) -> Sticker:
     if len(content) > MAX_BYTES:
         raise Invalid(tr_phrase("It is larger than {} MiB.", MAX_BYTES >> 20))
+    pictures.redrawn(content)  # only decoding it shows that it is whole
     sticker = Sticker(persona=persona, content=content, media_type=pictures.type_of(content))
     sticker.sha256 = hashlib.sha256(content).hexdigest()
     lock_until_commit(f"stickers {persona.pk}")

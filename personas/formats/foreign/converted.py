@@ -7,6 +7,7 @@ from typing import Any
 from athena.core.text import is_mostly_cjk
 from personas.formats import native, yaml
 from personas.formats.folder import Folder
+from personas.formats.records import Records
 
 _HEADINGS = {
     "Personality": "性格",
@@ -15,6 +16,22 @@ _HEADINGS = {
     "Reminders": "提醒",
     "Who I am": "我是谁",
 }
+
+# These providers' own protocols are not OpenAI's, and each also speaks OpenAI's under this path.
+_OPENAI_PATHS = {"generativelanguage.googleapis.com": "/v1beta/openai", "api.anthropic.com": "/v1"}
+
+
+@dataclass(frozen=True)
+class Provider:
+    """A model that another program was set up with."""
+
+    name: str
+    base_url: str
+    model: str
+    api_key: str = field(repr=False)
+    extra_body: dict[str, Any]
+    input_price: float = 0
+    output_price: float = 0
 
 
 @dataclass
@@ -25,6 +42,10 @@ class Converted:
     placed: list[tuple[str, str]] = field(default_factory=list)  # what went where
     unused: list[str] = field(default_factory=list)
     private_notes: list[str] = field(default_factory=list)  # about a real person, so not in her folder
+    records: Records | None = None
+    providers: dict[str, Provider] = field(default_factory=dict)  # by task
+    choices: list[str] = field(default_factory=list)  # if the files hold several personas
+    picked: str = ""
 
     def place(self, target: str, sources: Mapping[str, object]) -> None:
         if given := [name for name, value in sources.items() if value]:
@@ -49,6 +70,11 @@ def folder_of(soul: str, manner: Mapping[str, Any], lore: str = "") -> Folder:
         soul, lore = soul[:end], f"{soul[end:]}\n{lore}"
     texts = {native.SOUL: soul, native.MANNER: yaml.dump({key: value for key, value in manner.items() if value})}
     return Folder(texts | ({native.LORE: lore.strip() + "\n"} if lore.strip() else {}))
+
+
+def openai_address(base_url: str) -> str:
+    host = base_url.removeprefix("https://").partition("/")[0]
+    return f"https://{host}{_OPENAI_PATHS[host]}" if host in _OPENAI_PATHS else base_url.rstrip("/")
 
 
 def one_line(name: str) -> str:
