@@ -82,6 +82,7 @@ class Standing:
 @dataclass(frozen=True)
 class Briefing:
     recalled: list[Hit]
+    also_recalled: list[Hit]  # and shown already, in a profile or as slang
     summary: list[Memory]
     elsewhere: list[Memory]
     deep: list[Memory]
@@ -110,6 +111,7 @@ def ask_briefing(search: Search, channel: Channel | None, people: Sequence[int],
         in_view -= {(hit.kind, hit.item.pk) for hit in hits if hit.is_correction}  # it belongs beside the old line
         return Briefing(
             recalled=[hit for hit in hits if hit.kind != Kind.DEEP and (hit.kind, hit.item.pk) not in in_view],
+            also_recalled=[hit for hit in hits if (hit.kind, hit.item.pk) in in_view],
             summary=[each for each in summaries if each.channel_id == here],
             elsewhere=[each for each in summaries if each.channel_id != here],
             deep=deep + [each for each in latest if each.kind == Kind.DEEP and each.pk not in recalled][:DEEP_SHOWN],

@@ -29,7 +29,7 @@ def test_each_kind_is_added_and_corrected(console, group, kind):
     group.post("hello", by="bob")
 
     def written(word):
-        return dict.fromkeys(FIELDS[kind], word) | {"closeness": 4, "person": "qq:ann", "other": "qq:bob"}
+        return dict.fromkeys(FIELDS[kind], word) | {"aspect": "", "closeness": 4, "person": "qq:ann", "other": "qq:bob"}
 
     page = console.post(f"{HER}memories/add/{kind}/", written("quince") | {"where": group.channel.pk})["Location"]
     assert "only in qq:garden" in words_of(console.get(page))

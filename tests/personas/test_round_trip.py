@@ -3,6 +3,7 @@
 import io
 import json
 import zipfile
+from pathlib import Path
 
 import pytest
 from django.apps import apps
@@ -211,3 +212,11 @@ def test_damaged_records_are_refused_and_store_nothing(equipped, private, path, 
     with pytest.raises(AthenaError, match=cause):
         bring(changed(zipped(equipped, with_memories=True), path, change))
     assert not Persona.objects.filter(slug="moved").exists()
+
+
+def test_an_export_of_the_first_format_opens_whole(db):
+    found = detection.read_path(Path(__file__).parents[1] / "stored/persona-1.zip")
+    moved = persona_transfer.bring_in(found, slug="moved", author="test")
+    written = {name: len(list(found.records.rows(name))) for name in found.records.tables}
+    assert {table.name: count for table in TABLES if (count := table.rows_of(moved).count())} == written
+    assert (moved.stickers.count(), moved.revisions.count(), len(written) > 20) == (2, 2, True)

@@ -185,7 +185,7 @@ def test_a_chat_reconnects_without_a_gap(console, visit, her, operator, model):
 def test_invented_speakers_show_when_she_keeps_out(console, visit, model):
     visit("group/")
     say(console, "Lunch, Ben?")
-    expect(console.locator("#log .why")).to_contain_text("Stayed silent")
+    expect(console.locator("#log p.why")).to_contain_text("Stayed silent")
     model.will(refuses(401, "bad key hunter2-very-secret"))
     console.get_by_label("Someone new").fill("小王")
     say(console, "Fern, lunch?")
@@ -233,7 +233,7 @@ def test_every_page_fits_a_phone_and_loads_nothing_from_elsewhere(console, visit
             assert console.goto(tab).ok
             too_wide += [tab] * console.evaluate("document.documentElement.scrollWidth > innerWidth")
     console.goto(f"{server.url}/api/v1/docs/")
-    expect(console.get_by_text("/api/v1/messages/").first).to_be_visible()
+    expect(console.get_by_text("/api/v1/accounts/").first).to_be_visible()  # only the routes in view are drawn
     assert len({url for url in requested if "/admin/p/" in url}) > 20
     assert (too_wide, [url for url in requested if not url.startswith((server.url, "data:"))]) == ([], [])
 

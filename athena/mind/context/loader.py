@@ -99,7 +99,7 @@ def load_world(
     behind_standings = (row for standing in briefing.standings.values() for row in standing.drawn_from)
     for memory in (*behind_standings, *briefing.profiles, *(memory for memory, _ in plans.get())):
         seen.add(memory)
-    for hit in briefing.recalled:
+    for hit in (*briefing.recalled, *briefing.also_recalled):
         seen.add(hit.item, used=True)
 
     def told(items: Sequence[Message | Memory]) -> tuple[Recollection, ...]:
