@@ -1,6 +1,7 @@
 """What people would call her, when her name on a card has a title, a tag or ornaments in it."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 from athena.core.text import CJK
@@ -26,7 +27,7 @@ _IS_CJK = re.compile(f"[{CJK}]")
 
 
 def answers_to(name: str, nickname: str, aliases: Sequence[str]) -> list[str]:
-    return list(filter(None, dict.fromkeys([name, *plain_names(name), nickname, *aliases])))
+    return list(filter(None, dict.fromkeys([name, *plain_names(unicodedata.normalize("NFC", name)), nickname, *aliases])))
 
 
 def plain_names(name: str) -> list[str]:

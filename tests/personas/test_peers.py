@@ -147,3 +147,8 @@ def test_what_cannot_be_used_is_refused_with_its_cause(db, files, cause):
     with pytest.raises(AthenaError, match=cause):
         bring()
     assert not Persona.objects.filter(slug="moved").exists()
+
+
+def test_a_name_whose_accents_are_stored_apart_keeps_them_in_its_first_word():
+    found = detection.read_upload([("bot_config.toml", BOT.replace("阿禾", "Zoe\u0308 Lang").encode())])
+    assert "Zo\u00eb" in detection.preview(found)["names"]

@@ -91,10 +91,10 @@ def _add_providers(found: Converted, config: Loose) -> None:
     chosen = config["agent_runner"]["config"]["model"]["provider_id"].text() or older["default_provider_id"].text()
     wanted = {
         "reply": chosen if chosen in usable else next(iter(usable), ""),
-        "vision": older["default_image_caption_provider_id"].text(),
+        "vision": older["default_image_caption_provider_id"].text() or None,
     }
     for task, name in wanted.items():
-        if provider := usable.get(name):
+        if name is not None and (provider := usable.get(name)):
             key = next(iter(provider["key"].texts()), "")
             if key.startswith("$"):
                 found.unused.append(
