@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from uuid import UUID
 
 from channels_app import people, tombstones
 from channels_app.keys import Key
-from channels_app.models import Channel, Message
+from channels_app.models import Channel, Identity, Message
 
 
 @dataclass(frozen=True)
@@ -23,19 +24,13 @@ class Past:
         return Key(*self.identity.split(":", 1)) if self.identity else Key(channel.platform, self.speaker)
 
 
-def store_history(channel: Channel, past: Sequence[Past]) -> list[Message]:
+def store_history(channel: Channel, past: Sequence[Past], import_id: UUID | None = None) -> list[Message]:
     """Under the channel's lock. Returns the messages that were neither known nor forgotten."""
     known = set(
         channel.messages.filter(external_id__in=[each.id for each in past]).values_list("external_id", flat=True)
     )
     fresh = {each.id: each for each in reversed(_not_forgotten(channel, past)) if each.id not in known}
-    names = {each.key(channel): each.speaker for each in fresh.values() if not each.from_persona}
-    speakers = {key: people.meet(persona_id=channel.persona_id, key=key, name=names[key]) for key in sorted(names)}
-    # Old words do not bring back someone who has left since.
-    members = {each.key(channel) for each in fresh.values() if each.shows_membership} & speakers.keys()
-    departures = {tombstones.of_membership(channel.key, key.id): speakers[key] for key in sorted(members)}
-    left = tombstones.laid(channel.persona_id, departures)
-    people.join(channel, [identity for stone, identity in departures.items() if stone not in left])
+    speakers = _meet_speakers(channel, list(fresh.values()))
     return Message.objects.bulk_create(
         Message(
             channel=channel,
@@ -44,9 +39,40 @@ def store_history(channel: Channel, past: Sequence[Past]) -> list[Message]:
             sender_name=each.speaker,
             text=each.text,
             time=each.time,
+            import_id=import_id,
         )
         for each in reversed(fresh.values())
     )
+
+
+def correct_speakers(channel: Channel, past: Sequence[Past]) -> dict[Message, Identity | None]:
+    """Under the channel's lock. Returns the imported messages that changed hands, each with whose it was."""
+    given = {each.id: each for each in _not_forgotten(channel, past)}
+    wrong = [
+        (message, each)
+        for message in channel.messages.filter(position=None, external_id__in=given).select_related("sender")
+        for each in [given[message.external_id]]
+        if (message.sender and message.sender.key) != (None if each.from_persona else each.key(channel))
+    ]
+    before = {message: message.sender for message, _ in wrong}
+    speakers = _meet_speakers(channel, [each for _, each in wrong])
+    for message, each in wrong:
+        message.sender = None if each.from_persona else speakers[each.key(channel)]
+    Message.objects.bulk_update(before, ["sender"])
+    return before
+
+
+def _meet_speakers(channel: Channel, past: Sequence[Past]) -> dict[Key, Identity]:
+    names = {each.key(channel): each.speaker for each in past if not each.from_persona}
+    speakers = {key: people.meet(persona_id=channel.persona_id, key=key, name=names[key]) for key in sorted(names)}
+    # Old words do not bring back someone who has left since.
+    members = {each.key(channel) for each in past if each.shows_membership} & speakers.keys()
+    departures = {tombstones.of_membership(channel.key, key.id): speakers[key] for key in sorted(members)}
+    left = tombstones.laid(channel.persona_id, departures)
+    people.join(
+        channel, [identity for stone, identity in departures.items() if stone not in left], is_from_history=True
+    )
+    return speakers
 
 
 def _not_forgotten(channel: Channel, past: Sequence[Past]) -> list[Past]:

@@ -75,8 +75,9 @@ def meet(*, persona_id: int, key: Key, name: str = "", is_bot: bool = False, kno
     return identity
 
 
-def join(channel: Channel, identities: Sequence[Identity]) -> None:
-    insert([Membership(channel=channel, identity=identity) for identity in identities], unless_there=True)
+def join(channel: Channel, identities: Sequence[Identity], *, is_from_history: bool = False) -> None:
+    rows = [Membership(channel=channel, identity=identity, is_from_history=is_from_history) for identity in identities]
+    insert(rows, unless_there=True)
 
 
 def join_by_name(channel: Channel, names: Mapping[int, str]) -> None:

@@ -1,4 +1,5 @@
 from collections.abc import Callable, Sequence
+from uuid import UUID
 
 from django.db import transaction
 
@@ -18,6 +19,7 @@ def add_history(
     kind: str,
     past: Sequence[Past],
     on_progress: Callable[[int], object] = lambda done: None,
+    import_id: UUID | None = None,
 ) -> int:
     """Store and index past messages, a batch to a transaction so that live ones are not held up. Returns how many."""
     past, added = sorted(past, key=lambda each: each.time), 0
@@ -25,7 +27,7 @@ def add_history(
         with transaction.atomic():
             hold_off_forgetting(persona.pk)
             channel = chats.lock_channel(persona, key, kind)
-            messages = store_history(channel, past[start : start + BATCH])
+            messages = store_history(channel, past[start : start + BATCH], import_id)
             index.add_messages(channel, messages)
         added += len(messages)
         on_progress(min(start + BATCH, len(past)))

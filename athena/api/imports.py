@@ -1,7 +1,6 @@
 """Personas, lorebooks and chat histories, in from files and out to them."""
 
 from dataclasses import asdict
-from typing import Any
 
 from django.http import HttpResponse
 from django.utils.http import content_disposition_header
@@ -19,6 +18,7 @@ from athena.api.parsers import validated
 from athena.api.serializers import Base64Field, DictField, ListField, Serializer
 from athena.upkeep import histories, persona_transfer, soul_rewrite
 from channels_app import chats
+from memory import imports
 from memory.consolidation.estimate import estimate
 from personas import services
 from personas.evolution import soul_diff
@@ -108,24 +108,55 @@ class Rewrite(APIView):
 
 class PostedLog(PostedFile):
     persona = serializers.CharField()
+    chat = serializers.CharField(
+        default="", help_text="Of a file with several, the title or channel of the one to take."
+    )
     channel = serializers.CharField(default="")
     kind = serializers.CharField(default="")
     speakers = DictField(child=serializers.CharField(), default=dict, help_text='"her" or platform:id, by id or name.')
+    dates = serializers.CharField(default="", help_text="dmy, mdy or ymd, if the file's dates can be read either way.")
     preview = serializers.BooleanField(default=False, help_text="Store nothing.")
 
 
 class HistoryFile(APIView):
     @extend_schema(request=PostedLog, responses={200: OpenApiTypes.OBJECT, 202: OpenApiTypes.OBJECT})
     def post(self, request: Request) -> Response:
-        """Import a chat from SillyTavern, Telegram Desktop or our own JSONL."""
+        """Import a history from SillyTavern, Telegram, WhatsApp, Discord, QQ or WeChat, or a CSV or our own JSONL."""
         data = validated(PostedLog, request.data)
-        persona, choices = (
-            access_of(request).get_persona(data["persona"]),
-            {name: data[name] for name in ("channel", "kind", "speakers")},
-        )
-        plan = histories.plan(readers.read(data["name"], data["content"] or b""), persona.names, **choices)
-        receipt: dict[str, Any] = {} if data["preview"] else {"operation": histories.start(persona, plan).pk}
-        return Response(plan.preview() | receipt, 202 if receipt else 200)
+        persona = access_of(request).get_persona(data["persona"])
+        logs = readers.read(data["name"], data["content"] or b"", dates=data["dates"])
+        plan = histories.plan(persona, logs, **{name: data[name] for name in ("chat", "channel", "kind", "speakers")})
+        if data["preview"]:
+            return Response(plan.preview())
+        return Response(plan.preview() | {"operation": histories.start(persona, plan).pk, "import": plan.id}, 202)
+
+
+class OfPersona(Serializer):
+    persona = serializers.CharField(help_text="Her slug.")
+
+
+class HistoryImports(APIView):
+    @extend_schema(parameters=[OfPersona], responses=OpenApiTypes.OBJECT)
+    def get(self, request: Request) -> Response:
+        """Her imports of history, newest first."""
+        persona = access_of(request).get_persona(validated(OfPersona, request.query_params)["persona"])
+        return Response({"results": list(map(asdict, imports.listed(persona)))})
+
+
+class UndoWish(OfPersona):
+    target = serializers.CharField(help_text="An import's id, or platform:id for all that was imported into a channel.")
+    preview = serializers.BooleanField(default=False, help_text="Erase nothing.")
+
+
+class HistoryUndo(APIView):
+    @extend_schema(request=UndoWish, responses={200: OpenApiTypes.OBJECT, 202: OpenApiTypes.OBJECT})
+    def post(self, request: Request) -> Response:
+        """Erase what an import added, and all that was made from it. The file can be imported again."""
+        data = validated(UndoWish, request.data)
+        persona = access_of(request).get_persona(data["persona"])
+        if data["preview"]:
+            return Response(imports.preview_undo(persona, data["target"]))
+        return Response({"operation": histories.start_undo(persona, data["target"]).pk}, 202)
 
 
 class HistoryEstimate(APIView):

@@ -55,6 +55,8 @@ urlpatterns = [
     path("user-tokens/", user_tokens.UserTokens.as_view()),
     path("history/", operations.History.as_view()),
     path("history/file/", imports.HistoryFile.as_view()),
+    path("history/imports/", imports.HistoryImports.as_view()),
+    path("history/undo/", imports.HistoryUndo.as_view()),
     path("history/estimate/", imports.HistoryEstimate.as_view()),
     path("imports/", imports.Imports.as_view()),
     path("personas/<str:slug>/export/", imports.Export.as_view()),

@@ -82,6 +82,7 @@ _hers = [
     path("relationships/", graph.graph, name="graph"),
     path("search/", search.search, name="search"),
     path("import/", history_import.history, name="import-history"),
+    path("import/undo/", history_import.undo, name="undo-import"),
     path("import/<id:pk>/", history_import.consolidate, name="estimate"),
     path("knowledge/", knowledge.listing, name="knowledge"),
     path("work/", work.work, name="work"),

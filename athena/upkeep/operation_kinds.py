@@ -4,6 +4,7 @@ import base64
 import json
 import mimetypes
 import time
+import uuid
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
@@ -20,10 +21,10 @@ from athena.upkeep import program
 from channels_app import chats
 from channels_app.history import Past
 from channels_app.keys import parse_key
+from memory import imports
 from memory.consolidation.service import consolidate_now
 from memory.forgetting.service import forget
 from memory.forgetting.targets import Target
-from memory.history import add_history
 from memory.knowledge import documents, readers
 from memory.knowledge.cutting import passages_of
 from memory.models import Document, VectorSpace
@@ -32,7 +33,7 @@ from personas.config import options_for
 from personas.models import Persona
 
 HISTORY, FORGET, CONSOLIDATE, EVALUATE = "history", "forget", "consolidate", "evaluate"
-KNOWLEDGE = "knowledge"
+KNOWLEDGE, UNDO_IMPORT = "knowledge", "undo_import"
 Report = Callable[[str], None]
 
 
@@ -44,14 +45,33 @@ class OperationKind:
 
 
 def _import_history(persona: Persona, request: Any, report: Report) -> dict[str, Any]:
-    key = parse_key(request["channel"], field="channel")
-    past = [Past(**each | {"time": datetime.fromisoformat(each["time"])}) for each in request["messages"]]
-    added = add_history(
-        persona, key, request["kind"], past, lambda done: report(phrase("Stored {:,} of {:,}", done, len(past)))
+    """A file's request has `chats`, and says who each speaker is. One that was posted as messages is itself a chat."""
+    posted = request.get("chats", [request])
+    parts = [
+        imports.PastChat(
+            parse_key(chat["channel"], field="channel"),
+            chat["kind"],
+            [Past(**each | {"time": datetime.fromisoformat(each["time"])}) for each in chat["messages"]],
+        )
+        for chat in posted
+    ]
+    total = sum(len(each.past) for each in parts)
+    result: dict[str, Any] = imports.bring_in(
+        persona,
+        parts,
+        uuid.UUID(request["import"]) if "import" in request else uuid.uuid4(),
+        corrects="chats" in request,
+        on_progress=lambda done: report(phrase("Stored {:,} of {:,}", done, total)),
     )
-    result: dict[str, Any] = {"added": added, "skipped": len(past) - added}
-    channel = chats.find_channel(persona, key)
-    return result | _embed(persona, channel.pk if channel else 0, report)
+    for each in parts:
+        channel = chats.find_channel(persona, each.key)
+        if warning := _embed(persona, channel.pk if channel else 0, report):
+            return result | warning
+    return result
+
+
+def _undo_import(persona: Persona, request: Any, report: Report) -> dict[str, Any]:
+    return imports.undo(persona, request["target"])
 
 
 def _read_document(persona: Persona, request: Any, report: Report) -> dict[str, Any]:
@@ -122,6 +142,7 @@ def whole_history(channel: str, estimated_calls: int) -> dict[str, Any]:
 
 KINDS = {
     HISTORY: OperationKind(_import_history, is_repeatable=True),
+    UNDO_IMPORT: OperationKind(_undo_import, is_repeatable=True),
     KNOWLEDGE: OperationKind(_read_document, is_repeatable=True),
     # On the turns' queue, so that it never waits behind an import.
     FORGET: OperationKind(_forget, is_repeatable=True, queue="turns"),

@@ -147,6 +147,7 @@ class Membership(models.Model):
     identity = models.ForeignKey(Identity, models.CASCADE, related_name="memberships")
     name = models.TextField(blank=True, default="", db_default="")  # the latest that they went by here
     rank = models.CharField(max_length=8, choices=Rank, default=Rank.MEMBER, db_default=Rank.MEMBER)
+    is_from_history = models.BooleanField(default=False, db_default=False)  # an old message made them a member
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["channel", "identity"], name="one_membership")]
@@ -186,13 +187,17 @@ class Message(models.Model):
     act = models.CharField(max_length=8, choices=Act, blank=True, default="", db_default="")
     caption = models.TextField(blank=True, default="", db_default="")  # its act and attachments, in words
     is_edited = models.BooleanField(default=False, db_default=False)
+    import_id = models.UUIDField(null=True, blank=True)  # shared by the messages that one import added
 
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["channel", "external_id"], name="one_message_per_id"),
             models.UniqueConstraint(fields=["channel", "position"], name="one_message_per_position"),
         ]
-        indexes = [models.Index(fields=["channel", "time", "id"], name="messages_in_time")]
+        indexes = [
+            models.Index(fields=["channel", "time", "id"], name="messages_in_time"),
+            models.Index(fields=["import_id"], condition=models.Q(import_id__isnull=False), name="messages_by_import"),
+        ]
 
     def __str__(self) -> str:
         return f"{self.sender_name}: {'/' if self.act == self.Act.COMMAND else self.wording[:60]}"

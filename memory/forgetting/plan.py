@@ -14,6 +14,7 @@ class ErasurePlan:
     channels: set[int] = field(default_factory=set)
     people: set[int] = field(default_factory=set)
     tombstones: set[str] = field(default_factory=set)
+    may_return: bool = False  # the asked messages get no tombstones, so they can be imported again
     unknown_ids: list[str] = field(default_factory=list)
 
     # What goes with that.

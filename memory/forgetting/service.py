@@ -30,11 +30,11 @@ def preview(persona: Persona, target: Target) -> ErasurePlan:
 
 
 def forget(persona: Persona, target: Target) -> dict[str, Any]:
-    return _carry_out(persona.pk, lambda: start_plan(persona, target))
+    return carry_out(persona.pk, lambda: start_plan(persona, target))
 
 
 def forget_messages(persona_id: int, message_ids: set[int]) -> dict[str, Any]:
-    return _carry_out(persona_id, lambda: ErasurePlan(persona_id, asked_messages=message_ids))
+    return carry_out(persona_id, lambda: ErasurePlan(persona_id, asked_messages=message_ids))
 
 
 def forget_withdrawn(channel: Channel, message_id: str) -> None:
@@ -51,7 +51,7 @@ def forget_everything(persona_id: int) -> None:
         memories = Memory.objects.filter(persona=persona_id).values_list("pk", flat=True)
         return ErasurePlan(persona_id, asked_memories=set(memories), channels=set(channels))
 
-    _carry_out(persona_id, everything)
+    carry_out(persona_id, everything)
 
 
 def tally(plan: ErasurePlan) -> dict[str, Any]:
@@ -78,7 +78,8 @@ def describe(plan: ErasurePlan) -> dict[str, Any]:
 
 
 @transaction.atomic
-def _carry_out(persona_id: int, start: Callable[[], ErasurePlan]) -> dict[str, Any]:
+def carry_out(persona_id: int, start: Callable[[], ErasurePlan]) -> dict[str, Any]:
+    """`start` is called once nothing else can change her chats."""
     wait_for_other_work(persona_id)
     for eraser in erasers.registered:
         eraser.halt(persona_id)
@@ -104,8 +105,12 @@ def _carry_out(persona_id: int, start: Callable[[], ErasurePlan]) -> dict[str, A
 def _erase_messages_and_memories(plan: ErasurePlan) -> set[int]:
     """Returns the channels that lost messages."""
     messages = Message.objects.filter(pk__in=plan.messages)
-    named = list(messages.values_list("channel", "channel__platform", "channel__external_id", "external_id"))
-    stones = (tombstones.of_message(Key(platform, channel), message) for _, platform, channel, message in named)
+    named = list(messages.values_list("channel", "pk", "channel__platform", "channel__external_id", "external_id"))
+    stones = (
+        tombstones.of_message(Key(platform, channel), message)
+        for _, pk, platform, channel, message in named
+        if not (plan.may_return and pk in plan.asked_messages)
+    )
     tombstones.lay(plan.persona_id, [*plan.tombstones, *stones])
     summaries = Memory.objects.filter(pk__in=plan.memories, kind=Memory.Kind.SUMMARY)
     Cursor.objects.filter(channel__in=summaries.values("channel")).update(summarised=0, granted_at_position=0)

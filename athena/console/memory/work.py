@@ -16,6 +16,7 @@ from personas.presence import presence_of
 CHANNELS_SHOWN = 20
 _KINDS = {
     operation_kinds.HISTORY: _("Importing history"),
+    operation_kinds.UNDO_IMPORT: _("Undoing an import"),
     operation_kinds.KNOWLEDGE: _("Reading a document"),
     operation_kinds.FORGET: _("Forgetting"),
     operation_kinds.CONSOLIDATE: _("Thinking back"),
@@ -23,6 +24,7 @@ _KINDS = {
 }
 _COUNTS = {
     "added": _("added"),
+    "corrected": _("given another speaker"),
     "skipped": _("skipped"),
     "messages": _("messages"),
     "her_replies": _("her replies"),

@@ -5,10 +5,20 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
+from athena.core.phrases import phrase
 from personas.formats.json_files import Loose
 
 _SILLYTAVERN = re.compile(r"(\d{4})-(\d\d?)-(\d\d?) ?@(\d\d?)h ?(\d\d?)m ?(\d\d?)s(?: ?\d+ms)?")
-_SPELT = ("%B %d, %Y %I:%M%p", "%B %d, %Y %I:%M %p", "%b %d, %Y %I:%M%p", "%Y/%m/%d %H:%M:%S", "%Y/%m/%d %H:%M")
+_SPELT = (
+    "%B %d, %Y %I:%M%p",
+    "%B %d, %Y %I:%M %p",
+    "%b %d, %Y %I:%M%p",
+    "%Y/%m/%d %H:%M:%S",
+    "%Y/%m/%d %H:%M",
+    "%d %b %Y %H:%M",
+    "%d %b %Y %H:%M:%S",
+    "%d %B %Y %H:%M",
+)
 
 
 @dataclass(frozen=True)
@@ -16,7 +26,7 @@ class LoggedMessage:
     id: str
     speaker: str  # an id
     name: str
-    time: datetime
+    time: datetime  # with no zone if it was read off a local clock
     text: str
 
 
@@ -24,21 +34,30 @@ class LoggedMessage:
 class Log:
     format: str
     platform: str
-    chat: str = ""
+    chat: str = ""  # its id on the platform. With none, the chat is known by its messages
     title: str = ""
     is_private: bool | None = None  # None: the number of speakers decides
+    former_chat: str = ""  # the id that earlier releases gave a chat with none
     lines: list[LoggedMessage] = field(default_factory=list)
     hers: set[str] = field(default_factory=set)  # speakers that the file marks as the persona
     skipped: Counter[str] = field(default_factory=Counter)  # by what they were
     _seen: Counter[str] = field(default_factory=Counter)
 
+    def skip(self) -> None:
+        self.skipped[phrase("notices, and media with no text")] += 1
+
     def add(self, id: str, speaker: str, name: str, time: datetime, text: str) -> None:
         """With no id, one is made from the content, so that a longer export of the same chat adds only what is new."""
         if not id:
-            id = hashlib.sha256(f"{speaker}\n{time.timestamp()}\n{text}".encode()).hexdigest()[:24]
+            id = digest(speaker, time, text)
             self._seen[id] += 1
             id += f"/{self._seen[id]}" * (self._seen[id] > 1)
         self.lines.append(LoggedMessage(id, speaker, name or speaker, time, text))
+
+
+def digest(speaker: str, time: datetime, text: str) -> str:
+    seconds = time.replace(tzinfo=time.tzinfo or UTC).timestamp()
+    return hashlib.sha256(f"{speaker}\n{seconds}\n{text}".encode()).hexdigest()[:24]
 
 
 def time_of(written: Loose) -> datetime:

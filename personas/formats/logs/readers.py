@@ -1,56 +1,75 @@
-"""SillyTavern's JSONL, Telegram Desktop's JSON, and our own JSONL."""
+"""Telling which program wrote a history, and handing it to that program's reader."""
 
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from datetime import datetime
 from pathlib import PurePath
 
 from athena.core.encoding import decode
 from athena.core.phrases import phrase
-from personas.errors import InvalidFile
+from personas.errors import Invalid, InvalidFile
 from personas.formats import json_files
 from personas.formats.json_files import Loose
-from personas.formats.logs.log import Log, time_of
+from personas.formats.logs import discord, ours, qq, sillytavern, tables, telegram, wechat, whatsapp
+from personas.formats.logs.dates import ORDERS
+from personas.formats.logs.log import Log
 
 MAX_BYTES, MOST_MESSAGES = 200 << 20, 1_000_000
-_TELEGRAM_PRIVATE = ("personal_chat", "bot_chat", "saved_messages")
+KNOWN = phrase(
+    "SillyTavern's JSONL; Telegram Desktop's JSON; WhatsApp's .txt; DiscordChatExporter's JSON or CSV; QQ's .txt or "
+    "QQ Chat Exporter's JSON; WeChat as CSV from WeChatMsg, PyWxDump or WeFlow, or as WeFlow's JSON; a CSV with the "
+    "columns time, speaker and text; JSON lines with id, speaker, time and text"
+)
+_JSON = (sillytavern, telegram, discord, qq, wechat, ours)
 
 
 def is_log(file: str, content: bytes) -> bool:
+    """Of a file that is JSON."""
     with suppress(InvalidFile):
-        return _reader_for(next(_records(file, content), Loose(None, file))) is not None
+        first = next(_records(file, decode(content, file=file, limit=MAX_BYTES)), Loose(None, file))
+        return any(each.is_start(first) for each in _JSON)
     return False
 
 
-def read(file: str, content: bytes) -> Log:
-    records = list(_records(file, content))
-    reader = _reader_for(records[0]) if records else None
-    if reader is None:
-        raise InvalidFile(
-            "is not a chat from SillyTavern or Telegram Desktop, nor lines of {id, speaker, time, text}.", file=file
-        )
-    log = reader(records)
-    if not 0 < len(log.lines) <= MOST_MESSAGES:
-        raise InvalidFile(f"has {len(log.lines):,} messages; it must have 1 to {MOST_MESSAGES:,}.", file=file)
-    log.title = log.title or PurePath(file).stem
-    return log
+def read(file: str, content: bytes, *, dates: str = "") -> list[Log]:
+    """Its chats that have messages. `dates` is the order of day, month and year, if the file leaves that open."""
+    if dates not in ("", *ORDERS):
+        raise Invalid(phrase("Must be one of {}.", ", ".join(ORDERS)), field="dates")
+    try:
+        text = decode(content, file=file, limit=MAX_BYTES)
+    except InvalidFile:
+        if len(content) > MAX_BYTES:
+            raise
+        cause = phrase("is not a text file. Unpack it, or save it as UTF-8. Athena reads: {}.", KNOWN)
+        raise InvalidFile(cause, file=file) from None
+    logs = [log for log in _read(file, text, dates) if log.lines]
+    if not 0 < (count := sum(len(log.lines) for log in logs)) <= MOST_MESSAGES:
+        raise InvalidFile(f"has {count:,} messages; it must have 1 to {MOST_MESSAGES:,}.", file=file)
+    for log in logs:
+        log.title = log.title or PurePath(file).stem
+    return logs
 
 
-def _reader_for(first: Loose) -> Callable[[list[Loose]], Log] | None:
-    if first.has("mes", "chat_metadata", "user_name"):
-        return _sillytavern
-    if (first.has("messages") and first.has("type") and first.has("id")) or (
-        first.has("chats") and first["chats"].has("list")
-    ):
-        return _telegram
-    is_conversation = first.has("messages") and any(each.has("speaker") for each in first["messages"].items()[:1])
-    return _ours if first.has("speaker") or is_conversation else None
+def _read(file: str, text: str, dates: str) -> list[Log]:
+    if text[:1000].lstrip("[ \t\n").startswith(("{", "```", "//")):  # the JSON reader says what to remove
+        records = list(_records(file, text))
+        for reader in _JSON:
+            if reader.is_start(records[0]):
+                return list(reader.read(records))
+    elif (logs := tables.read(file, text, dates)) is not None:
+        return logs
+    elif whatsapp.is_text(text):
+        return whatsapp.read_text(file, text, dates)
+    elif qq.is_text(text):
+        return qq.read_text(file, text, dates)
+    raise _unknown(file)
 
 
-def _records(file: str, content: bytes) -> Iterator[Loose]:
+def _unknown(file: str) -> InvalidFile:
+    return InvalidFile(phrase("is not a history that Athena reads. It reads: {}.", KNOWN), file=file)
+
+
+def _records(file: str, text: str) -> Iterator[Loose]:
     """One to a line, or one in all, or a list of them."""
-    text = decode(content, file=file, limit=MAX_BYTES)
     lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
     if len(lines) > 1 and lines[0][1].lstrip().startswith("{") and lines[0][1].rstrip().endswith("}"):
         for number, line in lines:
@@ -58,67 +77,3 @@ def _records(file: str, content: bytes) -> Iterator[Loose]:
     elif lines:
         whole = Loose(json_files.load(text, file=file), file)
         yield from whole.items() if isinstance(whole.value, list) else [whole]
-
-
-def _sillytavern(records: list[Loose]) -> Log:
-    log, header = (
-        Log(phrase("SillyTavern chat"), "sillytavern"),
-        Loose(None, "") if records[0].has("mes") else records.pop(0),
-    )
-    time: datetime | None = time_of(header["create_date"]) if header["create_date"].value else None
-    users, characters = [], set()
-    for each in records:
-        if not each.has("mes"):
-            raise each.error("has no `mes`, so it is not a message.")
-        kind, is_user = each["extra"]["type"].text(), each["is_user"].flag()
-        name = each["name"].text() or header["user_name" if is_user else "character_name"].text() or "?"
-        time = time_of(each["send_date"]) if each["send_date"].value or time is None else time
-        # A message that was hidden from the prompt is marked as the system's too, and was still said.
-        is_notice = each["is_system"].flag() and (kind not in ("", "narrator") or not (is_user or name in characters))
-        if is_notice or not each["mes"].text():
-            log.skipped[phrase("notices and empty messages")] += 1
-            continue
-        log.add("", name, name, time, each["mes"].text())
-        users += [name] * is_user
-        characters |= set() if is_user or kind == "narrator" else {name}
-    log.is_private, log.hers = len(characters) <= 1, characters if len(characters) == 1 else set()
-    log.chat = users[0] if log.is_private and users else next((f"chat/{line.id}" for line in log.lines), "")
-    return log
-
-
-def _telegram(records: list[Loose]) -> Log:
-    chats = records[0]["chats"]["list"].items() if records[0].has("chats") else records
-    if len(chats) != 1:
-        raise records[0].error(f"holds {len(chats)} chats. Export one at a time, with Export chat history in its menu.")
-    chat, kind = chats[0], chats[0]["type"].text()
-    # Only a supergroup has the same message ids for everyone, her bot included.
-    place = f"-100{chat['id'].text()}" if kind.endswith(("supergroup", "channel")) else f"export/{chat['id'].text()}"
-    log = Log(phrase("Telegram export"), "telegram", place, chat["name"].text(), kind in _TELEGRAM_PRIVATE)
-    for each in chat["messages"].items():
-        pieces = (
-            piece.value.get("text") if isinstance(piece.value, dict) else piece.value for piece in each["text"].items()
-        )
-        text = "".join(str(piece or "") for piece in pieces).strip() or each["sticker_emoji"].text()
-        if each["type"].text() == "service" or not text:
-            log.skipped[phrase("notices, and media with no text")] += 1
-            continue
-        sender = re.sub(r"^channel", "-100", each.get("from_id", "from").text().removeprefix("user"))
-        log.add(each["id"].text(), sender or "?", each["from"].text(), time_of(each.get("date_unixtime", "date")), text)
-    log.hers = {chat["id"].text()} if kind == "bot_chat" else set()
-    return log
-
-
-def _ours(records: list[Loose]) -> Log:
-    log, known = Log(phrase("Athena history"), "history"), dict[str, object]()
-    for record in records:
-        within = f"{record['id'].text()}/" if record.has("messages") and len(records) > 1 else ""
-        for each in record["messages"].items() if record.has("messages") else [record]:
-            if not (each["speaker"].text() and each.has("text")):
-                raise each.error("needs a `speaker` and a `text`.")
-            id = each["id"].text() and within + each["id"].text()
-            log.add(id, each["speaker"].text(), each["name"].text(), time_of(each["time"]), each["text"].text())
-            if known.setdefault(log.lines[-1].id, log.lines[-1]) != log.lines[-1]:
-                raise each.error(f"has the id {id!r}, which an earlier message has too.")
-            log.hers |= {each["speaker"].text()} if each["from_persona"].flag() else set()
-    log.chat = PurePath(records[0].file).stem
-    return log
