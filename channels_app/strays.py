@@ -1,6 +1,7 @@
 """Members and people who were there only because of imported messages that are no longer theirs."""
 
 from collections.abc import Collection
+from typing import Any
 
 from django.db.models import Exists, ForeignObjectRel, Model, OuterRef, Q, QuerySet
 
@@ -21,7 +22,7 @@ def remove(speakers: Collection[tuple[int, int]]) -> int:
     return _unused(guests, but=Identity).delete()[1].get(Person._meta.label, 0)
 
 
-def _unused(rows: QuerySet, but: type[Model] | None = None) -> QuerySet:
+def _unused(rows: QuerySet[Any], but: type[Model] | None = None) -> QuerySet[Any]:
     """Those that nothing refers to, in any app."""
     for link in rows.model._meta.get_fields(include_hidden=True):
         if isinstance(link, ForeignObjectRel) and link.related_model is not but:

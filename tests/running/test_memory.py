@@ -44,3 +44,19 @@ def test_a_quiet_chat_is_consolidated(operator, model):
     told = operator.say("band:all", "I play the bassoon", persona="keeper", kind="group").json()["id"]
     [memory] = eventually(lambda: operator.get("memories/?persona=keeper").json()["results"])
     assert (memory["text"], memory["sources"][0]["id"]) == ("Ann | plays | bassoon", told)
+
+
+def test_a_history_is_imported_listed_and_undone_by_command(server, tmp_path):
+    (file := tmp_path / "chat.txt").write_text("01/02/2024, 10:00 - Ann: I left my oboe on the ferry")
+    hers = ("--persona", "marit")
+
+    def listed():
+        return [each["target"] for each in json.loads(server.output("history", "list", *hers))]
+
+    def bring():
+        return json.loads(server.output("history", "import", str(file), "--dates", "dmy", *hers))
+
+    first = bring()
+    assert (first["added"], first["first"][:7], listed()[0]) == (1, "2024-02", first["import"])
+    server.output("history", "undo", first["import"], "--yes", *hers)
+    assert (first["import"] in listed(), bring()["added"]) == (False, 1)

@@ -27,11 +27,17 @@ class Layout:
     name: Names = ("name",)
     chat: Names = ("chat",)
     kind: str = ""
-    spoken_kinds: Names = ()
+    spoken_kinds: tuple[str | int, ...] = ()
 
     def fits(self, header: Loose) -> bool:
         needed = (self.time, self.speaker, self.text, *[(self.kind,)] * bool(self.kind))
         return all(header.has(*names) for names in needed)
+
+    def is_speech(self, row: Loose) -> bool:
+        if not self.kind:
+            return True
+        kind = row[self.kind]
+        return (kind.number(0) if isinstance(self.spoken_kinds[0], int) else kind.text().lower()) in self.spoken_kinds
 
 
 _WECHAT = phrase("WeChat export")
@@ -46,7 +52,7 @@ _LAYOUTS = (
         name=("Remark", "NickName"),
         chat=("TalkerId",),
         kind="Type",
-        spoken_kinds=("1",),
+        spoken_kinds=(1,),
     ),
     Layout(  # PyWxDump and WeFlow
         _WECHAT,
@@ -94,7 +100,7 @@ def _rows(file: str, text: str, above: int, delimiter: str) -> Iterator[Loose]:
                 cause = phrase("has more cells than the header. Put text that holds {!r} in quotes.", delimiter)
                 raise InvalidFile(cause, file=file, line=line)
             if any(map(str.strip, cells)) and list(map(plain_key, cells)) != header:
-                yield Loose(dict(zip(header, cells, strict=False)), file, line=line)
+                yield Loose(dict(zip(header, map(str.strip, cells), strict=False)), file, line=line)
             line = above + reader.line_num + 1
     except csv.Error as error:
         raise InvalidFile(phrase("not valid CSV: {}.", error), file=file, line=line) from None
@@ -106,7 +112,7 @@ def _logs(file: str, layout: Layout, rows: list[Loose], dates: str) -> list[Log]
     for row, time in zip(rows, times, strict=True):
         title, text, speaker = (row.get(*names).text() for names in (layout.chat, layout.text, layout.speaker))
         log = logs.setdefault(title, Log(layout.format, layout.platform, title=title))
-        if not text or (layout.kind and row[layout.kind].text() not in layout.spoken_kinds):
+        if not text or not layout.is_speech(row):
             log.skip()
         elif not speaker:
             raise row.error(phrase("has a message with no speaker."))
