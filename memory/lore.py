@@ -3,7 +3,7 @@
 import logging
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -17,6 +17,7 @@ from athena.llm.embedders import Vectors, embedder_for
 from memory.search import vectors
 from memory.search.terms import telling_terms
 from personas.errors import AthenaError
+from personas.lore.activation import Line
 from personas.lore.entries import BookEntry
 from personas.lore.selection import EntryInBook, choose
 from personas.models import LoreEntry, Persona
@@ -44,26 +45,35 @@ def ask_stock(persona_id: int) -> sql.Pending[sql.Rows]:
 
 
 def called_for(
-    persona: Persona, stock: sql.Rows, talk: Sequence[str], *, unread: int, tokens: int, small_talk: Sequence[str]
-) -> list[str]:
+    persona: Persona,
+    stock: sql.Rows,
+    talk: Sequence[Line],
+    *,
+    unread: int,
+    tokens: int,
+    small_talk: Sequence[str],
+    fill: Callable[[str], str],
+) -> list[BookEntry]:
     persona_id = persona.pk
-    if not (talk and tokens and stock):
+    if not stock:
         return []
     embedder = embedder_for(persona_id)
     embedded = sum(count for name, _, count in stock if name == embedder.name)
     known = _index_of(persona_id, embedder.name, max(latest for _, latest, _ in stock), embedded)
     # Her name is all over her lore, and calling her by it says nothing of the subject.
     names = "|".join(map(re.escape, sorted(persona.names, key=len, reverse=True)))
-    asked = re.sub(f"(?<![a-z])(?:{names})(?![a-z])", "", "\n".join(talk[-max(unread, 1) :]), flags=re.I)
+    asked = re.sub(
+        f"(?<![a-z])(?:{names})(?![a-z])", "", "\n".join(line.text for line in talk[-max(unread, 1) :]), flags=re.I
+    )
     related, terms = list[int](), telling_terms(asked[:4000])
     votes = Counter(at for term in terms for at in known.words.get(term, ()))
-    if known.vectors and terms:
+    if known.vectors and terms and tokens:
         with suppress(AthenaError, ValueError):  # with no embedder, keys and words still work
             wanted = embedder.embed([asked], seconds=5)[0] - embedder.mean_of(small_talk)
             leads = Counter({at: float(vector @ wanted) for at, vector in known.vectors.items()})
             related = [at for at, lead in leads.most_common(MOST_BY_MEANING) if lead >= LEAD]
     related += [at for at, _ in votes.most_common(MOST_BY_WORDS) if at not in related]
-    return choose(known.entries, talk, unread=unread, related=related, tokens=tokens, budgets=known.budgets)
+    return choose(known.entries, talk, unread=unread, related=related, tokens=tokens, budgets=known.budgets, fill=fill)
 
 
 def missing(persona_id: int) -> QuerySet[LoreEntry]:
@@ -95,6 +105,10 @@ def _index_of(persona_id: int, embedder: str, latest: int, embedded: int) -> Lor
     return LoreIndex(
         entries,
         {row.book: row.book_tokens for row in rows},
-        {at: np.frombuffer(row.vector or b"", np.float32) for at, row in enumerate(rows) if row.embedder == embedder},
+        {
+            at: np.frombuffer(row.vector or b"", np.float32)
+            for at, row in enumerate(rows)
+            if row.embedder == embedder and not row.entry["is_constant"]
+        },
         {term: places for term, places in holders.items() if len(places) <= 2},
     )

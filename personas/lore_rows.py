@@ -6,6 +6,7 @@ from personas.formats.detection import read_books
 from personas.formats.lorebooks import FOLDER, Book
 from personas.formats.native import LORE
 from personas.lore import sections
+from personas.lore.entries import standing_text
 from personas.models import LoreEntry, Persona
 
 
@@ -17,8 +18,7 @@ def books_of(persona: Persona) -> dict[str, Book]:
 def replace_entries(persona: Persona) -> None:
     entries = [(LORE, 0, entry) for entry in sections.split(persona.lore)[1]]
     entries += [(path, book.tokens, entry) for path, book in books_of(persona).items() for entry in book.entries]
-    constant = sorted((entry for _, _, entry in entries if entry.is_constant), key=lambda entry: entry.order)
-    persona.constant_lore = "\n\n".join(dict.fromkeys(entry.content for entry in constant))
+    persona.constant_lore = standing_text(entry for _, _, entry in entries)
     persona.save(update_fields=["constant_lore"])
     known = {each.entry["content"]: (each.vector, each.embedder) for each in persona.lore_entries.all()}
     persona.lore_entries.all().delete()
@@ -26,5 +26,5 @@ def replace_entries(persona: Persona) -> None:
     for book, tokens, entry in entries:
         vector, embedder = known.get(entry.content, (None, ""))
         fields = {"book": book, "book_tokens": min(tokens, 1 << 30), "vector": vector, "embedder": embedder}
-        rows += [] if entry.is_constant else [LoreEntry(persona=persona, entry=asdict(entry), **fields)]
+        rows.append(LoreEntry(persona=persona, entry=asdict(entry), **fields))  # a standing one can set off others
     LoreEntry.objects.bulk_create(rows, batch_size=500)

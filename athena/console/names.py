@@ -13,6 +13,8 @@ SECTION_NAMES = {
     "summary": _("Summary of this chat"),
     "history": _("Recent messages"),
     "lorebook": _("Lore for this moment"),
+    "late_lore": _("Lore near the end"),
+    "last_word": _("Instructions after the chat"),
     "deep": _("Deep memories"),
     "memories": _("Recalled memories"),
     "people": _("People present"),

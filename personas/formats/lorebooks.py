@@ -7,12 +7,13 @@ from typing import Any
 from athena.core.phrases import phrase
 from personas.formats.json_files import Loose
 from personas.lore import macros
-from personas.lore.entries import BookEntry, Logic, pattern_problem
+from personas.lore.entries import NOTE_DEPTH, BookEntry, Logic, Position, pattern_problem
 
 FOLDER = "lorebooks/"
 MOST_ENTRIES, MOST_KEYS, LONGEST_SCAN = 5000, 200, 50
 _DECORATOR = re.compile(r"^@@@?\w+.*\n?", re.M)
-_NOT_FOLLOWED = ("sticky", "cooldown", "delay", "group")
+_NOT_FOLLOWED = ("triggers", "automationId", "role")
+_CAMEL_IN_CARDS = ("selectiveLogic", "useProbability")
 
 
 @dataclass(frozen=True)
@@ -43,10 +44,12 @@ def read(root: Loose) -> Book:
         entry, content = _entry(each, root), each["content"].text()
         if each["disable"].flag() or not each["enabled"].flag(True) or "@@dont_activate" in content:
             unused.append(phrase("entries that are switched off"))
+        elif entry.position == Position.OUTLET:
+            unused.append(phrase("entries that go to an outlet"))
         elif entry.content:
             entries.append(entry)
             unused += [f"`{name}` of entries" for name in _NOT_FOLLOWED if _setting(each, name).value]
-            unused += ["`probability` of entries"] * (_setting(each, "probability").number(100) < 100)
+            unused += ["`characterFilter` of entries"] * bool(_setting(each, "characterFilter").others("isExclude"))
             problems = ((key, pattern_problem(key)) for key in (*entry.keys, *entry.secondary_keys))
             unused += [f"the key {key[:60]} as a pattern, since {problem}" for key, problem in problems if problem]
     return Book(entries, max(int(root["token_budget"].number(0)), 0), list(dict.fromkeys(unused)))
@@ -65,12 +68,18 @@ def as_card_entries(root: Loose) -> list[dict[str, Any]]:
         usual |= {"enabled": not each["disable"].flag(), "constant": entry.is_constant, "insertion_order": entry.order}
         usual |= {"selective": bool(entry.secondary_keys), "use_regex": False, "extensions": {}}
         if each.has("key"):
-            more = {key: each.value[key] for key in each.others("key", "keysecondary", "content", "order", "disable")}
+            names = each.others("key", "keysecondary", "content", "order", "disable")
+            more = {_name_in_cards(key): each.value[key] for key in names}
+            usual["position"] = "before_char" if entry.position == Position.BEFORE_CHARACTER else "after_char"
             more |= {"case_sensitive": entry.is_case_sensitive, "match_whole_words": entry.is_whole_words}
             written.append(usual | {"comment": entry.title, "extensions": more})
         else:
             written.append(usual | each.mapping())
     return written
+
+
+def _name_in_cards(name: str) -> str:
+    return name if name in _CAMEL_IN_CARDS else re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()
 
 
 def _listed(root: Loose) -> list[Loose]:
@@ -88,7 +97,8 @@ def _entry(each: Loose, book: Loose) -> BookEntry:
     logic = _setting(each, "selectiveLogic")
     if logic.number(0) not in list(Logic):
         raise logic.error("must be 0, 1, 2 or 3.")
-    is_recursive = book["recursive_scanning"].flag()
+    is_recursive = book["recursive_scanning"].flag(True)  # World Info leaves it to a setting, which is usually on
+    decorated = re.search(r"^@@depth +(\d{1,4})\s*$", content, re.M)
     return BookEntry(
         content=macros.in_braces(_DECORATOR.sub("", content).strip()),
         title=each.get("comment", "name").text()[:200],
@@ -104,6 +114,36 @@ def _entry(each: Loose, book: Loose) -> BookEntry:
         depth=min(max(int(_setting(each, "scan_depth").number(book["scan_depth"].number(2))), 0), LONGEST_SCAN),
         leads_on=is_recursive and not _setting(each, "prevent_recursion").flag(),
         is_led_to=not _setting(each, "exclude_recursion").flag(),
+        recursion_level=_recursion_level(_setting(each, "delay_until_recursion")),
+        position=Position.AT_DEPTH.value if decorated else _position(each),
+        messages_below=int(decorated[1]) if decorated else _count(each, "depth", NOTE_DEPTH),
+        groups=_keys(_setting(each, "group")),
+        weight=max(_setting(each, "group_weight").number(100), 0),
+        is_preferred=_setting(each, "group_override").flag(),
+        is_scored=_setting(each, "use_group_scoring").flag(),
+        chance=_setting(each, "probability").number(100) if _setting(each, "useProbability").flag(True) else 100,
+        sticky=_count(each, "sticky"),
+        cooldown=_count(each, "cooldown"),
+        delay=_count(each, "delay"),
+        ignores_budget=_setting(each, "ignore_budget").flag(),
+    )
+
+
+def _count(entry: Loose, name: str, default: int = 0) -> int:
+    written = _setting(entry, name)
+    return default if written.value is False else max(int(written.number(default)), 0)
+
+
+def _recursion_level(written: Loose) -> int:
+    """It was a switch before it was a number."""
+    return max(int(written.number(0)), 0) if written.text()[:1].isdigit() else int(written.flag())
+
+
+def _position(entry: Loose) -> int:
+    """A card's own field knows only two, so SillyTavern's number beside it goes first. Others' words mean the first."""
+    written = entry["extensions"]["position"].text() or entry["position"].text()
+    return {"after_char": Position.AFTER_CHARACTER.value, **{str(each.value): each.value for each in Position}}.get(
+        written, 0
     )
 
 
@@ -113,4 +153,4 @@ def _keys(written: Loose) -> tuple[str, ...]:
     keys = [each.strip() for each in re.split("[,，]", written.text())] if is_one_line else written.texts()
     if len(keys) > MOST_KEYS:
         raise written.error(f"has more than {MOST_KEYS} keys.")
-    return tuple(filter(None, keys))
+    return tuple(macros.in_braces(key) for key in keys if key)

@@ -22,6 +22,7 @@ EPISODES = "memories/episodes.yaml"
 RELATIONSHIPS = "memories/relationships.yaml"
 EVOLUTION = "growth/evolution.md"
 TEXT_FILES = (SOUL, MANNER, LORE, EPISODES, RELATIONSHIPS, EVOLUTION)
+LAST_WORD = "post_history_instructions"  # a key of her manner
 
 MAX_NAME = 100
 MAX_INTERESTS = 60
@@ -98,13 +99,26 @@ def parse(files: Mapping[str, str], *, fallback_name: str) -> ParsedPersona:
 
 def voice_in(manner: Mapping[str, Any]) -> dict[str, Any]:
     """Less the keys that are settings for the software, or are shown in their own way."""
-    apart = ("name", "aliases", "big_five", "nickname", ROUTINE, *["language"] * bool(_language_in(manner)))
+    apart = (
+        "name",
+        "aliases",
+        "big_five",
+        "nickname",
+        ROUTINE,
+        *[LAST_WORD] * bool(last_word_in(manner)),
+        *["language"] * bool(_language_in(manner)),
+    )
     is_lines = ("greetings", "group_greetings", "example_dialogues")
     return {
         key: each
         for key, each in manner.items()
         if key.lower() not in apart and not (key.lower() in is_lines and _is_texts(each))
     }
+
+
+def last_word_in(manner: Mapping[str, Any]) -> str:
+    """What she is told at the very end of each prompt."""
+    return written if isinstance(written := manner.get(LAST_WORD), str) else ""
 
 
 def _language_in(manner: Mapping[str, Any]) -> str:

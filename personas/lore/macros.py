@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from athena.core.language import catalogue
@@ -9,6 +10,7 @@ from athena.core.language import catalogue
 _ANGLED = re.compile(r"<(bot|char|user)>", re.I)
 _MACRO = re.compile(r"\{\{\s*(//|\w+)\s*:{0,2}([^{}]{0,2000})\}\}")
 _SILENT = ("//", "comment", "hidden_key", "original", "trim", "noop")
+_CHAT_AND_CLOCK = ("time", "date", "weekday", "isotime", "isodate", "lastmessage", "lastusermessage", "lastcharmessage")
 
 
 def in_braces(text: str) -> str:
@@ -24,25 +26,42 @@ def names_the_user(text: str) -> bool:
     return any(name.lower() == "user" for name, _ in _MACRO.findall(text))
 
 
-def expand(value: Any, *, char: str, user: str) -> Any:
-    """In every text of a plain value. Chance is settled by the text, so it is the same each time. Unknown ones stay."""
+def varies(text: str) -> bool:
+    """Whether it can differ from one turn to the next."""
+    return any(name.lower() in ("random", "roll", *_CHAT_AND_CLOCK) for name in re.findall(r"\{\{\s*(\w+)", text))
+
+
+def luck(seed: str) -> int:
+    """Of 32 bits."""
+    return int.from_bytes(hashlib.sha256(seed.encode()).digest()[:4])
+
+
+def put_in(text: str, values: Mapping[str, str]) -> str:
+    """In one pass, so that a value is never read as a macro."""
+    return _MACRO.sub(lambda found: values.get(found[1].lower(), found[0]), text)
+
+
+def expand(value: Any, *, char: str, user: str, seed: str = "") -> Any:
+    """In every text of a plain value. Chance is settled by the text and `seed`. Unknown ones stay."""
     if isinstance(value, dict):
-        return {key: expand(each, char=char, user=user) for key, each in value.items()}
+        return {key: expand(each, char=char, user=user, seed=seed) for key, each in value.items()}
     if isinstance(value, list):
-        return [expand(each, char=char, user=user) for each in value]
+        return [expand(each, char=char, user=user, seed=seed) for each in value]
     if not (isinstance(value, str) and "{{" in value):
         return value
-    names = {"char": char, "agentname": char, "user": user, "newline": "\n"} | dict.fromkeys(_SILENT, "")
+    names = {"char": char, "agentname": char, "charifnotgroup": char, "user": user, "newline": "\n"} | dict.fromkeys(
+        _SILENT, ""
+    )
 
     def fill(found: re.Match[str]) -> str:
         name, argument = found[1].lower(), found[2].strip()
-        luck = int.from_bytes(hashlib.sha256(f"{found.start()}{found[0]}".encode()).digest()[:4])
+        drawn = luck(f"{seed * (name != 'pick')}{found.start()}{found[0]}")
         if name in ("random", "pick"):
             choices = argument.split("::") if "::" in argument else re.split(r"(?<!\\),", argument)
-            return choices[luck % len(choices)].replace("\\,", ",").strip()
-        if name == "roll" and (dice := re.fullmatch(r"(?:(\d{0,3})d)?([1-9]\d{0,5})", argument.lower())):
+            return choices[drawn % len(choices)].replace("\\,", ",").strip()
+        if name == "roll" and (dice := re.fullmatch(r"(?:(\d{0,3})d)?([1-9]\d{0,5})([+-]\d{1,6})?", argument.lower())):
             count = int(dice[1] or 1)
-            return str(count + luck % (count * (int(dice[2]) - 1) + 1))
+            return str(count + drawn % (count * (int(dice[2]) - 1) + 1) + int(dice[3] or 0))
         if numbered := re.fullmatch(r"(?:user|name)(\d)", name):
             return f"{user} {numbered[1]}"
         return argument[::-1] if name == "reverse" else names.get(name, found[0])

@@ -1,13 +1,13 @@
-"""Which entries go into one prompt: a function of plain values."""
+"""Which entries go into one prompt, and where: a function of plain values."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from athena.core.text import clip, estimate_tokens
+from personas.lore import timing
+from personas.lore.activation import Activation, Line
 from personas.lore.entries import BookEntry, Scan
-
-ROUNDS, LONGEST_LINE = 3, 4000
 
 
 @dataclass(frozen=True)
@@ -18,43 +18,34 @@ class EntryInBook:
 
 def choose(
     entries: Sequence[EntryInBook],
-    talk: Sequence[str],
+    talk: Sequence[Line],
     *,
     unread: int,
     related: Collection[int],
     tokens: int,
     budgets: Mapping[str, int],
-) -> list[str]:
-    """`talk` is oldest first, and its last `unread` lines are always looked at. `related` were found with no key."""
-    scan, talk = Scan(), [line[:LONGEST_LINE] for line in talk]
-    texts = {depth: "\n".join(talk[-max(depth, unread, 1) :]) for depth in {each.entry.depth for each in entries}}
-    named: dict[int, BookEntry] = {}
-    led_on = ""
-    for _ in range(ROUNDS):
-        waiting = (
-            (at, each.entry)
-            for at, each in enumerate(entries)
-            if at not in named and (each.entry.is_led_to or not led_on)
-        )
-        looked_at = {depth: text + led_on for depth, text in texts.items()}
-        new = {
-            at: entry
-            for at, entry in waiting
-            if scan.is_named(entry, text := looked_at[entry.depth]) and scan.is_allowed(entry, text)
-        }
-        named |= new
-        if not (more := "".join(f"\n{entry.content[:LONGEST_LINE]}" for entry in new.values() if entry.leads_on)):
-            break
-        led_on = (led_on + more)[: 10 * LONGEST_LINE]
-    by_key = sorted(named, key=lambda at: (-named[at].priority, at not in related))
-    by_meaning = [
-        at for at in related if at not in named and scan.is_allowed(entries[at].entry, texts[entries[at].entry.depth])
-    ]
-    kept, spent = dict[int, str](), Counter[str]()
-    for at in [*by_key, *by_meaning]:
-        book, limit = entries[at].book, min(budgets.get(entries[at].book) or tokens, tokens)
-        size = estimate_tokens(text := clip(entries[at].entry.content, limit))
-        if spent[book] + size <= limit and spent.total() + size <= tokens and text not in kept.values():
-            kept[at] = text
+    fill: Callable[[str], str] = str,
+) -> list[BookEntry]:
+    """In the order of the prompt. `related` were found with no key, and `fill` fills in the macros of a key."""
+    plain = {at: each.entry for at, each in enumerate(entries)}
+    # The past has an allowance of time of its own, so that it cannot use up the present's.
+    moment = timing.moment_of(plain, talk, unread=unread, tokens=tokens, scan=Scan(fill))
+    active = Activation(plain, moment, Scan(fill)).run(tokens)
+    active.add_related(related)
+
+    def rank(at: int) -> tuple[float, ...]:
+        return at not in moment.sticking, active.rounds[at], -plain[at].priority, at not in related
+
+    kept, spent = dict[int, BookEntry](), Counter[str]()
+    shown = {entry.content for entry in plain.values() if entry.is_standing}
+    for at in sorted(active.rounds, key=rank):
+        entry, book = plain[at], entries[at].book
+        limit = min(budgets.get(book) or tokens, tokens)
+        text = entry.content if entry.is_outside_budget else clip(entry.content, limit)
+        size = 0 if entry.is_outside_budget else estimate_tokens(text)
+        fits = entry.is_outside_budget or (0 < size <= min(limit - spent[book], tokens - spent.total()))
+        if fits and text not in shown:
+            kept[at] = replace(entry, content=text)
             spent[book] += size
-    return [kept[at] for at in sorted(kept, key=lambda at: (entries[at].entry.order, at))]
+            shown.add(text)
+    return [kept[at] for at in sorted(kept, key=lambda at: (kept[at].place, at))]

@@ -4,8 +4,10 @@ import base64
 import io
 import json
 import zipfile
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 
 from athena.llm.models import Endpoint, ModelCall
 from athena.mind.life import greeting
@@ -89,6 +91,51 @@ def test_a_lorebook_is_added_found_by_meaning_and_removed(bring, private, model,
     assert api.delete("/api/v1/personas/iris/lorebooks/Coast.json/").status_code == 204
     private.say("Gullwing")
     assert "ferry" not in model.text_of()
+
+
+def test_lore_and_post_history_instructions_stand_where_their_author_put_them(bring, model, api):
+    def entry(content, *keys, **extensions):
+        return {"content": content, "keys": keys, "constant": not keys, "extensions": extensions}
+
+    entries = [
+        entry("AT-THE-END {{lastUserMessage}}", position=4, depth=0),
+        entry("SHALLOW", "{{user}}", position=4, depth=1),
+        entry("DEEP {{isodate}}", position=4, depth=6),
+        entry("AFTER", "{{char}}", position=1, sticky=4),
+        entry("BEFORE", "<BOT>", position=0),
+        entry("STANDING"),
+    ]
+    data = {"name": "Wren", "description": "She mends nets.", "character_book": {"entries": entries}}
+    data["post_history_instructions"] = "{{original}}Be brief, {{char}}."
+    chat = Chat(bring("a.json", written({"spec": "chara_card_v2", "data": data})), "qq:ann", "private")
+    model.default = says("Yes.")
+    for text in ("Wren, it is Ann {{time}}", "hello", "hello", "hello"):
+        chat.say(text)
+    (system,) = {each["messages"][0]["content"] for each in model.requests}
+    user = model.requests[0]["messages"][-1]["content"]
+    marks = ["Recent messages", "BEFORE", "AFTER", "DEEP 20", "SHALLOW", "just happened", "AT-THE-END"]
+    assert sorted(marks, key=user.index) == marks
+    assert user.endswith('AT-THE-END "Wren, it is Ann {{time}}"\n\nBe brief, Wren.')
+    assert ("STANDING" in system, "STANDING" in user, "Be brief" in system) == (True, False, False)
+    assert [("BEFORE" in model.text_of(each), "AFTER" in model.text_of(each)) for each in (1, 2, 3)] == [
+        (False, True),
+        (False, True),
+        (False, False),
+    ]
+    exported = api.get("/api/v1/personas/wren/export/", {"to": "json"}).json()["data"]
+    assert [exported[name] for name in ("description", "post_history_instructions")] == [
+        data[name] for name in ("description", "post_history_instructions")
+    ]
+
+
+def test_books_of_an_earlier_release_are_read_again(bring, persona):
+    entries = [{"key": ["a"], "content": "b", "sticky": 3}, {"constant": True, "content": "c", "position": 4}]
+    bring("Coast.json", written({"entries": entries}), slug="iris")
+    persona.lore_entries.update(entry={"content": "b"}, embedder="known")
+    Persona.objects.update(constant_lore="c")
+    import_module("personas.migrations.0013_lore_rules").read_books_again(apps, None)
+    rows = [(each.entry["sticky"], each.embedder) for each in persona.lore_entries.order_by("pk")]
+    assert (rows, Persona.objects.get().constant_lore) == ([(3, "known"), (0, "")], "")
 
 
 def test_a_long_lore_file_is_read_by_section(private, model):

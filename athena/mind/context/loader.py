@@ -11,7 +11,8 @@ from athena.core.text import quoted
 from athena.mind import toolbox
 from athena.mind.context import attachments, her_day, intentions, plugin_sections
 from athena.mind.context.history import ShownHistory, ask_latest_calls
-from athena.mind.context.persona_files import character_of, lore_for
+from athena.mind.context.lorebooks import lore_for
+from athena.mind.context.persona_files import character_of
 from athena.mind.context.recollections import as_profile_line, as_recalled, recollection_of
 from athena.mind.context.talk import Talk
 from athena.mind.life import moods, naps
@@ -86,7 +87,8 @@ def load_world(
     briefing = asked_briefing.get()
     history = ShownHistory(shown, lost=lost, media=media.get(), her_names=persona.names, zone=zone)
     lines, pictures = history.lines(messages, calls.get()), attachments.pictures_in(messages, woke_her, media.get())
-    character, lorebook = character_of(persona), lore_for(scene, lore_stock.get(), talk)
+    character = character_of(persona)
+    from_lore = lore_for(scene, character, lore_stock.get(), talk)
 
     for message in shown:
         seen.add(message, used=message in woke_her)
@@ -126,7 +128,9 @@ def load_world(
         ),
         people=tuple(_acquaintance(history.line(present[who]), bond) for who, bond in briefing.standings.items()),
         summary=told(briefing.summary),
-        lorebook=lorebook,
+        lorebook=from_lore["lorebook"],
+        late_lore=from_lore["late_lore"],
+        last_word=from_lore["last_word"],
         asker=woke_her[-1].sender_name if woke_her else "",
         deep=told(briefing.deep),
         memories=tuple(as_recalled(hit, channel, zone) for hit in briefing.recalled),

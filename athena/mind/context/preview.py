@@ -81,6 +81,8 @@ def check_overrides(options: Options) -> None:
         place=Place("platform:id", "group", "name", "topic"),
         history=(said, ShownCall("tool", "{}", "{}")),
         lorebook=("text",),
+        late_lore=("text",),
+        last_word=("text",),
         plans=(Intention(1, "goal", "text"),),
         contacts=(Contact("name", "id", "", 0),),
         people=(Acquaintance("name", "id", "feeling", 0, ()),),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from athena.core.language import speaking
-from athena.core.text import count_that_fit, estimate_tokens, first_lines, most_that_fit, quoted
+from athena.core.text import clip, count_that_fit, estimate_tokens, first_lines, most_that_fit, quoted
 from athena.llm.types import PICTURE_TOKENS, Exchange, Profile, Request
 from athena.mind.prompt.sections import SYSTEM_SECTIONS, WORLD_SECTIONS, Overrides, render
 from athena.mind.prompt.transcript import fit_exchanges
@@ -19,6 +19,8 @@ BUDGETS = {
     "stimulus": (16_000, 0.4),
     "pictures": (3 * PICTURE_TOKENS, 0.4),
     "transcript": (24_000, 0.7),
+    "last_word": (100_000, 0.3),
+    "late_lore": (100_000, 0.3),
     "lorebook": (100_000, 0.3),
     "memory": (100_000, 0.5),
     "history": (12_000, 1.0),
@@ -41,6 +43,7 @@ TOOLS_SHARE = 0.6
 # In a small window, tools, manner and lore give way until this much is left for the chat and her memories.
 WORLD_FLOOR = 1000
 INSTRUCTIONS_AND_MANNER = 550
+LORE_HEADING = 20
 SMALLEST_CUE = 60
 CUES_SHOWN = 20
 
@@ -191,7 +194,10 @@ def _prompt(
     room.left -= PICTURE_TOKENS * len(shown)
     fitted = fit_exchanges(exchanges, room.budget("transcript"))
     room.left -= sum(exchange.estimate_tokens() for exchange in fitted)
-    texts["lorebook"] = listed("lorebook", world.lorebook, room.budget("lorebook"))
+    for name in ("last_word", "late_lore", "lorebook"):  # a small window keeps those that stand last, and weigh most
+        tokens = room.budget(name)
+        entries = [clip(text, max(tokens - LORE_HEADING, 1)) for text in getattr(world, name)]
+        texts[name] = listed(name, entries, tokens, newest=True)
     left = for_memory = min(world.memory_tokens, room.budget("memory"))
     for name, share in MEMORY_SHARES.items():
         tokens = min(int(for_memory * share), left, world.deep_tokens if name == "deep" else left)

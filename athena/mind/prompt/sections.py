@@ -33,7 +33,9 @@ WORLD_SECTIONS = (
     "pictures",
     "mood",
     "clock",
+    "late_lore",
     "stimulus",
+    "last_word",
 )
 SECTIONS = SYSTEM_SECTIONS + WORLD_SECTIONS
 

@@ -17,6 +17,7 @@ class Character:
     greeting: str = ""
     dialogues: tuple[str, ...] = ()
     calls_them: str = ""  # what her files call whoever she talks to, if they do
+    last_word: str = ""  # a card's post-history instructions
 
 
 @dataclass(frozen=True)
@@ -192,6 +193,8 @@ class World:
     people: tuple[Acquaintance, ...] = ()
     summary: tuple[Recollection, ...] = ()  # this channel's, if it has one
     lorebook: tuple[str, ...] = ()
+    late_lore: tuple[str, ...] = ()  # what its author put near the end of the chat
+    last_word: tuple[str, ...] = ()  # and what they put after it
     deep: tuple[Recollection, ...] = ()
     memories: tuple[Recollection, ...] = ()
     habits: tuple[Recollection, ...] = ()

@@ -41,7 +41,10 @@ def _card(folder: Folder, name: str, more: dict[str, Any]) -> dict[str, Any]:
         dict(was.lists),
         was.manner(her.name),
     )
-    if her.soul != was.soul(her.name):
+    last_word, is_as_before = native.last_word_in(her.manner), her.soul == was.soul(her.name, as_before=True)
+    if last_word or not is_as_before:
+        texts[native.LAST_WORD] = last_word
+    if her.soul != was.soul(her.name) and not is_as_before:
         texts |= dict.fromkeys(SOUL_FIELDS, "") | {"description": her.soul.strip()}
     if hers := as_bullets(native.voice_in(her.manner)):
         texts["personality"] = f"{texts['personality']}\n{hers}".strip()

@@ -31,7 +31,7 @@ TEXTS = {
     "nickname": "nickname",
 }
 LISTS = ("alternate_greetings", "group_only_greetings")
-SOUL_FIELDS = ("description", "personality", "scenario", "system_prompt", "post_history_instructions")
+SOUL_FIELDS = ("description", "personality", "scenario", "system_prompt")
 _EMBEDDED = re.compile(r"^(embedd?ed://|__asset:)")
 
 
@@ -47,9 +47,11 @@ class Words:
         texts = {name: macros.in_braces(data.get(name, other).text()) for name, other in TEXTS.items()}
         return cls(texts, {name: list(map(macros.in_braces, data[name].texts())) for name in LISTS})
 
-    def soul(self, name: str) -> str:
-        parts = zip(("Personality", "Scenario", "Instructions", "Reminders"), SOUL_FIELDS[1:], strict=True)
-        return soul_of(name, self.texts["description"], {title: self.texts[field] for title, field in parts})
+    def soul(self, name: str, *, as_before: bool = False) -> str:
+        """Earlier releases put the post-history instructions in it too."""
+        parts = dict(zip(("Personality", "Scenario", "Instructions"), SOUL_FIELDS[1:], strict=True))
+        parts |= {"Reminders": native.LAST_WORD} if as_before else {}
+        return soul_of(name, self.texts["description"], {title: self.texts[field] for title, field in parts.items()})
 
     def manner(self, name: str) -> dict[str, Any]:
         nickname, blocks = one_line(self.texts["nickname"]), re.split(r"(?i)<START>", self.texts["mes_example"])
@@ -59,6 +61,7 @@ class Words:
             "greetings": list(filter(None, [self.texts["first_mes"], *self.lists["alternate_greetings"]])),
             "group_greetings": self.lists["group_only_greetings"],
             "example_dialogues": [block.strip() for block in blocks if block.strip()],
+            native.LAST_WORD: self.texts[native.LAST_WORD],
         }
 
     def digest(self) -> str:
@@ -81,14 +84,16 @@ def convert(
 ) -> Converted:
     data = data_of(root)
     words, book = Words.of(data), data["character_book"]
-    if not (any(words.texts[field] for field in (*SOUL_FIELDS, "first_mes", "mes_example")) or book.value):
+    if not (
+        any(words.texts[field] for field in (*SOUL_FIELDS, native.LAST_WORD, "first_mes", "mes_example")) or book.value
+    ):
         raise root.error("is a character card with no description, personality, scenario, greeting or lorebook.")
     name = one_line(words.texts["name"] or name)
     version = root["spec"].text().lower().removeprefix("chara_card_").upper() or "V1"
     found = Converted(phrase("Character Card {}", version[:8]), folder_of(words.soul(name), words.manner(name)), name)
     found.place(native.SOUL, {field: words.texts[field] for field in SOUL_FIELDS})
     found.place(native.LORE, {"the end of a very long description": native.LORE in found.folder.texts})
-    spoken = {field: words.texts[field] for field in ("name", "nickname", "first_mes", "mes_example")}
+    spoken = {field: words.texts[field] for field in ("name", "nickname", "first_mes", "mes_example", native.LAST_WORD)}
     found.place(native.MANNER, spoken | words.lists)
     if book.value:
         found.unused += lorebooks.read(book).unused
