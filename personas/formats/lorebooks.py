@@ -140,11 +140,11 @@ def _recursion_level(written: Loose) -> int:
 
 
 def _position(entry: Loose) -> int:
-    """A card's own field knows only two, so SillyTavern's number beside it goes first. Others' words mean the first."""
-    written = entry["extensions"]["position"].text() or entry["position"].text()
-    return {"after_char": Position.AFTER_CHARACTER.value, **{str(each.value): each.value for each in Position}}.get(
-        written, 0
-    )
+    """A card's own field knows only two, so SillyTavern's number beside it goes first."""
+    written = entry["extensions"]["position"] if entry["extensions"]["position"].text() else entry["position"]
+    if not written.text()[:1].isdigit():
+        return int(written.text().lower() == "after_char")
+    return int(written.number(0)) if written.number(0) in list(Position) else 0
 
 
 def _keys(written: Loose) -> tuple[str, ...]:

@@ -130,6 +130,18 @@ def test_what_is_followed_is_not_listed_as_lost_and_survives_as_a_card():
     assert {"group_weight", "delay_until_recursion"} < in_card[0]["extensions"].keys()
 
 
+@pytest.mark.parametrize(
+    ("entry", "position"),
+    [
+        ({"position": "after_char"}, 1),
+        ({"position": 4.0}, 4),
+        ({"position": "after_char", "extensions": {"position": 0}}, 0),
+    ],
+)
+def test_positions(entry, position):
+    assert lorebooks.read(Loose({"entries": [{"content": "a"} | entry]}, "book")).entries[0].position == position
+
+
 def test_no_pattern_can_hang_a_turn():
     """Left to run, each of these would outlast the test run."""
     patterns = ["/(a|aa)+$/", "/^(a*)*\\1b$/", "/((a{999}){999}){999}/", "/(?R)/", "/(x+x+)+y/"] * 40
