@@ -1538,7 +1538,8 @@ paths:
   /api/v1/history/file/:
     post:
       operationId: history_file_create
-      description: Import a chat from SillyTavern, Telegram Desktop or our own JSONL.
+      description: Import a history from SillyTavern, Telegram, WhatsApp, Discord,
+        QQ or WeChat, or a CSV or our own JSONL.
       tags:
       - history
       requestBody:
@@ -1546,6 +1547,84 @@ paths:
           application/json:
             schema:
               $ref: '#/components/schemas/PostedLogRequest'
+        required: true
+      security:
+      - token: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: {}
+          description: ''
+        '202':
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: {}
+          description: ''
+        4XX:
+          description: A refusal that names its cause.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '503':
+          description: Something that it needs is busy or away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/history/imports/:
+    get:
+      operationId: history_imports_retrieve
+      description: Her imports of history, newest first.
+      parameters:
+      - in: query
+        name: persona
+        schema:
+          type: string
+          minLength: 1
+        description: Her slug.
+        required: true
+      tags:
+      - history
+      security:
+      - token: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: {}
+          description: ''
+        4XX:
+          description: A refusal that names its cause.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '503':
+          description: Something that it needs is busy or away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/history/undo/:
+    post:
+      operationId: history_undo_create
+      description: Erase what an import added, and all that was made from it. The
+        file can be imported again.
+      tags:
+      - history
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/UndoWishRequest'
         required: true
       security:
       - token: []
@@ -6795,6 +6874,11 @@ components:
           type: boolean
           default: false
           description: Overwrite a persona of another name.
+        pick:
+          type: string
+          minLength: 1
+          default: ''
+          description: Which of AstrBot's personas. By default the one that it uses.
         preview:
           type: boolean
           default: false
@@ -6834,6 +6918,12 @@ components:
         persona:
           type: string
           minLength: 1
+        chat:
+          type: string
+          minLength: 1
+          default: ''
+          description: Of a file with several, the title or channel of the one to
+            take.
         channel:
           type: string
           minLength: 1
@@ -6848,6 +6938,11 @@ components:
             type: string
             minLength: 1
           description: '"her" or platform:id, by id or name.'
+        dates:
+          type: string
+          minLength: 1
+          default: ''
+          description: dmy, mdy or ymd, if the file's dates can be read either way.
         preview:
           type: boolean
           default: false
@@ -7874,6 +7969,25 @@ components:
       - steps
       - stimuli
       - tool_calls
+    UndoWishRequest:
+      type: object
+      properties:
+        persona:
+          type: string
+          minLength: 1
+          description: Her slug.
+        target:
+          type: string
+          minLength: 1
+          description: An import's id, or platform:id for all that was imported into
+            a channel.
+        preview:
+          type: boolean
+          default: false
+          description: Erase nothing.
+      required:
+      - persona
+      - target
     UserTokenWishRequest:
       type: object
       properties:

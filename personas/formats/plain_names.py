@@ -27,7 +27,9 @@ _IS_CJK = re.compile(f"[{CJK}]")
 
 
 def answers_to(name: str, nickname: str, aliases: Sequence[str]) -> list[str]:
-    return list(filter(None, dict.fromkeys([name, *plain_names(unicodedata.normalize("NFC", name)), nickname, *aliases])))
+    return list(
+        filter(None, dict.fromkeys([name, *plain_names(unicodedata.normalize("NFC", name)), nickname, *aliases]))
+    )
 
 
 def plain_names(name: str) -> list[str]:

@@ -9,7 +9,8 @@ import pytest
 from django.apps import apps
 
 from athena.mind import switches
-from athena.mind.models import Switch
+from athena.mind.attention import interests
+from athena.mind.models import Stimulus, Switch
 from athena.tools.pictures import appearance, stickers
 from athena.upkeep import configuration, persona_files, persona_transfer
 from athena.upkeep.records.tables import TABLES
@@ -17,6 +18,7 @@ from channels_app.models import Channel
 from memory.audience import audience_in
 from memory.knowledge import documents
 from memory.models import Entry
+from memory.search import vectors
 from personas.config import own_values
 from personas.errors import AthenaError
 from personas.formats import detection
@@ -220,3 +222,13 @@ def test_an_export_of_the_first_format_opens_whole(db):
     written = {name: len(list(found.records.rows(name))) for name in found.records.tables}
     assert {table.name: count for table in TABLES if (count := table.rows_of(moved).count())} == written
     assert (moved.stickers.count(), moved.revisions.count(), len(written) > 20) == (2, 2, True)
+
+
+def test_she_does_not_join_in_on_talk_from_before_she_moved(real_embedder, persona, group):
+    persona_files.edit(persona, changes={"persona.yaml": "interests: [beekeeping]"}, author="ann")
+    for line in ("My bees swarmed", "Beekeeping is hard work", "Which hive suits a new beekeeper?"):
+        group.post(line)
+    moved = bring(zipped(persona, with_memories=True))
+    vectors.embed_missing(moved.pk)
+    interests.consider(moved.channels.get())
+    assert not Stimulus.objects.filter(persona=moved).exists()

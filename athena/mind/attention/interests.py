@@ -81,7 +81,8 @@ def _stack(rows: Sequence[Vector]) -> Vectors:
 def _is_open_to_her(latest: Message, messages: Sequence[Message]) -> bool:
     is_person = latest.sender is not None and not latest.sender.is_bot
     has_answered = any(each.is_hers for each in messages[messages.index(latest) :])
-    return is_person and not has_answered and not latest.attention.wake and not latest.attention.was_weighed
+    attention = getattr(latest, "attention", None)  # none if it was pruned, or she has moved here since
+    return is_person and not has_answered and attention is not None and not (attention.wake or attention.was_weighed)
 
 
 @transaction.atomic
