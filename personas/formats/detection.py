@@ -142,6 +142,8 @@ def _from_one(file: str, content: bytes, parent: str = "") -> Converted:
         raise InvalidFile(
             f"is only a part of a persona, with no {native.SOUL}. Give her whole folder, or a zip of it.", file=file
         )
+    if usual.endswith(".csv") or (usual.endswith(".txt") and logs.is_text_log(file, content)):
+        raise IsHistory(file)
     if usual in legacy.MARKS or usual.endswith((".md", ".markdown", ".txt")):
         entry = UnreadFile(file if usual in _TOPS else native.SOUL, len(content), partial(bytes, content))
         entries = [entry, *[replace(entry, path=file)] * (usual == "identity.md")]

@@ -152,3 +152,9 @@ def test_what_cannot_be_used_is_refused_with_its_cause(db, files, cause):
 def test_a_name_whose_accents_are_stored_apart_keeps_them_in_its_first_word():
     found = detection.read_upload([("bot_config.toml", BOT.replace("阿禾", "Zoe\u0308 Lang").encode())])
     assert "Zo\u00eb" in detection.preview(found)["names"]
+
+
+def test_a_whatsapp_export_does_not_become_a_soul():
+    chat = b"13/02/2024, 09:15 - Ann: Morning\n13/02/2024, 09:16 - Bo: Hello\n"
+    with pytest.raises(detection.IsHistory):
+        detection.read_upload([("WhatsApp Chat with Bo.txt", chat)])

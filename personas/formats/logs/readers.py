@@ -30,6 +30,12 @@ def is_log(file: str, content: bytes) -> bool:
     return False
 
 
+def is_text_log(file: str, content: bytes) -> bool:
+    """Of a file that could also be a soul."""
+    text = decode(content, file=file, limit=MAX_BYTES)
+    return whatsapp.is_text(text) or qq.is_text(text)
+
+
 def read(file: str, content: bytes, *, dates: str = "") -> list[Log]:
     """Its chats that have messages. `dates` is the order of day, month and year, if the file leaves that open."""
     if dates not in ("", *ORDERS):
