@@ -33,7 +33,10 @@ async def answer_preflight(send: Send, origin: bytes, headers: dict[bytes, bytes
     """SDKs send headers of their own, so all that are asked for are allowed."""
     fields = [
         (b"access-control-allow-headers", headers.get(b"access-control-request-headers", b"authorization")),
+        (b"access-control-allow-methods", b"GET, POST"),
         (b"access-control-max-age", b"600"),
     ]
+    if b"access-control-request-private-network" in headers:  # a public page, and Athena at home
+        fields.append((b"access-control-allow-private-network", b"true"))
     await sharing(send, origin)({"type": "http.response.start", "status": 204, "headers": fields})
     await send({"type": "http.response.body", "body": b""})

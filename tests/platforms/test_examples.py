@@ -39,5 +39,12 @@ def test_the_example_web_client_chats_and_replays(gateway, front_end, mind, page
     mind.will(says("The same chat."))
     assert page.evaluate(ask, [f"{gateway.url}/v1/chat/completions", token]) == "The same chat."
     expect(page.get_by_role("listitem").last).to_have_text("marit: The same chat.")
+    stream = """async ([url, token]) => {
+        const body = JSON.stringify({model: "marit", stream: true, messages: [{role: "user", content: "Streamed?"}]});
+        const headers = {Authorization: `Bearer ${token}`, "Content-Type": "application/json", "X-Stainless-OS": "x"};
+        return (await fetch(url, {method: "POST", headers, body})).text();
+    }"""
+    mind.will(says("Yes."))
+    assert '"content": "Yes."' in page.evaluate(stream, [f"{gateway.url}/v1/chat/completions", token])
     elsewhere = gateway.api.options(f"{gateway.url}/v1/models", headers={"Origin": "http://elsewhere.invalid"})
     assert "access-control-allow-origin" not in elsewhere.headers

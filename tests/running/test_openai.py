@@ -50,7 +50,7 @@ def test_resent_history_is_stored_once_and_people_are_kept_apart(server, client,
     assert (first.choices[0].message.content, first.usage.total_tokens) == (LONG, 110)
     for expected in ("Two.", "Again."):  # the second time, as a Regenerate button asks
         assert ask(client, "ann", "Welcome.", "My pin is 8841.", LONG, "Well?").choices[0].message.content == expected
-    assert stored(server, "ann") == ["Welcome.", "My pin is 8841.", LONG, "Well?", "Two.", "Again."]
+    assert stored(server, "ann") == ["Welcome.", "My pin is 8841.", LONG, "Well?", "Again."]
     assert "pirate" not in model.text_of()
     ask(client, "bob", "What is the pin?")
     assert "8841" not in model.text_of()
@@ -122,5 +122,7 @@ def test_a_token_marked_as_one_persons_has_one_chat(server, client_for, model, c
 
 def test_a_front_ends_request_for_a_title_is_not_said_to_her(server, client, model):
     chore = "### Task:\nGenerate a concise title.\n### Chat History:\n<chat_history>\nUSER: hi\n</chat_history>"
-    assert ask(client, "eve", chore).choices[0].message.content == ""
-    assert (stored(server, "eve"), model.requests) == ([], [])
+    model.will(says('{"title": "Greeting"}'), says("Streamed"))
+    assert ask(client, "eve", chore).choices[0].message.content == '{"title": "Greeting"}'
+    assert "".join(each.choices[0].delta.content or "" for each in ask(client, "eve", chore, stream=True)) == "Streamed"
+    assert stored(server, "eve") == []

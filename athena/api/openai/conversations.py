@@ -8,13 +8,13 @@ import hashlib
 import secrets
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 
 from django.db import transaction
 from django.db.models import Count
 from django.utils.crypto import salted_hmac
 
-from athena.api.openai import turns
+from athena.api.openai import replacing, turns
 from athena.api.openai.requests import Asked, ClientMessage
 from athena.api.openai.speakers import CONVERSATION, Speaker
 from athena.core.database import lock_until_commit
@@ -27,6 +27,7 @@ from personas.models import Persona
 # So many lines tell one conversation from all others, if they hold two replies of hers with so many bytes together.
 TAIL_LINES, TAIL_BYTES = 4, 80
 MOST_TRIED = 20
+EDIT_BYTES = 40  # she has said so much before a line, or other words in its place may be another person's
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,23 @@ class Point:
         return [each for each in (self.whole, self.tail) if each]
 
 
+def take_back(persona: Persona, speaker: Speaker, asked: Asked) -> None:
+    """Forgets what this request replaces, and leaves the chat where the request goes on from."""
+    points = _points(persona, speaker, asked.lines)
+    if found := _latest(points, "whole") or _latest(points, "tail"):
+        last = replacing.last_said(persona, parse_key(found.chat, field="user"))
+        if last and replacing.is_regenerated(last, asked):
+            replacing.drop_answer(last)
+    elif chat := _edited_chat(points, asked):
+        last = replacing.last_said(persona, parse_key(chat, field="user"))
+        if last and replacing.is_edited(last, asked):
+            with transaction.atomic():
+                marks = list(Bookmark.objects.filter(message=last).values_list("pk", flat=True))
+                replacing.drop_exchange(last)
+                Bookmark.objects.filter(pk__in=marks).delete()
+                Bookmark.objects.filter(chat=chat, digest__in=points[-2].digests).update(is_latest=True)
+
+
 @transaction.atomic
 def say(persona: Persona, speaker: Speaker, asked: Asked) -> tuple[Key, int]:
     """Returns the chat, and the message to be answered."""
@@ -55,7 +73,7 @@ def say(persona: Persona, speaker: Speaker, asked: Asked) -> tuple[Key, int]:
         # One whose start is known was not cut short: it was edited, or is someone else's.
         found = None if any(each.whole in passed for each in points) else _latest(points, "tail")
     key = parse_key(found.chat if found else speaker.place + CONVERSATION + secrets.token_hex(12), field="user")
-    message_id = turns.say(persona, key, speaker.name, asked, takes_history=not (found or is_forgotten))
+    message_id = turns.say(persona, key, speaker, asked, takes_history=not (found or is_forgotten))
     if not (found and found.digest in points[-1].digests and found.message_id == message_id):
         Bookmark.objects.filter(chat=str(key), is_latest=True).update(is_latest=False)
         _mark(persona, key, message_id, points[-1])
@@ -72,6 +90,15 @@ def note_reply(persona: Persona, speaker: Speaker, asked: Asked, message_id: int
         _mark(persona, parse_key(bookmark.chat, field="user"), message_id, last)
         if points[-2].is_opening:
             theirs.filter(digest__in=points[-2].digests).delete()
+
+
+def _edited_chat(points: list[Point], asked: Asked) -> str:
+    """The only chat that has been where the last line starts, if nobody else is likely to get there."""
+    since_they_spoke = dropwhile(lambda each: each.is_hers, asked.lines)
+    if len("".join(each.text for each in since_they_spoke if each.is_hers).encode()) < EDIT_BYTES:
+        return ""
+    been_there = set(Bookmark.objects.filter(digest__in=points[-2].digests).values_list("chat", flat=True))
+    return been_there.pop() if len(been_there) == 1 else ""
 
 
 def _lock(persona: Persona, speaker: Speaker) -> None:

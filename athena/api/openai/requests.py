@@ -1,18 +1,21 @@
-"""Reading a chat completion request. Its sampling settings, tools and system messages are ignored."""
+"""Reading a chat completion request. Its sampling settings and tools are ignored, and only a chore reads its system messages."""
 
-import base64
 import hashlib
 from dataclasses import dataclass
 from typing import Any
 
+from django.utils.crypto import salted_hmac
+
+from athena.api.openai import attachments
 from athena.core.text import quoted
-from channels_app import media
 from channels_app.keys import MAX_TEXT
-from channels_app.models import Attachment
 from personas.errors import Invalid
 from personas.formats.json_files import Loose
 
-MOST_MESSAGES, MOST_NEW_MESSAGES, MOST_PARTS = 5000, 100, 4
+MOST_MESSAGES, MOST_NEW_MESSAGES = 5000, 100
+CHORE_MODEL = "/chores"  # after a slug
+FOLLOWS = "/after-"  # in the id of a message that came with a history
+_SPOKEN = ("user", "assistant")
 
 
 @dataclass(frozen=True)
@@ -24,20 +27,7 @@ class ClientMessage:
 
     @property
     def media(self) -> list[Loose]:
-        return [each for each in self.parts if each.has("image_url", "input_audio")]
-
-    def attachments(self) -> list[Attachment]:
-        """Only what comes inside the request is read. A picture at a web address is noted, and not fetched."""
-        found = []
-        for part in self.media[:MOST_PARTS]:
-            is_picture = part.has("image_url")
-            written = (part["image_url"]["url"] if is_picture else part["input_audio"]["data"]).text()
-            found.append(attachment := Attachment(kind=Attachment.Kind.IMAGE if is_picture else Attachment.Kind.VOICE))
-            try:
-                media.receive(attachment, base64.b64decode(written.rpartition(",")[2], validate=True))
-            except ValueError:
-                attachment.problem = "It did not come inside the request."
-        return found
+        return [each for each in self.parts if each.has(*attachments.KINDS)]
 
 
 @dataclass(frozen=True)
@@ -47,12 +37,18 @@ class Asked:
     lines: list[ClientMessage]  # up to and with the last of the user's
     is_streamed: bool
     wants_usage: bool
+    whole: list[tuple[str, str]]  # the role and text of every message
+    prefill: str  # what the client puts in her mouth after the user's last
+    schema: dict[str, Any]  # of the JSON that it wants for an answer
+    names_the_chore_model: bool
 
     @property
-    def is_chore(self) -> bool:
-        """Open WebUI asks the chat's own model for titles, tags and follow-up questions. Nobody said that to her."""
-        text = self.lines[-1].text
-        return len(self.lines) == 1 and text.startswith("### Task:") and "<chat_history>" in text
+    def follows(self) -> str:
+        """Stands for all that came before the last line. It is empty if the user had said nothing by then."""
+        earlier = [(each.is_hers, each.text) for each in self.lines[:-1]]
+        if all(is_hers for is_hers, _ in earlier):
+            return ""
+        return FOLLOWS + salted_hmac("earlier lines", quoted(earlier), algorithm="sha256").hexdigest()[:24]
 
     @property
     def fingerprint(self) -> str:
@@ -68,28 +64,40 @@ def read(body: Any) -> Asked:
         raise Invalid("Give `model`, a persona's slug, and `messages`, a list.")
     if root["n"].number(1) != 1:
         raise Invalid("She gives one answer.", field="n")
-    spoken = [
-        each for each in root["messages"].items()[-MOST_MESSAGES:] if each["role"].text() in ("user", "assistant")
-    ]
-    lines = list(map(_line, spoken))
-    while lines and lines[-1].is_hers:  # a prefill
-        lines.pop()
+    messages = root["messages"].items()[-MOST_MESSAGES:]
+    lines, prefill = [_line(each) for each in messages if each["role"].text() in _SPOKEN], ""
+    while lines and lines[-1].is_hers:
+        prefill = lines.pop().text + prefill
     if not lines:
         raise Invalid("There is no message with the role `user`.", field="messages")
     if len(lines) > MOST_NEW_MESSAGES and not any(each.is_hers for each in lines[-MOST_NEW_MESSAGES - 1 :]):
         raise Invalid(f"At most {MOST_NEW_MESSAGES} of the user's may follow her last.", field="messages")
+    if len(lines[-1].media) > attachments.MOST_PARTS:
+        raise Invalid(f"One message may have {attachments.MOST_PARTS} pictures and files at most.", field="messages")
     user = root.get("user", "safety_identifier")
     user = user["id"] if isinstance(user.value, dict) else user
+    model, wanted = root["model"].text(), root["response_format"]
     return Asked(
-        root["model"].text(), user.text(), lines, root["stream"].flag(), root["stream_options"]["include_usage"].flag()
+        model=model.removesuffix(CHORE_MODEL),
+        user=user.text(),
+        lines=lines,
+        is_streamed=root["stream"].flag(),
+        wants_usage=root["stream_options"]["include_usage"].flag(),
+        whole=[(each["role"].text().replace("developer", "system"), _text(each)) for each in messages],
+        prefill=prefill,
+        schema=wanted["json_schema"]["schema"].mapping() if wanted.has("json_schema") else {},
+        names_the_chore_model=model.endswith(CHORE_MODEL),
     )
 
 
 def _line(message: Loose) -> ClientMessage:
     content = message["content"]
-    parts = [each for each in content.items() if isinstance(each.value, dict)]
-    pieces = (each["text"] if isinstance(each.value, dict) else each for each in content.items())
-    text = "\n".join(filter(None, (each.text() for each in pieces)))
-    if len(text) > MAX_TEXT:
+    if len(text := _text(message)) > MAX_TEXT:
         raise content.error(f"has more than {MAX_TEXT:,} characters.")
+    parts = [each for each in content.items() if isinstance(each.value, dict)]
     return ClientMessage(message["role"].text() == "assistant", text, message["name"].text()[:200], parts)
+
+
+def _text(message: Loose) -> str:
+    pieces = (each["text"] if isinstance(each.value, dict) else each for each in message["content"].items())
+    return "\n".join(filter(None, (each.text() for each in pieces)))

@@ -22,8 +22,14 @@ _TEMPORARY_CHAT = "local"  # Open WebUI's id for everyone's
 @dataclass(frozen=True)
 class Speaker:
     place: str  # what the keys of this token's chats start with
-    key: Key | None  # None: only the conversation itself can tell
+    key: Key | None  # the person, and their first chat. None: only the conversation itself can tell
     name: str
+    conversation: str = ""  # the client's own id for it
+
+    @property
+    def is_nameless(self) -> bool:
+        """Nothing is known of them but the conversation, so they have no other."""
+        return self.key is None or str(self.key) == self.place + CONVERSATION + self.conversation
 
 
 def speaker_of(access: Access, asked: Asked, headers: Mapping[str, str]) -> Speaker:
@@ -33,13 +39,11 @@ def speaker_of(access: Access, asked: Asked, headers: Mapping[str, str]) -> Spea
     # Where they differ, one may be shared, as a gateway's `user` is, or an account that serves an app.
     user = "/".join(dict.fromkeys(filter(None, map(_filled, (account, asked.user))))) or access.user
     access.check_speaker(user)
-    if user or access.is_personal:
-        id = user or ONLY_USER
-    else:
-        chat = _filled(headers.get("X-OpenWebUI-Chat-Id", ""))
-        id = CONVERSATION + chat if chat not in ("", _TEMPORARY_CHAT) else ""
+    chat = _filled(headers.get("X-OpenWebUI-Chat-Id", ""))
+    chat = "" if chat == _TEMPORARY_CHAT else chat
+    id = user or (ONLY_USER if access.is_personal else chat and CONVERSATION + chat)
     key = parse_key(place + id, field="user") if id else None
-    return Speaker(place, key, storable(_filled(name))[:200] or user or NAMELESS)
+    return Speaker(place, key, storable(_filled(name))[:200] or user or NAMELESS, chat)
 
 
 def _open_webui_account(headers: Mapping[str, str]) -> tuple[str, str]:

@@ -7,10 +7,12 @@ from datetime import timedelta
 from itertools import takewhile
 
 from django.db import transaction
-from django.db.models import Q, Sum
+from django.db.models import Q, QuerySet, Sum
 from django.utils import timezone
 
+from athena.api.openai import attachments
 from athena.api.openai.requests import Asked, ClientMessage
+from athena.api.openai.speakers import Speaker
 from athena.llm.models import ModelCall
 from athena.mind import ingest, stimuli
 from athena.mind.models import Stimulus, Turn
@@ -40,35 +42,42 @@ class ChatAnswer:
 
 
 @transaction.atomic
-def say(persona: Persona, key: Key, name: str, asked: Asked, *, takes_history: bool = True) -> int:
+def say(persona: Persona, key: Key, speaker: Speaker, asked: Asked, *, takes_history: bool) -> int:
     """Returns the message to be answered. Of what the client sends, only its last words are new to her."""
     hold_off_forgetting(persona.pk)
+    person, name = speaker.key or key, speaker.name
     is_first = takes_history and chats.find_channel(persona, key) is None
     channel = chats.lock_channel(persona, key, Channel.Kind.PRIVATE)
-    theirs = list(channel.messages.filter(position__isnull=False).exclude(sender=None).order_by("-position")[:20])
+    theirs = list(said_in(channel)[:20])
     if theirs and theirs[0].external_id.startswith(asked.fingerprint) and not theirs[0].act:
         return _again(theirs[0])
     new = list(takewhile(lambda line: not line.is_hers, reversed(asked.lines)))[::-1]
-    if is_first and not tombstones.laid(persona.pk, [tombstones.of_channel(key), tombstones.of_person(key)]):
-        _take_in(persona, key, name, asked.lines[: -len(new)])
+    stones = [tombstones.of_channel(key), tombstones.of_channel(person), tombstones.of_person(person)]
+    if is_first and not tombstones.laid(persona.pk, stones):
+        _take_in(persona, key, person, name, asked.lines[: -len(new)])
     # A client whose request failed, or met silence, sends that message again before its next.
     known = [each.text for each in theirs]
     for line in [*(each for each in new[:-1] if each.text not in known), new[-1]]:
-        id = f"{asked.fingerprint if line is new[-1] else 'v1'}/{uuid.uuid4().hex[:12]}"
+        id = f"{asked.fingerprint + asked.follows if line is new[-1] else 'v1'}/{uuid.uuid4().hex[:12]}"
         incoming = inbox.Incoming(
             key,
             Channel.Kind.PRIVATE,
             id,
-            key.id,
+            person.id,
             line.name or name,
             line.text,
             transport=Transport.SOCKET,
-            attachments=line.attachments(),
+            attachments=attachments.read(line.media),
             is_turn_based=True,
         )
         message, _ = ingest.receive(persona, incoming)
     assert message is not None
     return message.pk
+
+
+def said_in(channel: Channel) -> QuerySet[Message]:
+    """What the user has sent there, the latest first."""
+    return channel.messages.filter(position__isnull=False).exclude(sender=None).order_by("-position")
 
 
 def answer_to(message_id: int, persona_id: int) -> ChatAnswer | None:
@@ -80,7 +89,7 @@ def answer_to(message_id: int, persona_id: int) -> ChatAnswer | None:
     if turn is None and state.is_disabled:
         raise NoAnswer("She is switched off.")
     if stimulus is None:
-        return silence()
+        return ChatAnswer("", [], _usage(None))
     if turn is None and stimuli.is_slept_through(stimulus):
         raise NoAnswer("She is asleep, and will read this when she wakes.")
     if turn is None or turn.state == Turn.State.RUNNING:
@@ -94,10 +103,6 @@ def answer_to(message_id: int, persona_id: int) -> ChatAnswer | None:
     return ChatAnswer("\n\n".join(map(_as_markdown, hers)), [each.pk for each in hers], _usage(turn))
 
 
-def silence() -> ChatAnswer:
-    return ChatAnswer("", [], _usage(None))
-
-
 def note_shown(answer: ChatAnswer) -> None:
     outbox.mark_shown_on_socket(answer.messages)
 
@@ -106,17 +111,23 @@ def is_being_answered(message: Message) -> bool:
     return message.stimuli.exclude(turn__finished_at__isnull=False).exists()
 
 
+def is_owed_an_answer(message: Message) -> bool:
+    later = message.channel.messages.filter(position__gt=message.position)
+    return is_being_answered(message) or later.filter(delivery__state=Delivery.State.WAITING).exists()
+
+
+def usage_of(prompt: int, completion: int) -> dict[str, int]:
+    return {"prompt_tokens": prompt, "completion_tokens": completion, "total_tokens": prompt + completion}
+
+
 def _again(message: Message) -> int:
     """A retry gets the answer that it missed. Once that was shown, or if there was none, she is asked anew."""
-    is_unseen = message.channel.messages.filter(
-        position__gt=message.position, delivery__state=Delivery.State.WAITING
-    ).exists()
-    if not (is_being_answered(message) or is_unseen):
+    if not is_owed_an_answer(message):
         ingest.hear_again(message)
     return message.pk
 
 
-def _take_in(persona: Persona, key: Key, name: str, earlier: list[ClientMessage]) -> None:
+def _take_in(persona: Persona, key: Key, person: Key, name: str, earlier: list[ClientMessage]) -> None:
     """Only at first contact: later it would bring back what she was told to forget."""
     start = timezone.now() - timedelta(milliseconds=len(earlier))
     past = [
@@ -126,7 +137,7 @@ def _take_in(persona: Persona, key: Key, name: str, earlier: list[ClientMessage]
             start + timedelta(milliseconds=number),
             line.text,
             line.is_hers,
-            str(key),
+            str(person),
         )
         for number, line in enumerate(earlier)
         if line.text
@@ -146,4 +157,4 @@ def _as_markdown(message: Message) -> str:
 def _usage(turn: Turn | None) -> dict[str, int]:
     calls = ModelCall.objects.filter(pk__in=turn.steps.values("call")) if turn else ModelCall.objects.none()
     used = calls.aggregate(prompt=Sum("prompt_tokens", default=0), completion=Sum("completion_tokens", default=0))
-    return {f"{name}_tokens": count for name, count in (used | {"total": sum(used.values())}).items()}
+    return usage_of(**used)

@@ -14,12 +14,12 @@ from redis import RedisError
 
 from athena.api import rates
 from athena.api.errors import openai_error_body, status_of
-from athena.api.openai import requests, turns
+from athena.api.openai import chores, requests, turns
 from athena.api.openai.exchange import ChatExchange
 from athena.api.openai.speakers import speaker_of
 from athena.api.openai.turns import ChatAnswer, NoAnswer
 from athena.api.serializers import MAX_CHAT_VALUES
-from athena.core.database import in_database
+from athena.core.database import in_database, then_releasing
 from athena.core.text import parse_json
 from channels_app import live, tokens
 from channels_app.models import Token
@@ -110,8 +110,9 @@ async def completions(request: HttpRequest, access: Access) -> HttpResponseBase:
 
 async def _progress(exchange: ChatExchange) -> AsyncIterator[str | ChatAnswer]:
     """Her drafts, an empty text now and then, and last her answer."""
-    if exchange.asked.is_chore:
-        yield await in_database(turns.silence)()
+    if chores.is_one(exchange.asked):
+        chore = (chores.answer, exchange.persona, exchange.speaker, exchange.asked)
+        yield await asyncio.wrap_future(chores.threads.submit(then_releasing, *chore))
         return
     layer: Any = get_channel_layer()
     # Each draft is whole, so one that comes before we listen is not missed.
