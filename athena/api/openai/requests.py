@@ -1,4 +1,4 @@
-"""Reading a chat completion request. Its sampling settings and tools are ignored, and only a chore reads its system messages."""
+"""Reading a chat completion request. Its sampling settings and tools are ignored."""
 
 import hashlib
 from dataclasses import dataclass
