@@ -5,10 +5,10 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import entry_points
 from pathlib import PurePath
-from typing import Any
+from typing import Any, TypeVar
 
 import pluggy
 from django.db import OperationalError
@@ -16,11 +16,12 @@ from django.db.models import F
 from django.utils import timezone
 
 from athena.core.leases import LeaseLost
-from athena.mind import hooks
+from athena.mind import hooks, plugin_limits
 from athena.mind.models import PluginFault
 from athena.mind.registry import Scene
 
 BUILT_IN = "athena."
+Value = TypeVar("Value")
 logger = logging.getLogger(__name__)
 manager = pluggy.PluginManager("athena")
 manager.add_hookspecs(hooks)
@@ -63,14 +64,26 @@ def is_heard(hook: str) -> bool:
 
 def call(hook: str, scene: Scene | None, read: Callable[[Any], Any] = lambda value: value) -> list[tuple[str, Any]]:
     """Each plugin's name and answer. `read` runs under the same guard, so an answer of the wrong shape is a fault."""
+
+    def ask(function: Callable[..., Any], arguments: list[Scene | None]) -> list[Any]:
+        return [] if (answer := function(*arguments)) is None else [read(answer)]
+
     installed()
     answers = []
     for each in getattr(manager.hook, hook).get_hookimpls():
         if scene is None or scene.is_on(f"plugin:{each.plugin_name}"):
             with isolated(each.plugin_name, hook):
-                answer = each.function(*[scene][: len(each.argnames)])
-                answers += [] if answer is None else [(each.plugin_name, read(answer))]
+                found = limited(each.plugin_name, hook, partial(ask, each.function, [scene][: len(each.argnames)]))
+                answers += [(each.plugin_name, answer) for answer in found]
     return answers
+
+
+def limited(plugin: str, doing: str, function: Callable[[], Value], *, is_a_tool: bool = False) -> Value:
+    """Call it inside `isolated`. Athena's own hooks set their own limits, and so need no thread."""
+    if plugin.startswith(BUILT_IN):
+        return function()
+    seconds = plugin_limits.TOOL_SECONDS if is_a_tool else plugin_limits.HOOK_SECONDS
+    return plugin_limits.within(seconds, f"{plugin} {doing}", function)
 
 
 @contextmanager
@@ -79,6 +92,11 @@ def isolated(plugin: str, doing: str) -> Iterator[None]:
         yield
     except (LeaseLost, OperationalError):
         raise
+    except plugin_limits.Resting:
+        logger.info("The plugin %s is left out of %s, where it was cut off before", plugin, doing)
+    except plugin_limits.CutOff as error:
+        logger.error("The plugin %s hung in %s. %s", plugin, doing, error)
+        report(plugin, doing, str(error))
     except (Exception, SystemExit) as error:
         logger.error("The plugin %s failed in %s", plugin, doing, exc_info=error)
         # Where, and not its message, which may quote a chat.

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from athena.core.language import tr
@@ -60,28 +61,32 @@ def _checked(tool: Tool) -> Tool:
 
 
 def _guarded(plugin: str, tool: Tool) -> Tool:
-    """One that breaks is not offered, or not allowed, or costs one tool error."""
+    """One that breaks or hangs is not offered, or not allowed, or costs one tool error."""
+    limited = partial(plugins.limited, plugin, tool.name)
 
     def applies(scene: Scene) -> bool:
         with plugins.isolated(plugin, tool.name):
-            return bool(tool.applies(scene) and quoted(tool.definition(scene)))
+            return bool(limited(lambda: tool.applies(scene) and quoted(tool.definition(scene))))
         return False
 
     def refine(scene: Scene, arguments: Any, call: Call) -> Call:
         with plugins.isolated(plugin, tool.name):
-            return addresses.guarded(scene, tool.refine(scene, arguments, call))
+            return addresses.guarded(scene, limited(lambda: tool.refine(scene, arguments, call)))
         return replace(call, minimum_level=Level.FORBIDDEN)
 
     def describe(scene: Scene, arguments: Any) -> str:
         with plugins.isolated(plugin, tool.name):
-            return " ".join(tool.describe(scene, arguments).split())
+            return " ".join(limited(lambda: tool.describe(scene, arguments)).split())
         return ""
 
     def run(scene: Scene, arguments: Any) -> Result:
+        def work() -> Result:
+            return tool.run(scene, tool.prepare(scene, arguments) if tool.prepare else arguments)
+
         refusal = AthenaError(tr("The tool broke. It may or may not have had its effect."))
         with plugins.isolated(plugin, tool.name):
             try:
-                result = tool.run(scene, tool.prepare(scene, arguments) if tool.prepare else arguments)
+                result = limited(work, is_a_tool=True)
             except AthenaError as error:
                 refusal = error
             else:

@@ -1,8 +1,11 @@
+import threading
+from datetime import timedelta
 from types import SimpleNamespace
 
 import pytest
 
-from athena.mind import plugins, stimuli
+from athena.console.together.needs import needs_of
+from athena.mind import plugin_limits, plugins, stimuli
 from athena.mind.hooks import Section, hook
 from athena.mind.models import PluginFault, Turn
 from athena.mind.registry import Arguments, Result, Tool
@@ -54,6 +57,23 @@ def plug_in():
 
     yield register
     plugins.manager.unregister(name="faulty")
+    plugin_limits._overruns.clear()
+
+
+@pytest.fixture
+def hang(monkeypatch):
+    """It never returns while the test runs, and counts its calls."""
+    monkeypatch.setattr(plugin_limits, "HOOK_SECONDS", 1)
+    monkeypatch.setattr(plugin_limits, "TOOL_SECONDS", 1)
+    over = threading.Event()
+
+    def hang(*_):
+        hang.calls += 1
+        over.wait()
+
+    hang.calls = 0
+    yield hang
+    over.set()
 
 
 def broken(*_):
@@ -86,6 +106,44 @@ def test_a_failing_plugin_is_reported_and_she_goes_on(plug_in, private, persona,
     fault = PluginFault.objects.get()
     assert fault.plugin == "faulty"
     assert "Ann" not in fault.cause
+
+
+@pytest.mark.parametrize("name", ["tools", "enrich_world", "prompt_sections", "turn_starting", "turn_finished"])
+def test_a_hook_that_hangs_is_cut_off_named_and_rested(plug_in, hang, private, persona, monkeypatch, name):
+    plug_in(**{name: lambda: hang()})
+    assert [private.say("hello"), private.say("again"), hang.calls] == [["Hello."], ["Hello."], 1]
+    (fault,) = needs_of(persona)["faults"]
+    assert str(fault) == f"faulty, in {name}: It did not return in 1 seconds, and was cut off."
+    monkeypatch.setattr(plugin_limits, "REST", timedelta())
+    for _ in range(2):  # tried once more, and then no more while two calls are stuck
+        assert (private.say("and now?"), hang.calls) == (["Hello."], 2)
+
+
+def test_a_tool_whose_guard_hangs_does_not_run(plug_in, hang, use):
+    ran = []
+
+    def tool(name, **parts):
+        return Tool(name, "", Arguments, **{"run": lambda *_: ran.append(name), "level": Level.SAFE} | parts)
+
+    plug_in(tools=lambda: [tool("unsure", applies=hang), tool("unjudged", refine=hang), tool("slow", run=hang)])
+    assert "no tool unsure" in use("unsure", {})["internal_message"]
+    assert use("unjudged", {})["error_code"] == "FORBIDDEN"
+    assert "may or may not have had its effect" in use("slow", {})["internal_message"]
+    assert (ran, PluginFault.objects.count(), Turn.objects.exclude(state="done").count()) == ([], 3, 0)
+
+
+def test_a_hook_in_an_endless_loop_is_stopped(plug_in, hang, private):
+    threads = []
+
+    def spin():
+        threads.append(threading.current_thread())
+        while True:
+            pass
+
+    plug_in(turn_starting=spin)
+    assert private.say("hello") == ["Hello."]
+    threads[0].join(30)
+    assert not threads[0].is_alive()
 
 
 def test_a_plugins_tool_is_judged_bounded_and_may_break(plug_in, use):
