@@ -130,6 +130,7 @@ _hers = [
 ]
 
 urlpatterns = [
+    path("mcp/<slug:issuer>/signed-in/", extensions.mcp_signed_in, name="mcp-signed-in"),
     path("", start.home, name="home"),
     path("start/", start.start, name="start"),
     path("start/nearby/", start.nearby, name="nearby"),

@@ -1,4 +1,4 @@
-"""A real MCP server, written with the SDK. With a port it serves streamable HTTP, and otherwise stdio."""
+"""A real MCP server, written with the SDK. It serves stdio, or with a port and a transport, that."""
 
 import asyncio
 import os
@@ -62,4 +62,6 @@ async def learn(context: Context) -> str:
     return "learned"
 
 
-server.run("streamable-http", host="127.0.0.1", port=int(sys.argv[1])) if sys.argv[1:] else server.run()
+server.run(sys.argv[2] if sys.argv[2:] else "streamable-http", host="127.0.0.1", port=int(sys.argv[1])) if sys.argv[
+    1:
+] else server.run()

@@ -25,17 +25,18 @@ def patient(monkeypatch):
     monkeypatch.setattr(catalogue, "FIRST_WAIT_SECONDS", 60)
 
 
-@pytest.fixture(params=["stdio", "http"])
+@pytest.fixture(params=["stdio", "streamable-http", "sse"])
 def entry(request):
     if request.param == "stdio":
         yield STDIO
         return
     port = free_port()
     with ExitStack() as stack:
-        process = stack.enter_context(subprocess.Popen([sys.executable, SERVER, str(port)]))
+        process = stack.enter_context(subprocess.Popen([sys.executable, SERVER, str(port), request.param]))
         stack.callback(process.kill)
         eventually(lambda: psutil.Process(process.pid).net_connections())
-        yield {"type": "http", "url": f"http://127.0.0.1:{port}/mcp"}
+        address = f"http://127.0.0.1:{port}"
+        yield {"url": f"{address}/sse"} if request.param == "sse" else {"type": "http", "url": f"{address}/mcp"}
 
 
 def test_a_server_that_floods_hangs_or_dies_costs_one_tool_error(entry, mcp_json, allow, use, model):

@@ -15,7 +15,7 @@ from athena.core.text import parse_json
 from athena.tools.mcp import config, sessions
 from athena.tools.mcp.config import McpServer
 from athena.tools.models import McpCatalogue
-from personas.errors import AthenaError, NotFound
+from personas.errors import AthenaError
 
 FIRST_WAIT_SECONDS = 10  # for a server that was never listed or whose tools changed, and only once
 AGAIN_SECONDS, AGAIN_AFTER_FAILING = 3600, 120
@@ -76,9 +76,7 @@ def refresh(*, may_wait: bool) -> None:
 
 
 def ask_again(name: str) -> None:
-    if name not in [each.name for each in config.read().servers]:
-        raise NotFound(f"{config.FILE} has no server {name!r}.")
-    McpCatalogue.objects.filter(server=name).update(checked_at=None, problem="")
+    McpCatalogue.objects.filter(server=config.server_named(name).name).update(checked_at=None, problem="")
 
 
 def _asking_for(known: Listed) -> _Asking:

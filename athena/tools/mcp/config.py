@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from django.conf import settings
 from pydantic import BaseModel, Field, ValidationError, field_validator
@@ -18,11 +19,25 @@ from athena.core import storage
 from athena.core.encoding import read_text
 from athena.core.phrases import phrase
 from athena.tools.mcp.environment import inherited_addresses
-from personas.errors import Invalid, InvalidFile
+from personas.errors import Invalid, InvalidFile, NotFound
 from personas.formats import json_files
 
 FILE = "mcp.json"
 _VARIABLE = re.compile(r"\$\{(?:env:)?(\w+)(?::-([^}]*))?\}")
+
+
+class OAuthSettings(BaseModel, coerce_numbers_to_str=True, frozen=True):
+    """Only for a server that lets no client register itself, or to ask for other scopes than it suggests."""
+
+    issuer: str = ""
+    client_id: str = Field("", alias="clientid")
+    client_secret: str = Field("", alias="clientsecret")
+    scopes: list[str] = []
+
+    @field_validator("scopes", mode="before")
+    @classmethod
+    def _one_line_for_a_list(cls, value: Any) -> Any:
+        return value.split() if isinstance(value, str) else value
 
 
 class ServerSettings(BaseModel, coerce_numbers_to_str=True, frozen=True):
@@ -35,6 +50,7 @@ class ServerSettings(BaseModel, coerce_numbers_to_str=True, frozen=True):
     url: str = ""
     headers: dict[str, str] = {}
     type: str = ""
+    oauth: OAuthSettings = OAuthSettings()
     disabled: bool = False
     seconds: float = Field(30, alias="timeoutseconds", gt=0, le=3600)
     is_per_channel: bool = Field(False, alias="perchannel")
@@ -44,6 +60,22 @@ class ServerSettings(BaseModel, coerce_numbers_to_str=True, frozen=True):
     @classmethod
     def _one_line_for_a_list(cls, value: Any) -> Any:
         return shlex.split(value) if isinstance(value, str) else value
+
+    @field_validator("oauth", mode="before")
+    @classmethod
+    def _a_flag_for_no_settings(cls, value: Any) -> Any:
+        return _lowered(value) if isinstance(value, dict) else {}
+
+    @field_validator("url")
+    @classmethod
+    def _an_address(cls, value: str) -> str:
+        urlsplit(value)
+        return value
+
+    @property
+    def is_sse(self) -> bool:
+        """The transport before streamable HTTP. Many files give only its usual address."""
+        return self.type.lower() == "sse" or (not self.type and urlsplit(self.url).path.rstrip("/").endswith("/sse"))
 
 
 @dataclass(frozen=True)
@@ -61,10 +93,19 @@ class McpServer:
     def is_usable(self) -> bool:
         return not (self.problem or self.entry.disabled)
 
+    @property
+    def can_sign_in(self) -> bool:
+        """A token never crosses a network unencrypted, and never takes the place of credentials in the file."""
+        address = urlsplit(self.entry.url)
+        is_private = address.scheme == "https" or address.hostname in ("localhost", "127.0.0.1", "::1")
+        has_credentials = "@" in address.netloc or "authorization" in map(str.lower, self.entry.headers)
+        return self.is_usable and is_private and not has_credentials
+
     def without_secrets(self, text: str) -> str:
         """Whatever came from the environment, stands in a header or an address, or has the name of a key."""
         entry = self.entry
         values = [*self.substituted, entry.url, *(each.rpartition(" ")[2] for each in entry.headers.values())]
+        values.append(entry.oauth.client_secret)
         values += [
             value for name, value in entry.env.items() if re.search("(?i)key|token|secret|pass|auth|url|dsn", name)
         ]
@@ -95,6 +136,12 @@ def read() -> McpConfig:
         return McpConfig(problem=str(error))
 
 
+def server_named(name: str) -> McpServer:
+    if found := next((each for each in read().servers if each.name == name), None):
+        return found
+    raise NotFound(f"{FILE} has no server {name!r}.")
+
+
 @lru_cache(maxsize=2)
 def _parse(text: str) -> McpConfig:
     root = _lowered(json_files.load(text, file=FILE) if text.strip() else {})
@@ -109,8 +156,6 @@ def _server(name: str, written: Any) -> McpServer:
         entry = ServerSettings.model_validate(_expanded(_lowered(written)))
         if bool(entry.command) == bool(entry.url):
             raise Invalid("Give either `command` or `url`.")
-        if entry.type.lower() == "sse":
-            raise Invalid("The old SSE transport is not supported. Use the server's streamable HTTP address.")
         return McpServer(
             name,
             entry,

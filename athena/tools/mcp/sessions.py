@@ -16,6 +16,7 @@ from django.conf import settings
 from athena.core import network
 from athena.core.phrases import edited, phrase
 from athena.core.text import storable
+from athena.tools.mcp import oauth
 from athena.tools.mcp.config import McpServer
 from athena.tools.mcp.environment import environment_with
 from personas.errors import AthenaError, OutcomeUnknown
@@ -101,6 +102,8 @@ async def _ask(server: McpServer, scope: object, ask: Callable[["Client"], Await
         # A slow call must not cost the others their session, and a dead server must be started afresh.
         if not await session.is_alive():
             session.close()
+        if _is_signed_out(error):  # the server refused it, so nothing was done
+            raise AthenaError(phrase("The MCP server needs the operator to sign in, in the console.")) from None
         cause = (
             phrase("it did not answer in {:g} seconds", seconds)
             if isinstance(error, TimeoutError)
@@ -108,6 +111,12 @@ async def _ask(server: McpServer, scope: object, ask: Callable[["Client"], Await
         )
         failure = phrase("The MCP server failed: {}.", cause)
         raise kind(edited(failure, lambda text: storable(server.without_secrets(text)[:600]))) from None
+
+
+def _is_signed_out(error: BaseException) -> bool:
+    if isinstance(error, BaseExceptionGroup):
+        return any(map(_is_signed_out, error.exceptions))
+    return oauth.is_wanted(error) or (error.__cause__ is not None and _is_signed_out(error.__cause__))
 
 
 def _cause_of(error: BaseException) -> str:
@@ -161,6 +170,7 @@ class _Session:
 async def _connected(server: McpServer) -> AsyncIterator["Client"]:
     import httpx2
     from mcp import Client, StdioServerParameters, stdio_client
+    from mcp.client.sse import sse_client
     from mcp.client.streamable_http import streamable_http_client
     from mcp.types import ToolListChangedNotification
 
@@ -168,11 +178,16 @@ async def _connected(server: McpServer) -> AsyncIterator["Client"]:
         if isinstance(message, ToolListChangedNotification):
             changed.add(server.fingerprint)
 
+    def http_client(*_: Any, **__: Any) -> httpx2.AsyncClient:
+        auth = oauth.auth_for(server) if server.can_sign_in else None
+        return network.async_client(headers=entry.headers, auth=auth, timeout=httpx2.Timeout(None, connect=10))
+
     entry = server.entry
     async with AsyncExitStack() as stack:
-        if entry.url:
-            http = network.async_client(headers=entry.headers, timeout=httpx2.Timeout(None, connect=10))
-            transport = streamable_http_client(entry.url, http_client=await stack.enter_async_context(http))
+        if entry.url and entry.is_sse:
+            transport = sse_client(entry.url, httpx_client_factory=http_client)
+        elif entry.url:
+            transport = streamable_http_client(entry.url, http_client=await stack.enter_async_context(http_client()))
         else:
             # The SDK passes on only a few harmless variables of ours, so it never sees Athena's keys.
             environment = environment_with(entry.env)

@@ -40,6 +40,18 @@ class McpCatalogue(models.Model):
         return self.server
 
 
+class McpCredential(models.Model):
+    """What the MCP SDK keeps for OAuth: a server's tokens, a registered client, or a sign-in that is under way."""
+
+    key = models.CharField(max_length=128, primary_key=True)
+    server = models.TextField(blank=True)  # whose tokens these are, if they are tokens
+    encrypted_secrets = models.TextField()
+    expires_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return self.key
+
+
 class Sticker(models.Model):
     persona = models.ForeignKey(Persona, models.CASCADE, related_name="stickers")
     description = models.CharField(max_length=200)
