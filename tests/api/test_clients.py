@@ -186,6 +186,12 @@ def test_every_one_of_five_pictures_reaches_the_model(ask, model):
     assert (seen >= set(colours.values()), "plan.pdf" in model.text_of(), "#4 #5" in model.text_of()) == (True,) * 3
 
 
+def test_open_webuis_list_of_files_is_not_the_users_words():
+    listed = '<attached_files>\n<file type="image" url="7"/>\n</attached_files>\n\n'
+    parts = [{"type": "text", "text": text} for text in (listed, "Look.")]
+    assert asked_with([*parts, picture_part("red")]).lines[0].text == "Look."
+
+
 def test_too_many_pictures_are_refused():
     with pytest.raises(Invalid, match="12 pictures and files at most"):
         asked_with([picture_part("red")] * 13)

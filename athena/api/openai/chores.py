@@ -65,9 +65,10 @@ def answer(persona: Persona, speaker: Speaker, asked: Asked) -> turns.ChatAnswer
         room = (profile.context_window - profile.output_tokens) * 4 // 5
         return Request(clip(system, room // 4), clip(text, room * 3 // 4), json_schema=asked.schema or None)
 
+    charged_to = str(speaker.key or f"{speaker.place}chores")  # so that they get one chat's share at most
     try:
         profiles = routing.profiles_for(Task.SUMMARY, persona.pk)
-        job = completion.ModelJob(persona.pk, Task.SUMMARY, profiles, compose, str(speaker.key or ""), is_retried=False)
+        job = completion.ModelJob(persona.pk, Task.SUMMARY, profiles, compose, charged_to, is_retried=False)
         reply = completion.complete(job)
     except AthenaError:
         # A provider's refusal may name the operator's account.

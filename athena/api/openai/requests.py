@@ -1,6 +1,7 @@
 """Reading a chat completion request. Its sampling settings and tools are ignored."""
 
 import hashlib
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +17,8 @@ MOST_MESSAGES, MOST_NEW_MESSAGES = 5000, 100
 CHORE_MODEL = "/chores"  # after a slug
 FOLLOWS = "/after-"  # in the id of a message that came with a history
 _SPOKEN = ("user", "assistant")
+# Open WebUI puts this before what the user wrote, for tools of its own that she does not have.
+_FILE_LIST = re.compile(r"\A<attached_files>\n(?:<file [^\n]*\n)+</attached_files>\s*")
 
 
 @dataclass(frozen=True)
@@ -100,4 +103,4 @@ def _line(message: Loose) -> ClientMessage:
 
 def _text(message: Loose) -> str:
     pieces = (each["text"] if isinstance(each.value, dict) else each for each in message["content"].items())
-    return "\n".join(filter(None, (each.text() for each in pieces)))
+    return _FILE_LIST.sub("", "\n".join(filter(None, (each.text() for each in pieces))))
