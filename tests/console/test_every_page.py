@@ -30,6 +30,7 @@ NOT_PAGES = {
     "nearby",
     "forget-lesson",
     "connection-act",
+    "mcp-signed-in",
     "import",
     "take-backup",
     "upload-backup",

@@ -113,7 +113,7 @@ class Things:
     def values(self, template, name):
         """What a parameter may be: by its own name, or else by the words before it."""
         fixed = {"slug": ["iris"], "control": list(CONTROLS), "verdict": ["approve", "reject"], "what": ["person"]}
-        fixed |= {"app_label": ["personas"], "url": ["nothing"]}
+        fixed |= {"app_label": ["personas"], "url": ["nothing"], "issuer": ["made-up"]}
         words = [word for word in template.partition(f"{{{name}}}")[0].split("/") if word and "{" not in word]
         keys = [key for key in ("/".join(words[-2:]), words[-1]) if key in self.ids]
         assert name in fixed or keys, f"Things has no real value for {name} in {template}"
