@@ -195,3 +195,10 @@ def test_open_webuis_list_of_files_is_not_the_users_words():
 def test_too_many_pictures_are_refused():
     with pytest.raises(Invalid, match="12 pictures and files at most"):
         asked_with([picture_part("red")] * 13)
+
+
+def test_a_program_that_sends_no_history_loses_no_answer_by_saying_go_on_twice(ask):
+    chat = ask("Tell me a story.", reply="Once there was a bee.", user="ann")
+    for reply in ("She flew north.", "She came home."):
+        ask("Go on.", reply=reply, user="ann")
+    assert {"She flew north.", "She came home."} < set(lines_in(chat))

@@ -22,6 +22,8 @@ def is_regenerated(last: Message, asked: Asked) -> bool:
     """A retry is not: its answer is still owed. Nor is a wish to go on, which ends with her answer so far."""
     if not last.external_id.startswith(asked.fingerprint) or turns.is_owed_an_answer(last):
         return False
+    if not asked.follows and turns.said_in(last.channel).count() > 1:  # a program that sends no history said it twice
+        return False
     begun = Message.objects.filter(pk__in=_answer_to(last)).exclude(text="").order_by("position").first()
     return not (begun and "".join(begun.text.split()) in "".join(asked.prefill.split()))
 
