@@ -35,10 +35,9 @@ def write(persona: Persona, *, with_limited_documents: bool) -> dict[str, bytes]
             {"description": each.description, "picture": picture(each.content)} for each in persona.stickers.all()
         ],
         "appearances": [
-            {"picture": picture(reference) if (reference := each.pop("reference")) else None} | each
-            for each in persona.appearances.reverse().values(
-                "number", "description", "reference", "author", "created_at"
-            )
+            {name: getattr(each, name) for name in ("number", "description", "author", "created_at")}
+            | {"picture": picture(each.reference) if each.reference else None}
+            for each in persona.appearances.reverse()
         ],
         "revisions": list(persona.revisions.reverse().values(*records.RevisionRecord.model_fields)),
         "accounts": list(persona.accounts.values(*records.AccountRecord.model_fields)),

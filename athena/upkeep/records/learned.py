@@ -5,7 +5,7 @@ from typing import Any
 
 from django.core.exceptions import ObjectDoesNotExist
 from django.db import DatabaseError, connection
-from django.db.models import SET_NULL, AutoField, Model
+from django.db.models import SET_NULL, ForeignKey, Model
 
 from athena.core import sql
 from athena.core.phrases import phrase
@@ -73,7 +73,7 @@ def load(persona: Persona, found: Records) -> None:
 def _relink(table: Table, row: Row, ids: NewIds) -> bool:
     """Point it at the new ids. False if it cannot do without a row that is not there."""
     for field in table.fields:
-        if field.is_relation and row.get(field.attname) is not None:
+        if isinstance(field, ForeignKey) and row.get(field.attname) is not None:
             row[field.attname] = ids[field.related_model].get(row[field.attname])
             if row[field.attname] is None and field.remote_field.on_delete is not SET_NULL:
                 return False
@@ -83,12 +83,12 @@ def _relink(table: Table, row: Row, ids: NewIds) -> bool:
 def _insert(persona: Persona, table: Table, rows: list[Row], ids: NewIds) -> None:
     meta = table.model._meta
     key, old_ids = meta.pk.attname, [row[meta.pk.attname] for row in rows]
-    if isinstance(meta.pk, AutoField):
+    if isinstance(meta.pk, ForeignKey):  # its key is that of the row that it extends
+        ids[table.model] = {old: ids[meta.pk.related_model][old] for old in old_ids}
+    else:
         ids[table.model] = dict(zip(sorted(old_ids), sorted(ask_new_ids(table.model, len(rows)).get()), strict=True))
         for row in rows:
             row[key] = ids[table.model][row[key]]
-    else:  # its key is that of the row that it extends
-        ids[table.model] = {old: ids[meta.pk.related_model][old] for old in old_ids}
     for row in rows:
         _check(table, row)
         if not _relink(table, row, ids):
