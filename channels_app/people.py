@@ -1,6 +1,8 @@
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from django.db import IntegrityError, transaction
+from django.db.models import Func, JSONField, QuerySet, TextField, Value
+from django.db.models.functions import Cast
 
 from athena.core import sql
 from athena.core.phrases import phrase
@@ -9,7 +11,7 @@ from athena.core.text import storable
 from channels_app import tombstones
 from channels_app.chats import lock_channel
 from channels_app.keys import Key
-from channels_app.models import Channel, Identity, Membership, Person
+from channels_app.models import Channel, Identity, Membership, Message, Person
 from personas.errors import Invalid, NotFound
 from personas.models import Persona
 
@@ -129,3 +131,20 @@ def change_members(*, persona: Persona, key: Key, joined: Sequence[str], left: S
     join(channel, [meet(persona_id=persona.pk, key=Key(key.platform, sender)) for sender in sorted(joined)])
     leave(channel, left)
     return channel
+
+
+def mentioning(identity: Identity) -> QuerySet[Message]:
+    on_its_platform = Message.objects.filter(channel__persona=identity.persona_id, channel__platform=identity.platform)
+    return on_its_platform.filter(mentions__has_key=identity.external_id)
+
+
+def remove_from_mentions(person_ids: Collection[int]) -> None:
+    """What others wrote stays, without the record of whom it meant."""
+    for identity in Identity.objects.filter(person__in=person_ids):
+        rest = Func(
+            "mentions",
+            Cast(Value(identity.external_id), TextField()),
+            function="jsonb_delete",
+            output_field=JSONField(),
+        )
+        mentioning(identity).update(mentions=rest)

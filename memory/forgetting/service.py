@@ -8,7 +8,7 @@ from django.db import transaction
 
 from athena.core.phrases import phrase
 from athena.llm.models import ModelCall, Task
-from channels_app import events, live, tombstones
+from channels_app import events, live, people, tombstones
 from channels_app.connections import admissions
 from channels_app.keys import Key
 from channels_app.models import Channel, Message, Person
@@ -92,6 +92,7 @@ def carry_out(persona_id: int, start: Callable[[], ErasurePlan]) -> dict[str, An
         eraser.erase(plan)
     touched = _erase_messages_and_memories(plan)
     admissions.forget(persona_id, people=plan.people, channels=plan.channels)
+    people.remove_from_mentions(plan.people)
     Person.objects.filter(pk__in=plan.people).delete()
     for channel in channels:
         if channel.pk in touched | plan.channels:

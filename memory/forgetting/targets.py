@@ -11,6 +11,8 @@ from memory.forgetting.plan import ErasurePlan
 from personas.errors import Invalid, NotFound
 from personas.models import Persona
 
+_ACTS_ON_A_PERSON = (Message.Act.POKE, Message.Act.MUTE, Message.Act.UNMUTE)  # their captions name that person
+
 
 @dataclass(frozen=True)
 class Target:
@@ -69,6 +71,9 @@ def _add_person(plan: ErasurePlan, persona: Persona, written: str) -> None:
     plan.people.add(person.pk)
     plan.tombstones.update(tombstones.of_person(each.key) for each in person.identities.all())
     plan.asked_messages.update(Message.objects.filter(sender__person=person).values_list("pk", flat=True))
+    for identity in person.identities.all():
+        done_to_them = people.mentioning(identity).filter(act__in=_ACTS_ON_A_PERSON)
+        plan.asked_messages.update(done_to_them.values_list("pk", flat=True))
     for channel in persona.channels.filter(kind=Channel.Kind.PRIVATE, memberships__identity__person=person):
         if not channel.memberships.exclude(identity__person=person).exists():
             _add_channel(plan, channel)

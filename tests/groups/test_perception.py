@@ -8,6 +8,7 @@ from athena.gateway import arrivals
 from athena.llm import routing
 from athena.llm.models import Endpoint, Route
 from athena.mind.context import picture_descriptions
+from athena.upkeep.records import learned
 from channels_app import media
 from channels_app.connections import admissions, services
 from channels_app.models import Attachment, Membership, Message
@@ -174,3 +175,15 @@ def test_rest_takes_cards_mentions_and_ranks_and_refuses_an_empty_attachment(api
 def test_a_mention_of_someone_whose_name_holds_hers_does_not_wake_her(group):
     assert not group.post("@Iris fan club hello", mentions={"9": "Iris fan club"}).attention.wake
     assert group.post("@Iris fan club hello").attention.wake
+
+
+def test_forgetting_a_person_reaches_mentions_of_them_and_what_was_done_to_them(group, recalled):
+    group.post("hi", by="990011", name="Zebulon")
+    for act in ("poke", "mute"):
+        group.post("", by="bo", act=act, mentions={"990011": ""})
+    group.post("look", by="bo", mentions={"990011": "Zebulon", "cy": "Cy"})
+    forget(group.persona, Target(person="qq:990011"))
+    exported = b"".join(learned.write(group.persona).values())
+    assert (b"Zebulon" in exported, b'"990011"' in exported) == (False, False)
+    assert list(Message.objects.values_list("text", "mentions")) == [("look", {"cy": "Cy"})]
+    assert "Zebulon" not in str(recalled("qq:garden", "Zebulon"))
