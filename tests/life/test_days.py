@@ -10,7 +10,7 @@ from athena.mind.life import almanac
 from athena.mind.life.plan_text import read_plan
 from athena.mind.models import Turn
 from athena.tools.services import catalogue
-from memory.models import DiaryEntry, Doing, Interest, Note
+from memory.models import DiaryEntry, Doing, Interest, Note, Timer
 from personas.presence import presence_of
 from tests.console.conftest import HER, signed_in, words_of
 from tests.support.chat import Chat
@@ -165,3 +165,10 @@ def test_she_reads_up_and_keeps_a_note_with_its_source_within_an_idle_days_calls
     clock.traveller.shift(timedelta(minutes=1))
     private.say("how do fern spores travel?")
     assert "by catapult" in model.text_of()
+
+
+def test_her_plan_gives_away_no_part_of_a_private_name_and_tells_one_contact_of_no_other(plans, private):
+    Chat(private.persona, "qq:77", "private", "77").say("hi", name="Zebulon Green 🌱")
+    plans("13:00-14:00 green tea with Zebulon\n19:00 [to qq:ann] tell Ann that Zebulon has gone quiet")
+    assert Doing.objects.get().text == "green tea with a friend"
+    assert Timer.objects.get().text == "tell Ann that a friend has gone quiet"

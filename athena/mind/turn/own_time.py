@@ -11,10 +11,12 @@ from athena.mind.consent.addresses import FETCH
 from athena.mind.context import intentions
 from athena.mind.life import doings, plan_text, plans
 from athena.mind.models import Stimulus, ToolCall
+from athena.mind.prompt.world import Contact
 from athena.mind.registry import Scene
 from memory import store
 from memory.consolidation import capacity
 from memory.models import DiaryEntry, Doing, Interest, Memory, Note
+from memory.search.terms import telling_terms
 from personas.errors import AthenaError
 
 LONGEST_PAGE, MOST_LINKS = 600, 3  # tokens, and addresses in a note
@@ -47,7 +49,7 @@ def _keep_plan(scene: Scene, written: str) -> None:
     for line in lines:
         if line.to:
             with suppress(AthenaError):  # she may not write to them, and no second call is spent on telling her
-                plans.reach_out(scene, line.to, line.text, max(line.start, now))
+                plans.reach_out(scene, line.to, _without_contacts(scene, line.text, but=line.to), max(line.start, now))
         else:
             state = Doing.State.FREE if line.state == Doing.State.READING and has_read else line.state
             has_read |= line.state == Doing.State.READING
@@ -73,14 +75,21 @@ def _keep_note(scene: Scene, written: str) -> None:
         _store(scene, Note(topic=scene.stimuli[0].wording, body=clip(written, LONGEST_PAGE), links=links))
 
 
-def _without_contacts(scene: Scene, text: str) -> str:
+def _without_contacts(scene: Scene, text: str, *, but: str = "") -> str:
     """Her day is told in every chat, and whom she talks with in private is nobody else's business."""
     files = " ".join(scene.persona.files.values())
-    for contact in intentions.contacts(scene.audience(), scene.now()):
-        for name in (contact.id, contact.name):
-            if len(name) > 1 and not re.search(_as_a_word(name), files):
-                text = re.sub(_as_a_word(name), tr("a friend"), text, flags=re.I)
+    contacts = intentions.contacts(scene.audience(), scene.now())
+    theirs = {name for each in contacts if but in (each.id, each.name) for name in _names_of(each)}
+    for name in sorted({name for each in contacts for name in _names_of(each)} - theirs, key=lambda it: (-len(it), it)):
+        if len(name) > 1 and not re.search(_as_a_word(name), files):
+            is_whole = any(name in (each.id, each.name) for each in contacts)  # "Green" is a name, and "green" is not
+            text = re.sub(_as_a_word(name), tr("a friend"), text, flags=re.I if is_whole else 0)
     return text
+
+
+def _names_of(contact: Contact) -> list[str]:
+    """She may use a part of a name, or leave out its decoration."""
+    return [contact.id, contact.name, *filter(telling_terms, re.findall(r"[^\W\d_]+", contact.name))]
 
 
 def _as_a_word(name: str) -> str:
