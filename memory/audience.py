@@ -54,18 +54,18 @@ class Audience:
         return {"persona": self.persona_id, "audience": self.channel_ids}
 
 
-def audience_in(persona_id: int, channel: Channel | None) -> Audience:
-    """With no channel, only what is open."""
-    return ask_audience(persona_id, channel).get()
+def audience_in(persona_id: int, channel: Channel | None, *, key: str = "") -> Audience:
+    """With no channel, only what is open, and the documents for `key`: a chat in which nobody has written yet."""
+    return ask_audience(persona_id, channel, key=key).get()
 
 
-def ask_audience(persona_id: int, channel: Channel | None) -> sql.Pending[Audience]:
+def ask_audience(persona_id: int, channel: Channel | None, *, key: str = "") -> sql.Pending[Audience]:
     return sql.query(
         _CHANNELS_HEARD,
         lambda rows: Audience(persona_id, sql.column(rows)),
         persona=persona_id,
         channel=channel and channel.pk,
-        key=str(channel.key) if channel else "",
+        key=str(channel.key) if channel else key,
         is_private=channel is not None and channel.kind == Channel.Kind.PRIVATE,
     )
 

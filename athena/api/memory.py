@@ -80,7 +80,8 @@ class Recall(APIView):
         channel = chats.find_channel(persona, data["channel"])
         now = timezone.now().astimezone(chats.zone_of(channel, options_for(persona.pk)))
         limits = Limits(kinds=data["kinds"], wanted=data["limit"])
-        hits = recall(Search(persona, audience_in(persona.pk, channel), data["query"], now, limits=limits))
+        audience = audience_in(persona.pk, channel, key=str(data["channel"]))
+        hits = recall(Search(persona, audience, data["query"], now, limits=limits))
         return Response(Hits({"results": map(_described, hits)}).data)
 
 

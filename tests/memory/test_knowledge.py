@@ -165,3 +165,9 @@ def test_a_restore_does_not_open_a_document_that_was_limited_since(operate, grou
     operate("knowledge", name="Rules", text=RULES)
     restrictions.narrow(later, is_later=True)
     assert (Document.objects.get().channels, Passage.objects.filter(origins=[]).count()) == (["qq:garden"], 0)
+
+
+def test_a_document_is_recalled_in_its_chat_before_anyone_has_written_there(operate, recalled, real_embedder):
+    operate("knowledge", name="Rules", text=RULES, channels=["qq:new"])
+    assert "forty crowns" in recalled("qq:new", "dues")[0]["text"]
+    assert recalled("qq:other", "dues") == []
