@@ -10,6 +10,7 @@ from athena.core.language import tr
 from channels_app.models import Channel, Role
 from memory.consolidation.proposal import NewFollowUp
 from memory.models import Timer
+from memory.search.terms import telling_terms
 from personas.config import options_for
 from personas.errors import Conflict
 
@@ -28,7 +29,9 @@ def as_timer(wish: NewFollowUp, channel: Channel | None, person_id: int | None, 
     repeat = f"{clock.minute} {clock.hour} {wish.on.day} {wish.on.month} *" if wish.yearly else ""
     here = Timer.objects.filter(channel=channel, due_at__isnull=False)
     same_day = Q(repeat__endswith=f" {wish.on.day} {wish.on.month} *") if repeat else Q(repeat="", due_at=due_at)
-    if not wish.replaces and here.filter(same_day, purpose=Timer.Purpose.FOLLOW_UP, person=person_id).exists():
+    noted = here.filter(same_day, purpose=Timer.Purpose.FOLLOW_UP, person=person_id).values_list("text", flat=True)
+    # Two notes for one moment wake her once, so another wording of the same note does no harm.
+    if not wish.replaces and any(wish.yearly or telling_terms(wish.note) <= telling_terms(each) for each in noted):
         return None
     if not wish.replaces and here.count() >= options.timer_capacity:
         raise Conflict(

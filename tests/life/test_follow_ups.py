@@ -95,3 +95,9 @@ def test_she_knows_her_own_clock_in_a_chat_of_another_zone(private, model, clock
     private.say("what time is it where you are?")
     assert "21:42 (Asia/Shanghai)" in model.text_of()
     assert "by which your day runs: Tue 2030-03-05 13:42" in model.text_of()
+
+
+def test_two_things_for_one_person_on_one_day_are_both_kept_and_wake_her_once(notes, private, model, clock):
+    notes({"on": "2030-03-07"}, {"on": "2030-03-07", "note": "give her the title of the book"})
+    assert written_at(private, clock, (7, 18, 30), (8, 19)) == [1, 0]
+    assert all(each in model.text_of() for each in ("ask about the exam", "the title of the book"))
