@@ -172,3 +172,12 @@ def test_her_plan_gives_away_no_part_of_a_private_name_and_tells_one_contact_of_
     plans("13:00-14:00 green tea with Zebulon\n19:00 [to qq:ann] tell Ann that Zebulon has gone quiet")
     assert Doing.objects.get().text == "green tea with a friend"
     assert Timer.objects.get().text == "tell Ann that a friend has gone quiet"
+
+
+def test_she_goes_back_to_what_she_was_doing_after_a_break(plans):
+    plans("13:00-18:00 [busy] at work\n15:00-15:30 tea")
+    assert [(f"{it.starts_at:%H:%M}-{it.ends_at:%H:%M}", it.state) for it in Doing.objects.order_by("starts_at")] == [
+        ("13:00-15:00", "busy"),
+        ("15:00-15:30", "free"),
+        ("15:30-18:00", "busy"),
+    ]
