@@ -20,6 +20,8 @@ from personas.options import Options
 
 RECENT_TOKENS = 1300
 _TOKENS_A_LINE = 7  # its time and speaker
+# Nobody has written, or answered her.
+_NOTICES = (Message.Act.JOIN, Message.Act.LEAVE, Message.Act.MUTE, Message.Act.UNMUTE, Message.Act.WITHDRAW)
 
 
 _CHANNEL = Columns(Channel)
@@ -105,7 +107,9 @@ def append(channel: Channel, said: Sequence[tuple[Message, Sequence[Attachment]]
         message.caption = caption_for(message, attachments)
     carried = {name: getattr(channel, name) for name in ("name", "topic", "transport", "is_turn_based", "abilities")}
     if heard := [each for each in messages if each.sender and not each.sender.is_bot]:
-        carried |= {"last_heard_at": timezone.now(), "last_heard_position": heard[-1].position, "unanswered": 0}
+        carried["last_heard_position"] = heard[-1].position
+    if any(each.act not in _NOTICES for each in heard):
+        carried |= {"last_heard_at": timezone.now(), "unanswered": 0}
     update(channel, last_position=messages[-1].position, last_message_at=timezone.now(), **carried)
     insert(messages)
     for message, attachments in said:

@@ -101,3 +101,10 @@ def test_two_things_for_one_person_on_one_day_are_both_kept_and_wake_her_once(no
     notes({"on": "2030-03-07"}, {"on": "2030-03-07", "note": "give her the title of the book"})
     assert written_at(private, clock, (7, 18, 30), (8, 19)) == [1, 0]
     assert all(each in model.text_of() for each in ("ask about the exam", "the title of the book"))
+
+
+def test_someone_leaving_a_group_is_no_answer_to_her(notes, group, clock):
+    notes({"on": "2030-03-05"}, {"on": "2030-03-06"}, {"on": "2030-03-07"}, chat=group)
+    assert written_at(group, clock, (5, 19), (6, 19)) == [1, 1]
+    group.post("", by="bo", act="leave")
+    assert written_at(group, clock, (7, 19)) == [0]
