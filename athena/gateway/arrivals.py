@@ -32,7 +32,7 @@ from channels_app.models import (
 )
 from channels_app.platforms.interface import Edited, Event, Joined, Left, Moved, Muted, Ranked, Recalled, Roster, Said
 from memory import amendments
-from memory.forgetting.service import forget_withdrawn
+from memory.forgetting import withdrawals
 from memory.history import add_history
 from personas.services import persona_by_id
 
@@ -137,7 +137,7 @@ def store_change(connection_id: int, event: Event) -> None:
         **{"external_id__startswith" if is_prefix else "external_id": event.chat}
     ):
         if isinstance(event, Recalled):
-            forget_withdrawn(channel, event.id)
+            withdrawals.take(channel, event.id)
         elif isinstance(event, Edited):
             amendments.edit(channel, event.id, event.text.strip())
         elif isinstance(event, Muted):

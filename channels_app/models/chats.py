@@ -166,7 +166,7 @@ class Message(models.Model):
         LEAVE = "leave"
         MUTE = "mute"
         UNMUTE = "unmute"
-        WITHDRAW = "withdraw"  # only hers: what someone else withdraws is forgotten
+        WITHDRAW = "withdraw"  # hers points at the message. Someone else's message is forgotten
         COMMAND = "command"  # a chat command, or what code says in her place. No model reads these
 
     WORDING = Concat("text", Value(" "), "caption", output_field=models.TextField())  # `wording`, for a query

@@ -37,14 +37,6 @@ def forget_messages(persona_id: int, message_ids: set[int]) -> dict[str, Any]:
     return carry_out(persona_id, lambda: ErasurePlan(persona_id, asked_messages=message_ids))
 
 
-def forget_withdrawn(channel: Channel, message_id: str) -> None:
-    """One that has not arrived gets only its tombstone, which takes none of a forgetting's locks."""
-    if found := set(channel.messages.filter(external_id=message_id).values_list("pk", flat=True)):
-        forget_messages(channel.persona_id, found)
-    else:
-        tombstones.lay(channel.persona_id, [tombstones.of_message(channel.key, message_id)])
-
-
 def forget_everything(persona_id: int) -> None:
     def everything() -> ErasurePlan:
         channels = Channel.objects.filter(persona=persona_id).values_list("pk", flat=True)

@@ -12,7 +12,7 @@ from athena.upkeep.records import learned
 from channels_app import media
 from channels_app.connections import admissions, services
 from channels_app.models import Attachment, Membership, Message
-from channels_app.platforms.interface import Said
+from channels_app.platforms.interface import Recalled, Said
 from memory.forgetting.service import forget
 from memory.forgetting.targets import Target
 from tests.support.chat import Chat
@@ -187,3 +187,21 @@ def test_forgetting_a_person_reaches_mentions_of_them_and_what_was_done_to_them(
     assert (b"Zebulon" in exported, b'"990011"' in exported) == (False, False)
     assert list(Message.objects.values_list("text", "mentions")) == [("look", {"cy": "Cy"})]
     assert "Zebulon" not in str(recalled("qq:garden", "Zebulon"))
+
+
+def test_she_sees_that_a_message_was_withdrawn_and_nothing_of_it(group, model, recalled):
+    qq = services.connect(group.persona, "onebot11", is_open=True)
+    group.post("long ago", by="cy", id="old")
+    for number in range(30):
+        group.post(f"chatter {number}", by="cy")
+    group.say("my pin is 8841", by="bo", id="1", **AT_HER)
+    group.post("or 8842", by="bo", id="2", transport="connection")
+    for id in ("1", "2", "1", "old", "unknown"):
+        arrivals.store_change(qq.pk, Recalled("garden", id))
+    group.work()
+    assert len(model.requests) == 1
+    group.say("what was that?", **AT_HER)
+    assert (model.text_of().count("withdrawn"), "884" in model.text_of()) == (1, False)
+    assert '"Bo", whose message was withdrawn\n' in model.text_of()
+    forget(group.persona, Target(person="qq:bo"))
+    assert not Message.objects.filter(act="withdraw").exists()
