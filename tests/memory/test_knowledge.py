@@ -11,12 +11,13 @@ from pypdf.generic import DictionaryObject, NameObject, StreamObject
 from athena.upkeep import knowledge, operations
 from athena.upkeep.backups import restrictions
 from channels_app import chats
-from memory.knowledge import readers
+from memory.knowledge import documents, readers
 from memory.knowledge.cutting import passages_of
 from memory.models import Document, Entry, Passage, Term
 from personas.errors import InvalidFile
 from tests.console.conftest import HER, signed_in, words_of
 from tests.support.chat import Chat
+from tests.support.scripted_model import calls, says
 from tests.support.serving import serving
 
 RULES = "# Club rules\n\n## Dues\n\nDues are forty crowns, paid each March.\n\n## Smoker\n\nBurn only pine needles."
@@ -171,3 +172,17 @@ def test_a_document_is_recalled_in_its_chat_before_anyone_has_written_there(oper
     operate("knowledge", name="Rules", text=RULES, channels=["qq:new"])
     assert "forty crowns" in recalled("qq:new", "dues")[0]["text"]
     assert recalled("qq:other", "dues") == []
+
+
+@pytest.mark.parametrize("take_away", [documents.delete, lambda it: documents.limit(it, ["qq:other"])])
+def test_a_passage_that_she_looked_up_leaves_her_prompt_with_its_document(
+    operate, private, model, real_embedder, take_away
+):
+    operate("knowledge", name="Rules", text=RULES, channels=["qq:ann"])
+    model.will(calls("memory_search", {"query": "dues"}), says("Found it."))
+    private.say("hm")
+    private.say("hi")
+    assert "forty crowns" in model.text_of()
+    take_away(private.persona.documents.get())
+    private.say("hi")
+    assert "forty crowns" not in model.text_of()

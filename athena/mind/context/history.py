@@ -20,12 +20,16 @@ TURNS_LOOKED_AT = 60
 
 _CALL = Columns(ToolCall, "turn")
 # A result may hold memories that this chat was allowed then and is not now, so the audience is asked again.
+# What a search found may also be gone, as with a document that was replaced or deleted.
 _LATEST_CALLS = f"""
 SELECT {_CALL}
 FROM (SELECT * FROM mind_turn WHERE channel_id = %(channel)s ORDER BY id DESC LIMIT {TURNS_LOOKED_AT}) turn,
 LATERAL (SELECT * FROM mind_toolcall WHERE turn_id = turn.id OFFSET 0) toolcall
 WHERE {may_be_shown("turn")} AND NOT is_scrubbed AND NOT is_delegated
 AND created_at >= %(since)s AND name NOT IN ('{SEND_MESSAGE}', '{DECIDE}') AND toolcall.state <> 'invalid'
+AND (name <> 'memory_search' OR cardinality(turn.used_memories) = (
+    SELECT count(*) FROM memory_memory found WHERE found.id = ANY(turn.used_memories) AND {may_be_shown("found")}
+))
 ORDER BY created_at DESC, toolcall.id DESC LIMIT {TOOL_CALLS_KEPT}
 """
 
