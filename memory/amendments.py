@@ -10,7 +10,9 @@ from channels_app import chats, events
 from channels_app.captions import caption_for
 from channels_app.keys import MAX_TEXT
 from channels_app.models import Channel, Message
+from memory import store
 from memory.locks import hold_off_forgetting
+from memory.models import StyleExample
 from memory.search import index
 
 
@@ -35,3 +37,5 @@ def edit(channel: Channel, message_id: str, text: str) -> None:
     with amending(channel, external_id=message_id, sender__isnull=False, act="") as message:
         if message and text.strip() and text != message.text:
             message.text, message.is_edited = text, True
+            copies = StyleExample.objects.filter(sources=message)  # they hold its old words exactly
+            store.discard(channel.persona_id, copies.values_list("pk", flat=True))

@@ -205,3 +205,11 @@ def test_she_sees_that_a_message_was_withdrawn_and_nothing_of_it(group, model, r
     assert '"Bo", whose message was withdrawn\n' in model.text_of()
     forget(group.persona, Target(person="qq:bo"))
     assert not Message.objects.filter(act="withdraw").exists()
+
+
+def test_words_that_were_edited_out_do_not_stay_as_an_example_of_style(group, think_back, model):
+    group.post("pin 8841", id="1")
+    think_back(group, style=[{"sources": [1]}])
+    group.post("never mind", id="1", is_an_edit=True)
+    group.say("Iris?")
+    assert "8841" not in model.text_of()
