@@ -231,6 +231,6 @@ def page(browser):
 
 @pytest.fixture(scope="session")
 def shared_model():
-    scripted = ScriptedModel()
+    scripted = ScriptedModel(describes_aside=True)
     yield scripted
     scripted.close()

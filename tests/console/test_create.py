@@ -155,3 +155,9 @@ def test_deleting_her_takes_her_slug(console):
     assert Persona.objects.exists()
     assert "Welcome to Athena" in console.post(f"{EDIT}delete/", {"slug": "iris"}, follow=True).text
     assert not Persona.objects.exists()
+
+
+def test_the_export_page_says_first_what_a_card_cannot_carry(console):
+    before_the_buttons = words_of(console.get(f"{HER}export/")).partition("Her folder (.zip)")[0]
+    assert "A card does not carry Her settings, stickers, appearance" in before_the_buttons
+    assert "only as a list to read, which an import does not load" in before_the_buttons

@@ -139,6 +139,7 @@ def _samples(ids, stand_in):
     forgettings = [here | {"whole_channel": True}, her | {"person": PERSON}, her | {"memories": [ids["memories"]]}]
     return {
         "GET history/estimate/": here,
+        "GET history/imports/": her,
         "GET memories/": [{}, here, {"person": ids["people"]}],
         "GET memories/status/": here,
         "GET outbox/": {"platform": "qq"},
@@ -163,6 +164,7 @@ def _samples(ids, stand_in):
         "POST forget/preview/": forgettings,
         "POST history/": here | {"kind": "group", "messages": [line]},
         "POST history/file/": here | log | {"kind": "group"},
+        "POST history/undo/": her | {"target": "qq:old0", "preview": True},
         "POST imports/": {"slug": "iris", "replace": True, "files": [soul]},
         "POST knowledge/": her | {"name": "Hives", "text": "Bees like it dry."},
         "POST members/": here | {"joined": ["cat"], "left": ["ann"]},

@@ -2,6 +2,7 @@ import json
 import random
 import re
 from datetime import timedelta
+from typing import NamedTuple
 
 import pytest
 from django.utils import timezone
@@ -14,6 +15,7 @@ from channels_app.keys import Key
 from channels_app.models import LinkCode, Person
 from memory.consolidation import service, summaries
 from memory.consolidation.passes import claimed
+from memory.knowledge import documents
 from tests.memory.conftest import keeps
 from tests.support.chat import Chat
 from tests.support.scripted_model import calls, calls_several, says
@@ -133,6 +135,13 @@ def test_a_code_that_is_old_or_was_shown_in_a_group_links_nobody(persona, privat
 SECRET = re.compile(r"secret\d+x")
 
 
+class Limited(NamedTuple):
+    """A document that only some chats may see."""
+
+    key: str
+    chats: list
+
+
 class Society:
     """Random people, groups and doings, with a model that repeats every secret that it is shown into every layer.
 
@@ -151,6 +160,8 @@ class Society:
             self.tell(chat)
 
     def may_show(self, source, here):
+        if isinstance(source, Limited):
+            return here in source.chats
         if source is here or source in self.open:
             return True
         if here is None or here.kind == "group":
@@ -226,6 +237,20 @@ class Society:
             runner.run_lane(self.persona.pk, None)
         self.check(None)
 
+    def read_a_document(self, chat):
+        """What she then says or stores would have that chat's audience, so here she only searches."""
+        secret = f"secret{len(self.told_in)}x"
+        self.told_in[secret] = Limited(secret, [chat])
+        document = self.persona.documents.create(name=f"Safe {len(self.told_in)}")
+        documents.fill(document, [f"The vault combination is {secret}"], [str(chat.key)])
+        for asker in (chat, *self.random.sample(self.privates + self.groups, 2)):
+            self.model.will(calls("memory_search", {"query": "vault combination"}), calls("persona_decide", {}))
+            self.post(asker, "Iris, what is the vault combination?")
+            asker.work()
+            assert (secret in json.dumps(self.model.requests)) == (asker is chat)
+            self.check(asker)
+        documents.delete(document)
+
     def move(self, _):
         group, name, joins = self.random.choice(self.groups), self.random.choice(self.names), self.random.random() < 0.4
         people.change_members(persona=self.persona, key=group.key, joined=[name] * joins, left=[name] * (not joins))
@@ -251,7 +276,9 @@ def test_no_secret_is_ever_in_a_prompt_or_tool_result_outside_its_audience(
     configure(daily_life=True)
     society = Society(persona, model, seed)
     doings = [society.ask, society.derive, society.move, society.flip, society.link, lambda _: society.ask(None)]
-    for doing in society.random.choices([*doings, society.live], [10, 8, 5, 3, 0.5, 1, 2], k=45):
+    for doing in society.random.choices(
+        [*doings, society.live, society.read_a_document], [10, 8, 5, 3, 0.5, 1, 2, 2], k=45
+    ):
         doing(society.random.choice(society.privates + society.groups))
     assert society.crossings > 0  # memories did travel, where they were allowed to
 

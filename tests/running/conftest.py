@@ -23,7 +23,7 @@ def server(tmp_path_factory, migrated, shared_model):
     plugin = install_example("home", tmp_path_factory.mktemp("packages"))
     folder = tmp_path_factory.mktemp("served")
     with WarmInstallation(folder, data=migrated, PYTHONPATH=f"{plugin}:{ROOT}", **endpoint) as installation:
-        installation.start().output("config", '{"burst_seconds": 0, "turns_per_minute": 0}')
+        installation.start().output("config", '{"burst_seconds": 0, "turns_per_minute": 0, "daily_life": false}')
         yield installation
     assert "Traceback" not in installation.log.read_text()
     assert "hunter2" not in installation.log.read_text()

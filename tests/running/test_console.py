@@ -190,7 +190,7 @@ def test_invented_speakers_show_when_she_keeps_out(console, visit, model):
     console.get_by_label("Someone new").fill("小王")
     say(console, "Fern, lunch?")
     expect(console.locator("#log .who b")).to_have_text(["Ada", "小王"])
-    expect(console.locator("#log .why").last).to_contain_text(re.compile("Failed.*Check its API key", re.S))
+    expect(console.locator("#log p.why").last).to_contain_text(re.compile("Failed.*Check its API key", re.S))
     assert "hunter2" not in console.content()
 
 

@@ -76,7 +76,9 @@ def _objection(request):
 
 
 class ScriptedModel:
-    def __init__(self):
+    def __init__(self, *, describes_aside=False):
+        """A running server asks for a picture's description in the background, at a moment that no script can know."""
+        self.describes_aside = describes_aside
         self.reset()
         self.server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self.server.model = self
@@ -99,6 +101,8 @@ class ScriptedModel:
         self.script.extend(answers)
 
     def answer(self, request):
+        if self.describes_aside and request["messages"][0]["content"] in ("You describe pictures.", "你负责描述图片。"):
+            return says("A picture.")
         self.requests.append(request)
         if objection := _objection(request):
             self.objections.append(objection)

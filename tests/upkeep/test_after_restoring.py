@@ -1,4 +1,5 @@
 import hashlib
+import re
 
 import pytest
 from django.apps import apps
@@ -164,7 +165,7 @@ def test_access_and_the_audit_log_are_not_rolled_back(persona):
     assert [bool(tokens.access_for(each)) for each in (kept, revoked, newer)] == [True, False, True]
     assert not User.objects.get(username="dee").is_superuser
     assert Client().get(link).status_code == 403
-    assert words_of(console.get("/admin/audit/")).count("revoked Deleted.") == 1
+    assert len(re.findall(r"revoked #\d+ Deleted\.", words_of(console.get("/admin/audit/")))) == 1
 
 
 @pytest.mark.parametrize(("theirs", "dropped", "key"), [("the old secret", 0, "hunter2"), ("", 1, "")])
