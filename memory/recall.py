@@ -16,11 +16,12 @@ from memory.search.candidates import Candidate
 from memory.search.index import MESSAGE
 from memory.search.outdated import Correction, ask_corrections
 from memory.search.own_words import Scored, ask_own_words
-from memory.search.relevance import is_relevant
+from memory.search.relevance import relevance_of
 from memory.search.request import Search, find_candidates
 
 FACTS_FOLLOWED = 3
 FACTS_IN_A_HOP = 3
+PASSAGES_KEPT = 2
 
 _MESSAGE = Columns(Message, "channel")
 _MESSAGES = f"""
@@ -77,9 +78,13 @@ def _rank(search: Search, relevant_only: bool, weights: ranker.Weights | None) -
         return []
     scores = ranker.score(found.features, found.situations, weights)
     order = np.argsort(-scores, kind="stable")
-    if relevant_only:
-        is_local = search.embedding.is_local
-        order = order[is_relevant(found, search.now.date(), is_local_embedder=is_local)[order]]
+    is_passage = np.array([each.kind == Memory.Kind.PASSAGE for each in found.pool.candidates], dtype=bool)
+    if relevant_only or is_passage.any():
+        relevance = relevance_of(found, search.now.date(), is_local_embedder=search.embedding.is_local)
+        order = order[relevance.enough[order]] if relevant_only else order
+        # Else a question that is often asked would crowd out its answer with the earlier askings and their neighbours.
+        passages = order[(is_passage & relevance.strong)[order]][:PASSAGES_KEPT]
+        order = np.array(list(dict.fromkeys([*order[:PASSAGES_KEPT], *passages, *order])), dtype=int)
     ranked = ((found.pool.candidates[number], float(scores[number])) for number in order)
     return [(each, score) for each, score in ranked if each.is_within][: search.limits.wanted]
 

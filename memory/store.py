@@ -26,12 +26,13 @@ def keep(memory: Memory, *, sources: Collection[int] = (), drawn_from: Sequence[
     memory.save()
     earlier_sources = Memory.sources.through.objects.filter(memory__in=[earlier.pk for earlier in drawn_from])
     memory.sources.add(*sources, *earlier_sources.values_list("message", flat=True))
-    add_to_index(memory)
+    add_to_index([memory])
 
 
-def add_to_index(memory: Memory) -> None:
-    if memory.kind in _INDEXED and getattr(memory, "key", "").lower() != NEWCOMER:
-        index.add_memory(memory)
+def add_to_index(memories: Iterable[Memory]) -> None:
+    index.add_memories(
+        each for each in memories if each.kind in _INDEXED and getattr(each, "key", "").lower() != NEWCOMER
+    )
 
 
 @transaction.atomic

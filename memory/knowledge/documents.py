@@ -17,10 +17,13 @@ def fill(document: Document, texts: Sequence[str], channels: list[str] | None) -
     _empty(document)
     document.channels = channels
     document.save(update_fields=["channels"])
-    for text in texts:
-        store.keep(
-            Passage(persona_id=document.persona_id, document=document, text=storable(text), origins=document.origins)
-        )
+    shared = {
+        "persona_id": document.persona_id,
+        "document": document,
+        "kind": Passage.KIND,
+        "origins": document.origins,
+    }
+    store.add_to_index([Passage.objects.create(text=storable(text), **shared) for text in texts])
 
 
 @transaction.atomic

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 from enum import IntFlag
@@ -22,6 +22,7 @@ HERSELF = 0
 ANY_TERM = ""  # every entry counts as holding it, which gives each scope's size
 SITTING = 128
 _LONGEST_SITTING = SITTING - 16  # the gap keeps the ends of two sittings from looking like neighbours
+_AT_ONCE = 500
 _SITTING_GAP = timedelta(hours=1)
 
 _COUNT = """
@@ -111,9 +112,14 @@ def rewrite(message: Message) -> None:
         _add(old.persona_id, message.channel_id, [(_of_a_message(message, place=old.place), message.wording)])
 
 
-def add_memory(memory: Memory) -> None:
-    entry = {"memory_id": memory.pk, "kind": memory.kind, "origins": memory.origins, "time": memory.happened_at}
-    _add(memory.persona_id, memory.channel_id, [(entry, " ".join([memory.text, *getattr(memory, "occasions", ())]))])
+def add_memories(memories: Iterable[Memory]) -> None:
+    """Many to a statement: a term's count gets slower with each time that one transaction changes it."""
+    by_scope = defaultdict[int, list[Memory]](list)
+    for memory in memories:
+        by_scope[scope_of(memory.persona_id, memory.channel_id, memory.origins)].append(memory)
+    for alike in by_scope.values():
+        for start in range(0, len(alike), _AT_ONCE):
+            _add(alike[0].persona_id, alike[0].channel_id, list(map(_of_a_memory, alike[start : start + _AT_ONCE])))
 
 
 def remove(persona_id: int, entries: QuerySet[Entry]) -> None:
@@ -148,6 +154,11 @@ def _place_after(before: End, time: datetime) -> int:
 def _of_a_message(message: Message, *, place: int | None) -> dict[str, Any]:
     entry = {"message_id": message.pk, "kind": MESSAGE, "origins": [message.channel_id], "time": message.time}
     return entry | {"place": place, "speaker": message.sender_id or HERSELF}
+
+
+def _of_a_memory(memory: Memory) -> tuple[dict[str, Any], str]:
+    entry = {"memory_id": memory.pk, "kind": memory.kind, "origins": memory.origins, "time": memory.happened_at}
+    return entry, " ".join([memory.text, *getattr(memory, "occasions", ())])
 
 
 def _add(persona_id: int, channel_id: int | None, entries: list[tuple[dict[str, Any], str]]) -> None:

@@ -4,6 +4,7 @@ It takes one strong sign to recall anything. Once there is one, a weak sign is e
 """
 
 from datetime import date
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +23,12 @@ STRONG_COSINE, FAIR_COSINE = 0.68, 0.62
 STRONG_LEAD, FAIR_LEAD = 0.2, 0.1
 
 
-def is_relevant(found: Candidates, today: date, *, is_local_embedder: bool) -> Mask:
+class Relevance(NamedTuple):
+    strong: Mask
+    enough: Mask
+
+
+def relevance_of(found: Candidates, today: date, *, is_local_embedder: bool) -> Relevance:
     query, evidence = found.query, found.evidence
     # A word of an earlier line that is everywhere in the index points nowhere.
     common = {term for term, count in found.pool.frequency.items() if count > max(found.pool.size // 4, 5)}
@@ -51,9 +57,9 @@ def is_relevant(found: Candidates, today: date, *, is_local_embedder: bool) -> M
     strong = close | (words >= np.where(has_vector, STRONG_WORDS, 2 * FAIR_WORDS)) | fair & (words >= FAIR_WORDS)
     strong |= asks_about_a_day & (evidence.on_date > 0)
     if not strong.any():
-        return np.asarray(strong)
+        return Relevance(strong, strong)
     answers_one = np.append(strong, False)[evidence.follows]
-    return np.asarray(strong | answers_one | fair | (words >= WEAK_WORDS))
+    return Relevance(strong, strong | answers_one | fair | (words >= WEAK_WORDS))
 
 
 def _coverage(found: Candidates, subject: dict[str, float]) -> Column:

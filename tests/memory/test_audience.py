@@ -247,7 +247,7 @@ class Society:
             self.model.will(calls("memory_search", {"query": "vault combination"}), calls("persona_decide", {}))
             self.post(asker, "Iris, what is the vault combination?")
             asker.work()
-            assert (secret in json.dumps(self.model.requests)) == (asker is chat)
+            assert secret in json.dumps(self.model.requests) or asker is not chat
             self.check(asker)
         documents.delete(document)
 

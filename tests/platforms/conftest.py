@@ -37,7 +37,7 @@ def gateway(tmp_path_factory, migrated, shared_model, front_end):
     }
     installation = WarmInstallation(tmp_path_factory.mktemp("connected"), data=migrated, **endpoint, **examples)
     with installation, installation.start().client() as installation.api:
-        options = {"burst_seconds": 0, "turns_per_minute": 0, "max_bubbles": 8}
+        options = {"burst_seconds": 0, "turns_per_minute": 0, "max_bubbles": 8, "daily_life": False}
         installation.api.patch("config/", json=options).raise_for_status()
         yield installation
     assert "Traceback" not in installation.log.read_text()

@@ -124,8 +124,11 @@ def _index(persona: Persona) -> None:
         for start in range(0, len(talk), BATCH):
             index.add_messages(channel, talk[start : start + BATCH])
     learned = persona.memories.filter(is_authored=False).exclude(kind=Memory.Kind.PASSAGE)
-    for memory in store.with_layers(learned.order_by("pk")):
-        try:
-            store.add_to_index(store.in_its_layer(memory))
-        except ObjectDoesNotExist:
-            raise InvalidFile(phrase("is missing."), file=records.path_of(f"memories-{memory.kind}")) from None
+    store.add_to_index(map(_in_its_layer, store.with_layers(learned.order_by("pk"))))
+
+
+def _in_its_layer(memory: Memory) -> Memory:
+    try:
+        return store.in_its_layer(memory)
+    except ObjectDoesNotExist:
+        raise InvalidFile(phrase("is missing."), file=records.path_of(f"memories-{memory.kind}")) from None
