@@ -71,7 +71,8 @@ WITH seeds AS (
     ) near WHERE seed.id = ANY(ARRAY(SELECT id FROM seeds))
 )
 SELECT id, kind, message_id, memory_id, channel_id, speaker, time, place, keys, traits, about_first, about_last,
-    (SELECT halfvec_send(embedding) FROM memory_vector WHERE entry_id = entry.id), {IS_WITHIN}
+    (SELECT halfvec_send(embedding) FROM memory_vector WHERE entry_id = entry.id), {IS_WITHIN},
+    CASE WHEN channel_id IS NULL THEN origins END
 FROM memory_entry entry WHERE id = ANY(ARRAY(SELECT id FROM with_neighbours)) AND {_WANTED} ORDER BY id
 """
 
@@ -91,6 +92,7 @@ class Candidate(NamedTuple):
     about_last: date | None
     embedding: bytes | None
     is_within: bool | None = True  # the others are there only as neighbours
+    origins: list[int] | None = None  # of one that is from no channel
 
 
 @dataclass(frozen=True)

@@ -89,13 +89,14 @@ class _Table:
     def held_terms(self) -> Column:
         """Candidates by query terms: 1 where the candidate holds the term."""
         hashes = [index.term_hash(term) for term in self.query.terms]
-        columns: dict[int | None, dict[int, int]] = {}
+        columns: dict[int, dict[int, int]] = {}
         held = np.zeros((self.count, len(hashes)))
         for number, row in enumerate(self.rows):
-            if row.channel_id not in columns:
-                mask = index.scope_hash(index.scope_of(self.pool.persona_id, row.channel_id))
-                columns[row.channel_id] = {hashed ^ mask: column for column, hashed in enumerate(hashes)}
-            wanted = columns[row.channel_id]
+            scope = index.scope_of(self.pool.persona_id, row.channel_id, row.origins or ())
+            if scope not in columns:
+                mask = index.scope_hash(scope)
+                columns[scope] = {hashed ^ mask: column for column, hashed in enumerate(hashes)}
+            wanted = columns[scope]
             held[number, [wanted[key] for key in wanted.keys() & row.keys]] = 1
         return held
 
