@@ -49,7 +49,7 @@ addEventListener("click", async (event) => {
 document.addEventListener("change", (event) => event.target.type === "file" && event.stopPropagation(), true);
 document.addEventListener("input", ({ target }) => {
   if (target.type !== "file" || !target.name) return;
-  target.setCustomValidity(refusalOf(target));
+  target.setCustomValidity(target.form.matches("[data-in-pieces]") ? "" : refusalOf(target));
   if (target.reportValidity() && target.matches("[data-submits]") && target.files.length) target.form.requestSubmit();
 });
 

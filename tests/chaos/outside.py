@@ -97,6 +97,10 @@ class Telegram:
         if method == "getUpdates":
             self.offset = max(self.offset, wish.get("offset", 0))
             result = [{"update_id": at, "message": each} for at, each in enumerate(self.waiting, self.offset)]
+        elif method == "getChatAdministrators":
+            result = []
+        elif method == "getChatMember":
+            result = {"status": "member", "user": {"id": wish["user_id"], "first_name": "Ann"}}
         elif method == "sendMessage":
             self.note_reply(wish["text"])
             time.sleep(0.1)

@@ -1,6 +1,7 @@
 """How often a reply waits for PostgreSQL, counted on the wire."""
 
 import sys
+import threading
 from contextlib import contextmanager
 
 import pytest
@@ -19,10 +20,11 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="psycopg traces 
 @contextmanager
 def round_trips(file):
     """The server says ReadyForQuery once each time that the client has waited for it."""
-    traced, found = set(), []
+    traced, found, replying = set(), [], threading.current_thread()
 
     def trace(connection, **_):
-        if (line := connection.connection.pgconn) not in traced:
+        # Leases are renewed every few seconds by a thread that no reply waits for.
+        if threading.current_thread() is replying and (line := connection.connection.pgconn) not in traced:
             traced.add(line)
             line.trace(output.fileno())
 

@@ -72,7 +72,8 @@ def test_a_bad_event_in_a_backlog_costs_only_itself_and_a_recall_keeps_its_place
     asyncio.run(GatewayLink(bridge).take_each(lambda event: [event] * len(event.chat), backlog))
     connection.close()
     stored = Message.objects.order_by("channel__external_id", "position")
-    assert list(stored.values_list("channel__external_id", "external_id")) == [("a", "2"), ("a", "3"), ("b", "1")]
+    found = [(each.channel.external_id, each.act or each.external_id) for each in stored]
+    assert found == [("a", "2"), ("a", "withdraw"), ("a", "3"), ("b", "1")]
     assert caplog.text.count("could not be read") == 2
 
 
