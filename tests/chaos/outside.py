@@ -87,8 +87,9 @@ class Telegram:
         return self.updates[self.offset :]
 
     def say(self, number, chat, text, *, is_addressed):
-        mention = [{"type": "text_mention", "offset": 0, "length": 1, "user": {"id": 1}}]
+        mention = [{"type": "text_mention", "offset": 0, "length": 5, "user": {"id": 1}}]
         message = {"message_id": number, "chat": {"id": -chat - 1, "type": "group"}, "text": text}
+        message["text"] = "Marit " * is_addressed + text
         self.updates.append(message | {"from": {"id": 2, "first_name": "Ann"}, "entities": mention * is_addressed})
 
     def __call__(self, request):
