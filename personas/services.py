@@ -1,6 +1,6 @@
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from copy import copy
 from itertools import count
 
@@ -53,6 +53,11 @@ def slug_for(name: str) -> str:
 def free_slug(name: str) -> str:
     stem = slug_for(name)[:60] or "persona"
     taken = set(Persona.objects.filter(slug__startswith=stem).values_list("slug", flat=True))
+    return first_free(stem, taken)
+
+
+def first_free(stem: str, taken: Container[str]) -> str:
+    """The stem itself, or else with -2, -3 and so on."""
     return next(slug for number in count(1) if (slug := f"{stem}-{number}" if number > 1 else stem) not in taken)
 
 

@@ -1,7 +1,6 @@
 """The models that come with a persona from another program."""
 
 from collections.abc import Mapping
-from itertools import count
 
 from django.core.exceptions import ValidationError
 from django.utils.text import slugify
@@ -13,6 +12,7 @@ from athena.llm.models import Endpoint, Route, Task
 from personas.errors import Invalid
 from personas.formats.foreign.converted import Provider
 from personas.models import Persona
+from personas.services import first_free
 
 
 def route_to(persona: Persona, providers: Mapping[str, Provider]) -> None:
@@ -26,12 +26,9 @@ def _endpoint_for(provider: Provider) -> Endpoint:
     for known in Endpoint.objects.filter(base_url=provider.base_url, model=provider.model):
         if decrypt(known.encrypted_key) == provider.api_key:
             return known
-    stem, taken = (
-        slugify(provider.name.replace("/", "-"))[:56] or "imported",
-        set(Endpoint.objects.values_list("name", flat=True)),
-    )
+    stem = slugify(provider.name.replace("/", "-"))[:56] or "imported"
     endpoint = Endpoint(
-        name=next(name for number in count(1) if (name := f"{stem}-{number}" if number > 1 else stem) not in taken),
+        name=first_free(stem, set(Endpoint.objects.values_list("name", flat=True))),
         base_url=provider.base_url,
         model=provider.model,
         extra_body=provider.extra_body,

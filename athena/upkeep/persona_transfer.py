@@ -81,7 +81,7 @@ def as_folder(persona: Persona, *, with_memories: bool = False) -> Folder:
 
 def not_carried(kind: str, *, with_memories: bool) -> list[str]:
     if kind in ("png", "json"):
-        return [records.NOT_IN_A_CARD, *records.left_behind(has_memories=False)]
+        return records.left_behind_by_a_card()
     return records.left_behind(has_memories=with_memories)
 
 

@@ -92,7 +92,7 @@ def not_carried(found: Converted) -> list[str]:
     """What she had in the Athena that this came from, and the file does not hold."""
     if found.records:
         return records.left_behind(has_memories=bool(found.records.tables))
-    return [records.NOT_IN_A_CARD, *records.left_behind(has_memories=False)] if found.format == OURS else []
+    return records.left_behind_by_a_card() if found.format == OURS else []
 
 
 def read_books(files: dict[str, bytes]) -> dict[str, lorebooks.Book]:
@@ -110,8 +110,7 @@ def _peers_files_at(path: Path) -> list[UnreadFile]:
 
 
 def _from_a_peer(entries: list[UnreadFile], pick: str = "") -> Converted | None:
-    deepest_first = sorted(entries, key=lambda each: -each.path.count("/"))
-    named = {PurePosixPath(each.path).name.lower(): each for each in deepest_first}
+    named = {each.path.lower(): each for each in entries}
     if native.SOUL in named:
         return None
     if files := {name: named[name] for name in astrbot.FILES if name in named}:

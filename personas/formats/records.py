@@ -104,11 +104,10 @@ def is_record(path: str) -> bool:
 def read(files: Mapping[str, bytes]) -> Records:
     written = decode(files[BELONGINGS], file=BELONGINGS, limit=MAX_BYTES)
     try:
-        found = Records(Belongings.model_validate(json_files.load(written, file=BELONGINGS)), files)
+        return Records(Belongings.model_validate(json_files.load(written, file=BELONGINGS)), files)
     except ValidationError as error:
         first = error.errors()[0]
         raise InvalidFile(f"`{'.'.join(map(str, first['loc']))}`: {first['msg']}.", file=BELONGINGS) from None
-    return found
 
 
 def brought(records: Records) -> list[str]:
@@ -147,6 +146,10 @@ def left_behind(*, has_memories: bool) -> list[str]:
     ]
     private = phrase("Her chats, people and memories, and documents that are limited to some chats")
     return always if has_memories else [private, *always]
+
+
+def left_behind_by_a_card() -> list[str]:
+    return [NOT_IN_A_CARD, *left_behind(has_memories=False)]
 
 
 def _count(records: Records, table: str) -> int:

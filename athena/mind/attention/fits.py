@@ -9,8 +9,7 @@ from django.utils import timezone
 
 from athena.core.phrases import phrase
 from athena.mind.attention.learning import Heard, examples, try_a_fit
-from athena.mind.attention.lines import Line
-from athena.mind.attention.listener import HER
+from athena.mind.attention.listener import HER, named_line
 from athena.mind.models import AttentionFit, AttentionMark
 from channels_app.models import Channel, Message
 from memory.search.terms import folded
@@ -61,10 +60,7 @@ def _talk(channel: Channel) -> list[Heard]:
     rows = recent.annotate(quoted=F("reply_to__sender"), marked=F("attention_mark__is_for_her")).order_by("position")
     talk = []
     for each in rows:
-        to, seconds = each.reply_to_id and str(each.quoted or HER), each.received_at.timestamp()
-        if each.is_hers:
-            line = Line(HER, seconds, each.text, answers=to or None)
-        else:
-            line = Line(str(each.sender_id), seconds, each.text, to or None, mentions=tuple(each.mentions.values()))
-        talk.append(Heard(line, folded(each.sender_name), each.mentions_persona, each.marked))
+        quoted = (each.reply_to_id, each.quoted, each.mentions)
+        name, line = named_line(each.sender_id, each.sender_name, each.received_at, each.text, *quoted)
+        talk.append(Heard(line, name, each.mentions_persona, each.marked))
     return talk

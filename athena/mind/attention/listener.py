@@ -54,12 +54,12 @@ class Listener:
     def _read_talk(self, rows: sql.Rows) -> list[tuple[str, Line]]:
         """The group's fit rides on the first row, so it costs nothing when there is no talk to read."""
         self._learned = json.loads(rows[0][-1] or "{}") if rows else {}
-        return [_heard(*row[:-1]) for row in rows]
+        return [named_line(*row[:-1]) for row in rows]
 
     def attend(self, message: Message) -> Decision:
         quoted = (message.reply_to_id, message.reply_to and message.reply_to.sender_id, message.mentions)
         self._talk.get().append(
-            _heard(message.sender_id, message.sender_name, message.received_at, message.text, *quoted)
+            named_line(message.sender_id, message.sender_name, message.received_at, message.text, *quoted)
         )
         if self.channel.kind == Channel.Kind.PRIVATE:
             decision = Decision(True, 1.0, [phrase("private chat")])
@@ -99,7 +99,7 @@ class Listener:
         return any(name in text for name in (*self._her_names, *self._nicknames))
 
 
-def _heard(
+def named_line(
     sender: int | None,
     name: str,
     received_at: datetime,

@@ -1,6 +1,7 @@
 """Which rows move with what she has learned. Column names are part of the format: see docs/stored-data.md."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from django.db.models import Field, Model, Q, QuerySet
@@ -25,7 +26,7 @@ class Table:
     without: tuple[str, ...] = ()  # fields that mean something only in this installation
     only: Q = field(default_factory=Q)
 
-    @property
+    @cached_property
     def fields(self) -> list["Field[Any, Any]"]:
         return [each for each in self.model._meta.local_concrete_fields if each.name not in ("persona", *self.without)]
 
