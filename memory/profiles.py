@@ -6,6 +6,7 @@ from datetime import date
 
 from athena.core import sql
 from athena.core.rows import Columns
+from athena.core.text import as_a_word
 from memory.audience import Audience, may_be_shown
 from memory.models import Fact
 
@@ -30,17 +31,9 @@ def ask_facts(audience: Audience, people: Sequence[int], talk: str, today: date)
 
     def in_order(rows: sql.Rows) -> list[Fact]:
         facts = _FACT.all(rows)
-        named = [each.person_id for each in facts if _is_named(each.subject, talk)]
+        named = [each.person_id for each in facts if re.search(as_a_word(each.subject), talk, re.I)]
         order = list(dict.fromkeys([*people[:1], *list(dict.fromkeys(named))[:SPOKEN_OF], *people]))
         shown = [each for each in facts if each.person_id in order]
         return sorted(shown, key=lambda each: (each.aspect not in ("name", "vital"), order.index(each.person_id)))
 
     return sql.query(_CURRENT, in_order, people=list(people), talk=talk, today=today, **audience.parameters)
-
-
-def _is_named(name: str, talk: str) -> bool:
-    return bool(
-        re.search(
-            rf"(?<![A-Za-z0-9]){re.escape(name)}(?![A-Za-z0-9])" if name.isascii() else re.escape(name), talk, re.I
-        )
-    )

@@ -134,3 +134,8 @@ def first_lines(text: str, tokens: int) -> str:
     lines = text.splitlines()
     kept = most_that_fit(lambda count: "\n".join(lines[:count]), len(lines), tokens).rstrip()
     return kept if any(line.strip("# ") and not line.startswith("#") for line in kept.splitlines()) else ""
+
+
+def as_a_word(name: str) -> str:
+    """A pattern. Chinese has no spaces, so only an ASCII name must stand apart from other letters."""
+    return rf"(?<![A-Za-z0-9]){re.escape(name)}(?![A-Za-z0-9])" if name.isascii() else re.escape(name)

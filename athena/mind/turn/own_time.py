@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 
 from athena.core.language import tr
-from athena.core.text import clip, storable
+from athena.core.text import as_a_word, clip, storable
 from athena.mind.consent.addresses import FETCH
 from athena.mind.context import intentions
 from athena.mind.life import doings, plan_text, plans
@@ -81,16 +81,12 @@ def _without_contacts(scene: Scene, text: str, *, but: str = "") -> str:
     contacts = intentions.contacts(scene.audience(), scene.now())
     theirs = {name for each in contacts if but in (each.id, each.name) for name in _names_of(each)}
     for name in sorted({name for each in contacts for name in _names_of(each)} - theirs, key=lambda it: (-len(it), it)):
-        if len(name) > 1 and not re.search(_as_a_word(name), files):
+        if len(name) > 1 and not re.search(as_a_word(name), files):
             is_whole = any(name in (each.id, each.name) for each in contacts)  # "Green" is a name, and "green" is not
-            text = re.sub(_as_a_word(name), tr("a friend"), text, flags=re.I if is_whole else 0)
+            text = re.sub(as_a_word(name), tr("a friend"), text, flags=re.I if is_whole else 0)
     return text
 
 
 def _names_of(contact: Contact) -> list[str]:
     """She may use a part of a name, or leave out its decoration."""
     return [contact.id, contact.name, *filter(telling_terms, re.findall(r"[^\W\d_]+", contact.name))]
-
-
-def _as_a_word(name: str) -> str:
-    return rf"(?<![A-Za-z0-9]){re.escape(name)}(?![A-Za-z0-9])" if name.isascii() else re.escape(name)
